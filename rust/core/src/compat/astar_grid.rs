@@ -1,0 +1,201 @@
+//! The engine's settings and its dirty flag, around a map.
+
+use super::{Heuristic, Overrides, builtin, scripted};
+use crate::geometry::Spot;
+use crate::{Cell, CellShape, DiagonalMode, Error, Layout, Map, Region, Result};
+
+/// The state of an `AStarGrid2D`. A clone is a cheap snapshot.
+#[derive(Clone, Default)]
+pub struct AStarGrid {
+    pub(super) map: Map,
+    /// The shape that the next update will build. The grid is dirty while there is one.
+    pending: Option<(Region, Layout)>,
+    /// Counts the changes that a running search cannot survive.
+    pub(super) reshapes: u64,
+    /// Whether searches jump along straight lines, ignoring weights.
+    pub jumping: bool,
+    /// The cost of a step, before the weight.
+    pub compute_heuristic: Heuristic,
+    /// The estimate of the way that is left.
+    pub estimate_heuristic: Heuristic,
+}
+
+/// All that is known of one cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PointData {
+    /// The cell.
+    pub id: Cell,
+    /// Where it lies in the world.
+    pub position: [f32; 2],
+    /// Whether it is solid.
+    pub solid: bool,
+    /// Its weight.
+    pub weight: f32,
+}
+
+impl AStarGrid {
+    /// The region as last set, which the cells lag behind while the grid is dirty.
+    #[inline]
+    pub fn region(&self) -> Region {
+        self.pending.map_or(self.map.region(), |(region, _)| region)
+    }
+
+    /// The layout as last set.
+    pub fn layout(&self) -> Layout {
+        self.pending.map_or(self.map.layout(), |(_, layout)| layout)
+    }
+
+    /// Whether the shape has changed since the last [`update`](Self::update).
+    pub fn is_dirty(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Sets the region. A different one makes the grid dirty.
+    pub fn set_region(&mut self, region: Region) -> Result<()> {
+        region.check_shape()?;
+        if region != self.region() {
+            self.pending = Some((region, self.layout()));
+            self.reshapes += 1;
+        }
+        Ok(())
+    }
+
+    /// Sets the offset and makes the grid dirty, unless the value is nearly the same.
+    pub fn set_offset(&mut self, offset: [f32; 2]) {
+        if !is_nearly(self.layout().offset, offset) {
+            self.set_layout(Layout { offset, ..self.layout() });
+        }
+    }
+
+    /// Sets the cell size and makes the grid dirty, unless the value is nearly the same.
+    pub fn set_cell_size(&mut self, cell_size: [f32; 2]) {
+        if !is_nearly(self.layout().cell_size, cell_size) {
+            self.set_layout(Layout { cell_size, ..self.layout() });
+        }
+    }
+
+    /// Sets the cell shape. A different one makes the grid dirty.
+    pub fn set_cell_shape(&mut self, shape: CellShape) {
+        if shape != self.layout().shape {
+            self.set_layout(Layout { shape, ..self.layout() });
+        }
+    }
+
+    fn set_layout(&mut self, layout: Layout) {
+        self.pending = Some((self.region(), layout));
+    }
+
+    /// When diagonal steps are allowed.
+    pub fn diagonal_mode(&self) -> DiagonalMode {
+        self.map.diagonal_mode()
+    }
+
+    /// Sets when diagonal steps are allowed, with effect at once.
+    pub fn set_diagonal_mode(&mut self, mode: DiagonalMode) {
+        self.map.set_diagonal_mode(mode);
+    }
+
+    /// Rebuilds a dirty grid with every cell open and of weight 1. A clean grid keeps its cells.
+    pub fn update(&mut self) -> Result<()> {
+        if let Some((region, layout)) = self.pending {
+            self.map.rebuild(region, layout)?;
+            self.pending = None;
+            self.reshapes += 1;
+        }
+        Ok(())
+    }
+
+    /// Discards the cells and empties the region. The grid stays as dirty or as clean as it was.
+    pub fn clear(&mut self) -> Result<()> {
+        self.map.rebuild(Region::default(), self.map.layout())?;
+        self.pending = self.pending.map(|(_, layout)| (Region::default(), layout));
+        self.reshapes += 1;
+        Ok(())
+    }
+
+    /// The cells of a clean grid.
+    #[inline]
+    pub fn cells(&self) -> Result<&Map> {
+        if self.is_dirty() { Err(Error::NeedsUpdate) } else { Ok(&self.map) }
+    }
+
+    /// The cells of a clean grid, to edit.
+    #[inline]
+    pub fn cells_mut(&mut self) -> Result<&mut Map> {
+        if self.is_dirty() { Err(Error::NeedsUpdate) } else { Ok(&mut self.map) }
+    }
+
+    /// The position of a cell of a clean grid.
+    pub fn position_of(&self, cell: Cell) -> Result<[f32; 2]> {
+        self.cells()?.region().spot_of(cell)?;
+        Ok(self.map.layout().position_of(cell))
+    }
+
+    /// The cells of `region` that are on the grid, row by row.
+    pub fn point_data(&self, region: Region) -> Result<impl ExactSizeIterator<Item = PointData>> {
+        let state = self.cells()?.state();
+        Ok(state.region.clip(region).spots().map(|spot| {
+            let id = state.region.cell_at(spot);
+            PointData {
+                id,
+                position: state.layout.position_of(id),
+                solid: state.grid.solid().get(spot),
+                weight: state.grid.weights().get(spot),
+            }
+        }))
+    }
+
+    /// The engine's path with both ends, or nothing if there is none. With `partial`, a goal that
+    /// cannot be reached gives the path to the closest cell that can.
+    pub fn find_path(&self, from: Cell, to: Cell, partial: bool) -> Result<Vec<Cell>> {
+        self.answer(from, to, partial, |trip| builtin::find_path(self, trip))
+    }
+
+    /// As [`find_path`](Self::find_path), asking `overrides` for costs in the engine's order.
+    pub fn find_path_with(
+        &self,
+        overrides: &mut impl Overrides,
+        from: Cell,
+        to: Cell,
+        partial: bool,
+    ) -> Result<Vec<Cell>> {
+        self.answer(from, to, partial, |trip| scripted::find_path(self, overrides, trip))
+    }
+
+    /// Settles the cases that need no search, in the engine's order.
+    fn answer(
+        &self,
+        from: Cell,
+        to: Cell,
+        partial: bool,
+        search: impl FnOnce(Trip) -> Result<Vec<Spot>>,
+    ) -> Result<Vec<Cell>> {
+        let state = self.cells()?.state();
+        let trip =
+            Trip { start: state.region.spot_of(from)?, goal: state.region.spot_of(to)?, partial };
+        let solid = state.grid.solid();
+        if solid.get(trip.start) || (solid.get(trip.goal) && !partial) {
+            return Ok(Vec::new());
+        }
+        if from == to {
+            return Ok(vec![from]);
+        }
+        Ok(search(trip)?.into_iter().map(|spot| state.region.cell_at(spot)).collect())
+    }
+}
+
+/// A query whose ends are on the grid.
+#[derive(Clone, Copy)]
+pub(super) struct Trip {
+    pub start: Spot,
+    pub goal: Spot,
+    pub partial: bool,
+}
+
+fn is_nearly(stored: [f32; 2], new: [f32; 2]) -> bool {
+    const TOLERANCE: f32 = 0.00001;
+    stored.into_iter().zip(new).all(|(stored, new)| {
+        stored == new || (stored - new).abs() < (TOLERANCE * stored.abs()).max(TOLERANCE)
+    })
+}

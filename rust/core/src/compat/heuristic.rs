@@ -1,0 +1,34 @@
+use crate::geometry::Spot;
+
+/// A measure of the distance between two cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Heuristic {
+    /// The straight line.
+    #[default]
+    Euclidean,
+    /// The sum of the two differences.
+    Manhattan,
+    /// Straight steps of 1 and diagonal steps of √2.
+    Octile,
+    /// The larger difference.
+    Chebyshev,
+}
+
+impl Heuristic {
+    /// √2 − 1, rounded from 64 bits. Subtracting 1 from the 32-bit √2 is one bit short.
+    const OCTILE_EXTRA: f32 = f32::from_bits(0x3ED4_13CD);
+
+    /// Rounds after every operation, as the engine does; `hypot` or a fused multiply-add would not.
+    #[inline]
+    pub(super) fn length(self, offset: Spot) -> f32 {
+        let (dx, dy) = (offset.x as f32, offset.y as f32);
+        let by_size =
+            || if dx.abs() < dy.abs() { (dx.abs(), dy.abs()) } else { (dy.abs(), dx.abs()) };
+        match self {
+            Self::Euclidean => (dx * dx + dy * dy).sqrt(),
+            Self::Manhattan => dx.abs() + dy.abs(),
+            Self::Octile => by_size().0 * Self::OCTILE_EXTRA + by_size().1,
+            Self::Chebyshev => by_size().1,
+        }
+    }
+}

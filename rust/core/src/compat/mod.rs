@@ -1,0 +1,31 @@
+//! Godot's `AStarGrid2D`, reproduced cell for cell.
+//!
+//! Which of several equally cheap paths comes out depends on every rounding and on every move
+//! inside the heap, so little here can be tidied without rerouting somebody's units.
+//!
+//! ```
+//! use fast_grid::compat::AStarGrid;
+//! use fast_grid::{Cell, Region};
+//!
+//! let mut grid = AStarGrid::default();
+//! grid.set_region(Region::new(0, 0, 3, 2))?;
+//! grid.update()?;
+//! grid.cells_mut()?.set_solid(Cell::new(1, 0), true)?;
+//! let path = grid.find_path(Cell::new(0, 0), Cell::new(2, 0), false)?;
+//! assert_eq!(path, [Cell::new(0, 0), Cell::new(1, 1), Cell::new(2, 0)]);
+//! # Ok::<(), fast_grid::Error>(())
+//! ```
+
+mod astar_grid;
+mod builtin;
+mod heuristic;
+mod jump;
+mod neighbours;
+mod open_list;
+mod partial;
+mod scripted;
+mod search;
+
+pub use astar_grid::{AStarGrid, PointData};
+pub use heuristic::Heuristic;
+pub use scripted::Overrides;

@@ -1,0 +1,174 @@
+//! The engine's search loop. What a node's successors are is left to an [`Expand`].
+
+use super::astar_grid::Trip;
+use super::open_list::{Link, OpenList, Rank};
+use crate::Result;
+use crate::geometry::{Size, Spot};
+use crate::grid::TILE_CELLS;
+use crate::search::{Node, Scratch, TileTable};
+
+/// A candidate cost is taken unless it is at least the node's bar. These two bars make that one
+/// compare do for unseen and closed nodes as well.
+const UNSEEN: f32 = f32::NAN;
+const CLOSED: f32 = -1.0;
+
+#[inline]
+pub(super) fn beats(candidate: f32, bar: f32) -> bool {
+    candidate.partial_cmp(&bar).is_none_or(|order| order.is_lt())
+}
+
+/// Offers the successors of a node that has just been closed.
+pub(super) trait Expand<R> {
+    fn expand(&mut self, search: &mut Search<R>, node: Node, spot: Spot, g: f32) -> Result<()>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Progress {
+    Reached,
+    Exhausted,
+    Paused,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct ClosestSoFar {
+    pub spot: Spot,
+    /// `f - g` with its rounding, which is what the engine takes for the distance to the goal.
+    pub remainder: f32,
+    g: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Search<R> {
+    tiles: TileTable,
+    /// One longer than the nodes, for loads that take four at a time.
+    bars: Vec<f32>,
+    links: Vec<Link>,
+    open: OpenList<R>,
+    start: Node,
+    goal: Spot,
+    closest: Option<ClosestSoFar>,
+}
+
+impl<R: Rank> Scratch for Search<R> {
+    fn bytes(&self) -> usize {
+        self.tiles.bytes() + self.open.bytes() + self.links.len() * (size_of::<Link>() + 4)
+    }
+}
+
+impl<R: Rank> Search<R> {
+    /// The engine estimates the start twice, for its `f` and for its remainder.
+    pub fn begin(&mut self, size: Size, trip: Trip, [f, remainder]: [f32; 2]) -> Result<()> {
+        self.tiles.reset(size)?;
+        self.open.clear();
+        self.open.make_room()?;
+        self.goal = trip.goal;
+        self.closest = trip.partial.then_some(ClosestSoFar { spot: trip.start, remainder, g: 0.0 });
+        self.start = self.node(trip.start)?;
+        self.offer(self.start, self.start, R::new(f, 0.0), 0.0);
+        Ok(())
+    }
+
+    /// Closes at most `steps` nodes.
+    #[inline]
+    pub fn advance(&mut self, rules: &mut impl Expand<R>, steps: usize) -> Result<Progress> {
+        for _ in 0..steps {
+            let Some((node, rank)) = self.open.front() else {
+                return Ok(Progress::Exhausted);
+            };
+            let (spot, g) = (self.tiles.spot(node), rank.g());
+            if spot == self.goal {
+                return Ok(Progress::Reached);
+            }
+            if let Some(closest) = &mut self.closest {
+                let remainder = rank.f() - g;
+                let is_closer = remainder < closest.remainder
+                    || (remainder == closest.remainder && g < closest.g);
+                if is_closer && node != self.start {
+                    *closest = ClosestSoFar { spot, remainder, g };
+                }
+            }
+            self.bars[node.index()] = CLOSED;
+            self.open.remove_front(&mut self.links);
+            self.open.make_room()?;
+            rules.expand(self, node, spot, g)?;
+        }
+        Ok(Progress::Paused)
+    }
+
+    #[inline(always)]
+    pub fn node(&mut self, spot: Spot) -> Result<Node> {
+        match self.tiles.find(spot) {
+            Some(node) => Ok(node),
+            None => self.add_tile(spot),
+        }
+    }
+
+    #[cold]
+    fn add_tile(&mut self, spot: Spot) -> Result<Node> {
+        let first = self.tiles.nodes();
+        if self.links.len() == first {
+            self.bars.try_reserve(TILE_CELLS + 1)?;
+            self.links.try_reserve(TILE_CELLS)?;
+            self.bars.resize(first + TILE_CELLS + 1, UNSEEN);
+            self.links.resize(first + TILE_CELLS, Link::default());
+        }
+        self.bars[first..][..TILE_CELLS].fill(UNSEEN);
+        Ok(self.tiles.add(spot))
+    }
+
+    #[inline]
+    pub fn bars(&self) -> &[f32] {
+        &self.bars
+    }
+
+    /// Opens or improves a node. Its new `bar` is not negative.
+    #[inline(always)]
+    pub fn offer(&mut self, node: Node, parent: Node, rank: R, bar: f32) {
+        let is_new = std::mem::replace(&mut self.bars[node.index()], bar).is_nan();
+        self.links[node.index()].parent = parent;
+        self.open.put(&mut self.links, node, rank, is_new);
+    }
+
+    #[inline]
+    pub fn is_closed(&self, node: Node) -> bool {
+        self.bars[node.index()] == CLOSED
+    }
+
+    pub fn has_closed(&self, spot: Spot) -> bool {
+        self.tiles.find(spot).is_some_and(|node| self.is_closed(node))
+    }
+
+    /// The cost so far of a node that is not closed; NaN if it is unseen.
+    #[inline]
+    pub fn open_cost(&self, node: Node) -> f32 {
+        match self.bars[node.index()].is_nan() {
+            true => UNSEEN,
+            false => self.open.rank(self.links[node.index()]).g(),
+        }
+    }
+
+    /// The best end for a partial path so far, if one was asked for.
+    pub fn closest(&self) -> Option<ClosestSoFar> {
+        self.closest
+    }
+
+    /// The chain of parents from the start to a spot that has been seen.
+    pub fn path_to(&self, end: Spot) -> Vec<Spot> {
+        let parent = |&node: &Node| (node != self.start).then(|| self.links[node.index()].parent);
+        let mut path = Vec::with_capacity(64);
+        path.extend(
+            std::iter::successors(self.tiles.find(end), parent).map(|node| self.tiles.spot(node)),
+        );
+        path.reverse();
+        path
+    }
+
+    /// The engine's answer, given how the search ended.
+    pub fn result(&self, progress: Progress) -> Vec<Spot> {
+        let end = match progress {
+            Progress::Reached => Some(self.goal),
+            _ => self.closest.map(|closest| closest.spot),
+        };
+        end.map_or_else(Vec::new, |end| self.path_to(end))
+    }
+}

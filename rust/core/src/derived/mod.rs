@@ -1,0 +1,7 @@
+//! What can be worked out again from the grid.
+
+mod areas;
+mod outward;
+
+pub(crate) use areas::{Area, AreaCache, Areas};
+pub(crate) use outward::{Closest, scan_outward};

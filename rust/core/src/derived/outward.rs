@@ -1,0 +1,54 @@
+//! Finds the cells of a set that are closest to a spot, without visiting the ground between.
+
+use crate::bit_tricks::{set_bits, up_to};
+use crate::geometry::{Size, Spot};
+
+/// What an outward scan is looking for.
+pub(crate) trait Closest {
+    /// The cells of the set in row `y`, from column `64 * index`.
+    fn word(&self, y: i32, index: usize) -> u64;
+
+    /// Whether a cell here could still matter. It must not turn true again further from the
+    /// centre along a row or a column.
+    fn is_in_reach(&self, spot: Spot) -> bool;
+
+    fn visit(&mut self, spot: Spot);
+}
+
+/// Visits the cells of the set that are in reach, nearest rows first. `centre` is in the grid.
+pub(crate) fn scan_outward(size: Size, centre: Spot, closest: &mut impl Closest) {
+    for distance in 0.. {
+        let rows = [centre.y - distance, centre.y + distance];
+        let mut any = false;
+        for &y in &rows[..if distance == 0 { 1 } else { 2 }] {
+            if (0..size.height).contains(&y) && closest.is_in_reach(Spot::new(centre.x, y)) {
+                scan_half_row(size, Spot::new(centre.x, y), -1, closest);
+                scan_half_row(size, Spot::new(centre.x, y), 1, closest);
+                any = true;
+            }
+        }
+        if !any {
+            return;
+        }
+    }
+}
+
+/// The middle cell belongs to the left half.
+fn scan_half_row(size: Size, middle: Spot, sign: i32, closest: &mut impl Closest) {
+    let mut x = middle.x + sign.max(0);
+    while (0..size.width).contains(&x) && closest.is_in_reach(Spot::new(x, middle.y)) {
+        let (word, bit) = (closest.word(middle.y, x as usize / 64), x as usize % 64);
+        let (outward, length) = match sign {
+            1 => (word >> bit, 64 - bit),
+            _ => ((word & up_to(bit)).reverse_bits() >> (63 - bit), bit + 1),
+        };
+        for steps in set_bits(outward) {
+            let spot = Spot::new(x + sign * steps as i32, middle.y);
+            if !closest.is_in_reach(spot) {
+                return;
+            }
+            closest.visit(spot);
+        }
+        x += sign * length as i32;
+    }
+}

@@ -1,0 +1,53 @@
+use super::Cell;
+
+/// How cells are placed in the world. It plays no part in a search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CellShape {
+    /// Rectangles in rows and columns.
+    #[default]
+    Square,
+    /// Diamonds, with x running up to the right and y down to the right.
+    IsometricRight,
+    /// Diamonds, with x running down to the right and y down to the left.
+    IsometricDown,
+}
+
+/// Where each cell lies in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The shape of a cell.
+    pub shape: CellShape,
+    /// The width and height of a cell.
+    pub cell_size: [f32; 2],
+    /// Added to every position.
+    pub offset: [f32; 2],
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { shape: CellShape::Square, cell_size: [1.0; 2], offset: [0.0; 2] }
+    }
+}
+
+impl Layout {
+    /// The position of `cell`, bit for bit as `AStarGrid2D` gives it.
+    #[inline]
+    pub fn position_of(&self, Cell { x, y }: Cell) -> [f32; 2] {
+        let steps = match self.shape {
+            CellShape::Square => [x, y],
+            CellShape::IsometricRight => [x.wrapping_add(y), y.wrapping_sub(x)],
+            CellShape::IsometricDown => [x.wrapping_sub(y), x.wrapping_add(y)],
+        };
+        // Any other grouping of these sums rounds differently from the engine's.
+        [0, 1].map(|axis| {
+            let (steps, size) = (steps[axis] as f32, self.cell_size[axis]);
+            let from_origin = match self.shape {
+                CellShape::Square => steps * size,
+                _ => steps * (size / 2.0) + size / 2.0,
+            };
+            from_origin + self.offset[axis]
+        })
+    }
+}

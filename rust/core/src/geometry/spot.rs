@@ -1,0 +1,100 @@
+use std::ops::{Add, Mul, Range, Sub};
+
+/// A cell counted from the region's top left corner, or the offset between two cells.
+///
+/// A caller's `Cell` becomes a spot where its bounds are checked, and is not checked again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Spot {
+    pub x: i32,
+    pub y: i32,
+}
+
+impl Spot {
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// One step of this offset.
+    pub fn signum(self) -> Self {
+        Self::new(self.x.signum(), self.y.signum())
+    }
+}
+
+impl Add for Spot {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Spot {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl Mul<i32> for Spot {
+    type Output = Self;
+
+    fn mul(self, factor: i32) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+/// The ends of a path and the spots between at which its direction changes.
+pub(crate) fn turning_points(path: &[Spot]) -> Vec<Spot> {
+    let turns_at = |at: usize| {
+        at == 0
+            || at + 1 == path.len()
+            || (path[at] - path[at - 1]).signum() != (path[at + 1] - path[at]).signum()
+    };
+    (0..path.len()).filter(|&at| turns_at(at)).map(|at| path[at]).collect()
+}
+
+/// The extent of a grid's storage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Size {
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Size {
+    pub fn cells(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// How many squares of `side` cells cover it, across and down.
+    pub fn in_squares(self, side: usize) -> (usize, usize) {
+        ((self.width as usize).div_ceil(side), (self.height as usize).div_ceil(side))
+    }
+}
+
+/// A rectangle of spots inside a grid.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Window {
+    pub columns: Range<i32>,
+    pub rows: Range<i32>,
+}
+
+impl Window {
+    pub fn cells(&self) -> usize {
+        self.columns.len() * self.rows.len()
+    }
+
+    /// Row by row from the top, left to right in a row.
+    pub fn spots(&self) -> impl ExactSizeIterator<Item = Spot> + use<> {
+        let (columns, mut next) =
+            (self.columns.clone(), Spot::new(self.columns.start, self.rows.start));
+        (0..self.cells()).map(move |_| {
+            let spot = next;
+            next.x += 1;
+            if next.x == columns.end {
+                next = Spot::new(columns.start, next.y + 1);
+            }
+            spot
+        })
+    }
+}

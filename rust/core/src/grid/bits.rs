@@ -1,0 +1,121 @@
+//! One bit a cell, kept by rows and by columns so that both can be scanned a word at a time.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{BAND, Lines};
+use crate::Result;
+use crate::geometry::{Size, Spot, Window};
+
+#[derive(Clone, Default)]
+pub(crate) struct BitGrid {
+    size: Size,
+    rows: Lines,
+    columns: Lines,
+    /// For each band of rows, a number that changes when the band does. No two contents of a
+    /// band share one, even across clones that were edited apart. 0 is a new grid's.
+    stamps: Vec<u64>,
+    stamper: Stamper,
+}
+
+impl BitGrid {
+    pub fn new(size: Size) -> Result<Self> {
+        let (width, height) = (size.width as usize, size.height as usize);
+        Ok(Self {
+            size,
+            rows: Lines::new(width, height)?,
+            columns: Lines::new(height, width)?,
+            stamps: vec![0; height.div_ceil(BAND)],
+            stamper: Stamper::default(),
+        })
+    }
+
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    #[inline]
+    pub fn rows(&self) -> &Lines {
+        &self.rows
+    }
+
+    #[inline]
+    pub fn columns(&self) -> &Lines {
+        &self.columns
+    }
+
+    pub fn stamp(&self, band: usize) -> u64 {
+        self.stamps[band]
+    }
+
+    #[inline]
+    pub fn get(&self, spot: Spot) -> bool {
+        self.rows.get(spot.y, spot.x)
+    }
+
+    /// The 3 by 3 cells around `spot`, row by row from bit 0. Cells outside the grid are set.
+    #[inline]
+    pub fn around(&self, spot: Spot) -> Around {
+        let [above, level, below] = self.rows.trio(spot.y).upward_from(spot.x - 1);
+        Around((above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize)
+    }
+
+    #[inline]
+    pub fn set(&mut self, spot: Spot, value: bool) {
+        if self.get(spot) != value {
+            self.rows.flip(spot.y, spot.x);
+            self.columns.flip(spot.x, spot.y);
+            self.stamps[spot.y as usize / BAND] = self.stamper.next();
+        }
+    }
+
+    pub fn fill(&mut self, window: &Window, value: bool) {
+        let stamp = self.stamper.next();
+        for y in window.rows.clone() {
+            self.rows.fill(y, &window.columns, value);
+            self.stamps[y as usize / BAND] = stamp;
+        }
+        for x in window.columns.clone() {
+            self.columns.fill(x, &window.rows, value);
+        }
+    }
+}
+
+/// Nine bits for a cell and its neighbours, row by row; set where blocked.
+#[derive(Clone, Copy)]
+pub(crate) struct Around(pub usize);
+
+impl Around {
+    pub const PATTERNS: usize = 1 << 9;
+
+    #[inline]
+    pub const fn is_blocked(self, dx: i32, dy: i32) -> bool {
+        self.0 >> (4 + 3 * dy + dx) & 1 != 0
+    }
+}
+
+/// Hands out numbers that are unique in the process, taking them in batches to spare an atomic
+/// operation on each edit.
+#[derive(Default)]
+struct Stamper(u64);
+
+impl Stamper {
+    const BATCH: u64 = 1 << 12;
+
+    #[inline]
+    fn next(&mut self) -> u64 {
+        static UNUSED: AtomicU64 = AtomicU64::new(0);
+        if self.0.is_multiple_of(Self::BATCH) {
+            self.0 = UNUSED.fetch_add(Self::BATCH, Ordering::Relaxed);
+        }
+        self.0 += 1;
+        self.0
+    }
+}
+
+impl Clone for Stamper {
+    /// The rest of the batch stays with the original.
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}

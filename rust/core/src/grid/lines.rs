@@ -1,0 +1,142 @@
+//! The rows, or the columns, of a grid of bits.
+
+use std::ops::Range;
+
+use triomphe::Arc;
+
+use crate::{Error, Result};
+
+/// Lines to a band. An edit under a snapshot copies one band, not the grid.
+pub(crate) const BAND: usize = 64;
+/// Set bits before and after each line, so that a scan needs no test for the edge.
+const MARGIN: usize = 64;
+
+/// Lines of bits, set where a cell is blocked and everywhere outside the grid.
+///
+/// A band also holds a copy of the line on either side of it, so any line lies between its two
+/// neighbours in one slice.
+#[derive(Clone, Default)]
+pub(crate) struct Lines {
+    bands: Vec<Arc<[u8]>>,
+    /// Bytes from one line to the next.
+    stride: usize,
+}
+
+impl Lines {
+    /// `count` clear lines of `length` bits.
+    pub fn new(length: usize, count: usize) -> Result<Self> {
+        let stride = (length.next_multiple_of(64) + 2 * MARGIN) / 8;
+        let mut clear = vec![u8::MAX; stride];
+        fill_bits(&mut clear, MARGIN..MARGIN + length, false);
+
+        let (mut bands, mut bytes) = (Vec::new(), Vec::new());
+        bands.try_reserve_exact(count.div_ceil(BAND))?;
+        bytes.try_reserve_exact((count.min(BAND) + 2) * stride)?;
+        for first in (0..count).step_by(BAND) {
+            bytes.clear();
+            for line in first as isize - 1..=(first + BAND).min(count) as isize {
+                match (0..count as isize).contains(&line) {
+                    true => bytes.extend_from_slice(&clear),
+                    false => bytes.resize(bytes.len() + stride, u8::MAX),
+                }
+            }
+            let band = Arc::try_from_header_and_slice((), &bytes);
+            bands.push(band.map_err(|_| Error::OutOfMemory)?.into());
+        }
+        Ok(Self { bands, stride })
+    }
+
+    /// The line `line`, which must exist, with its two neighbours.
+    #[inline]
+    pub fn trio(&self, line: i32) -> Trio<'_> {
+        let (band, start) = (line as usize / BAND, line as usize % BAND * self.stride);
+        Trio { bytes: &self.bands[band][start..], stride: self.stride }
+    }
+
+    #[inline]
+    pub fn get(&self, line: i32, at: i32) -> bool {
+        let (line, bit) = (line as usize, at as usize + MARGIN);
+        self.bands[line / BAND][(line % BAND + 1) * self.stride + bit / 8] >> (bit % 8) & 1 != 0
+    }
+
+    /// Bits `64 * index` and up of a line.
+    #[inline]
+    pub fn word(&self, line: i32, index: usize) -> u64 {
+        self.trio(line).load(1, MARGIN / 8 + index * 8)
+    }
+
+    #[inline]
+    pub fn flip(&mut self, line: i32, at: i32) {
+        let bit = at as usize + MARGIN;
+        self.edit(line, |bytes| bytes[bit / 8] ^= 1 << (bit % 8));
+    }
+
+    pub fn fill(&mut self, line: i32, span: &Range<i32>, value: bool) {
+        let bits = span.start as usize + MARGIN..span.end as usize + MARGIN;
+        self.edit(line, |bytes| fill_bits(bytes, bits.clone(), value));
+    }
+
+    /// Applies `change` to each copy of a line.
+    #[inline]
+    fn edit(&mut self, line: i32, change: impl Fn(&mut [u8])) {
+        let (band, place) = (line as usize / BAND, line as usize % BAND);
+        change(self.line_mut(band, place + 1));
+        if place == 0 && band > 0 {
+            change(self.line_mut(band - 1, BAND + 1));
+        } else if place == BAND - 1 && band + 1 < self.bands.len() {
+            change(self.line_mut(band + 1, 0));
+        }
+    }
+
+    #[inline]
+    fn line_mut(&mut self, band: usize, place: usize) -> &mut [u8] {
+        let band = &mut self.bands[band];
+        if !band.is_unique() {
+            *band = Arc::from(&band[..]);
+        }
+        let bytes = Arc::get_mut(band).expect("the band has one owner");
+        &mut bytes[place * self.stride..]
+    }
+}
+
+fn fill_bits(bytes: &mut [u8], bits: Range<usize>, value: bool) {
+    let whole = bits.start.div_ceil(8)..bits.end / 8;
+    let mut set = |bit: usize| {
+        bytes[bit / 8] = bytes[bit / 8] & !(1 << (bit % 8)) | u8::from(value) << (bit % 8);
+    };
+    if whole.is_empty() {
+        bits.for_each(set);
+    } else {
+        (bits.start..whole.start * 8).chain(whole.end * 8..bits.end).for_each(&mut set);
+        bytes[whole].fill(if value { u8::MAX } else { 0 });
+    }
+}
+
+/// A line between its two neighbours.
+#[derive(Clone, Copy)]
+pub(crate) struct Trio<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+}
+
+impl Trio<'_> {
+    #[inline]
+    fn load(self, line: usize, byte: usize) -> u64 {
+        let start = line * self.stride + byte;
+        u64::from_le_bytes(self.bytes[start..start + 8].try_into().expect("eight bytes"))
+    }
+
+    /// At least 57 bits of each line, with `at` as the lowest.
+    #[inline]
+    pub fn upward_from(self, at: i32) -> [u64; 3] {
+        let bit = (at + MARGIN as i32) as usize;
+        [0, 1, 2].map(|line| self.load(line, bit / 8) >> (bit % 8))
+    }
+
+    /// At least 57 bits of each line, with `at` as the highest.
+    #[inline]
+    pub fn downward_from(self, at: i32) -> [u64; 3] {
+        let bit = (at + MARGIN as i32) as usize;
+        [0, 1, 2].map(|line| self.load(line, bit / 8 - 7) << (7 - bit % 8))
+    }
+}

@@ -1,0 +1,19 @@
+//! Fast pathfinding on 2D grids that change. This is the core of the FastGrid addon for Godot,
+//! and it needs no engine.
+
+#![warn(missing_docs)]
+
+mod bit_tricks;
+pub mod compat;
+mod derived;
+mod error;
+mod geometry;
+mod grid;
+mod map;
+mod movement;
+mod search;
+
+pub use error::{Error, Result};
+pub use geometry::{Cell, CellShape, Layout, Region};
+pub use map::Map;
+pub use movement::DiagonalMode;

@@ -1,0 +1,61 @@
+//! Which steps exist.
+
+use crate::geometry::{Direction, Directions};
+use crate::grid::Around;
+
+/// When a diagonal step is allowed. Its flanks are the two cells that it passes between.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DiagonalMode {
+    /// Whatever the flanks are.
+    #[default]
+    Always,
+    /// Never.
+    Never,
+    /// When one flank or both are open.
+    AtLeastOneWalkable,
+    /// When both flanks are open.
+    OnlyIfNoObstacles,
+}
+
+impl DiagonalMode {
+    /// The steps out of the middle cell.
+    #[inline]
+    pub(crate) fn steps(self, around: Around) -> Directions {
+        static STEPS: [[u8; Around::PATTERNS]; 4] = [
+            DiagonalMode::Always.table(),
+            DiagonalMode::Never.table(),
+            DiagonalMode::AtLeastOneWalkable.table(),
+            DiagonalMode::OnlyIfNoObstacles.table(),
+        ];
+        Directions(STEPS[self as usize][around.0 % Around::PATTERNS])
+    }
+
+    /// Whether two cells that share only a corner can be connected when nothing else joins them.
+    pub(crate) fn joins_corners(self) -> bool {
+        self == Self::Always
+    }
+
+    const fn allows(self, around: Around, direction: Direction) -> bool {
+        let step = direction.offset();
+        let flanks = [!around.is_blocked(step.x, 0), !around.is_blocked(0, step.y)];
+        let flanks_allow = match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::AtLeastOneWalkable => flanks[0] || flanks[1],
+            Self::OnlyIfNoObstacles => flanks[0] && flanks[1],
+        };
+        !around.is_blocked(step.x, step.y) && (flanks_allow || !direction.is_diagonal())
+    }
+
+    const fn table(self) -> [u8; Around::PATTERNS] {
+        let mut table = [0; Around::PATTERNS];
+        let mut entry = 0;
+        while entry < Around::PATTERNS * 8 {
+            let (pattern, direction) = (entry / 8, entry % 8);
+            let allowed = self.allows(Around(pattern), Direction::from_index(direction));
+            table[pattern] |= (allowed as u8) << direction;
+            entry += 1;
+        }
+        table
+    }
+}

@@ -1,0 +1,89 @@
+//! Numbers the cells that a search touches, a tile at a time.
+//!
+//! A search's arrays then grow with the ground it covers, not with the map, and cells that are
+//! near on the map are near in memory.
+
+use crate::Result;
+use crate::geometry::{Direction, Size, Spot};
+use crate::grid::{TILE, TILE_CELLS, place_in_tile, tile_of};
+
+/// A cell's place in one search's arrays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Node(pub u32);
+
+impl Node {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Whether all eight neighbours are in the same tile.
+    #[inline]
+    pub fn is_inner(self) -> bool {
+        let inner = |at: usize| at.wrapping_sub(1) < TILE - 2;
+        inner(self.index() % TILE) & inner(self.index() / TILE % TILE)
+    }
+
+    /// The neighbour of an inner node.
+    #[inline]
+    pub fn step(self, direction: Direction) -> Self {
+        const ROW: i32 = TILE as i32;
+        const STRIDES: [i32; 8] = [-ROW, 1, ROW, -1, -ROW - 1, -ROW + 1, ROW + 1, ROW - 1];
+        Self(self.0.wrapping_add_signed(STRIDES[direction.index()]))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct TileTable {
+    across: usize,
+    /// For each tile of the map, its place in `corners` plus 1, or 0 if it is untouched.
+    places: Vec<u32>,
+    corners: Vec<Spot>,
+}
+
+impl TileTable {
+    /// Forgets every tile, in time proportional to their number.
+    pub fn reset(&mut self, size: Size) -> Result<()> {
+        for corner in self.corners.drain(..) {
+            self.places[tile_of(corner, self.across)] = 0;
+        }
+        let (across, down) = size.in_squares(TILE);
+        if self.places.len() < across * down {
+            // Zeroed by the system as pages are touched, so this is quick however large the map.
+            self.places =
+                bytemuck::try_zeroed_vec(across * down).map_err(|()| crate::Error::OutOfMemory)?;
+        }
+        self.across = across;
+        Ok(())
+    }
+
+    /// The node of `spot`, if its tile has been added.
+    #[inline]
+    pub fn find(&self, spot: Spot) -> Option<Node> {
+        let place = self.places[tile_of(spot, self.across)].checked_sub(1)?;
+        Some(Node(place * TILE_CELLS as u32 + place_in_tile(spot) as u32))
+    }
+
+    /// Adds the tile of `spot`, whose nodes follow all earlier ones.
+    pub fn add(&mut self, spot: Spot) -> Node {
+        let side = TILE as i32;
+        self.corners.push(Spot::new(spot.x / side * side, spot.y / side * side));
+        self.places[tile_of(spot, self.across)] = self.corners.len() as u32;
+        Node((self.nodes() - TILE_CELLS + place_in_tile(spot)) as u32)
+    }
+
+    /// The number of nodes in the tiles so far.
+    pub fn nodes(&self) -> usize {
+        self.corners.len() * TILE_CELLS
+    }
+
+    #[inline]
+    pub fn spot(&self, node: Node) -> Spot {
+        let within = Spot::new((node.index() % TILE) as i32, (node.index() / TILE % TILE) as i32);
+        self.corners[node.index() / TILE_CELLS] + within
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.places[..]) + size_of_val(&self.corners[..])
+    }
+}

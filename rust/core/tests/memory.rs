@@ -1,0 +1,93 @@
+//! What happens under a cap on memory. A cap also shows, without a clock, that no flood took place.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell as Local;
+
+use fast_grid::compat::AStarGrid;
+use fast_grid::{Cell, Error, Region};
+
+thread_local! {
+    /// Bytes that this thread may still take.
+    static ALLOWANCE: Local<usize> = const { Local::new(usize::MAX / 2) };
+}
+
+struct Capped;
+
+// SAFETY: it hands every request that it does not refuse to the system's allocator.
+unsafe impl GlobalAlloc for Capped {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // As with a real heap, small requests are met from memory that the process already has.
+        if layout.size() > ALLOWANCE.get() && layout.size() > 4096 {
+            return std::ptr::null_mut();
+        }
+        ALLOWANCE.set(ALLOWANCE.get().saturating_sub(layout.size()));
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        ALLOWANCE.set(ALLOWANCE.get() + layout.size());
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Capped = Capped;
+
+fn within_megabytes<T>(megabytes: usize, work: impl FnOnce() -> T) -> T {
+    ALLOWANCE.set(megabytes << 20);
+    let result = work();
+    ALLOWANCE.set(usize::MAX / 2);
+    result
+}
+
+fn square(side: i32) -> AStarGrid {
+    let mut grid = AStarGrid::default();
+    grid.set_region(Region::new(0, 0, side, side)).unwrap();
+    grid.update().unwrap();
+    grid
+}
+
+#[test]
+fn an_update_without_memory_leaves_the_grid_dirty_and_usable() {
+    let mut grid = square(4);
+    grid.set_region(Region::new(0, 0, 16384, 16384)).unwrap();
+    assert_eq!(within_megabytes(40, || grid.update()), Err(Error::OutOfMemory));
+    assert!(grid.is_dirty());
+    grid.set_region(Region::new(0, 0, 8, 8)).unwrap();
+    grid.update().unwrap();
+    assert_eq!(grid.find_path(Cell::new(0, 0), Cell::new(7, 7), false).unwrap().len(), 8);
+}
+
+#[test]
+fn weights_without_memory_change_nothing() {
+    let mut grid = square(16384);
+    let (cells, column) = (grid.cells_mut().unwrap(), Region::new(0, 0, 1, 16384));
+    cells.set_weight(Cell::new(99, 0), 3.0).unwrap();
+    assert_eq!(within_megabytes(1, || cells.fill_weight(column, 2.0)), Err(Error::OutOfMemory));
+    assert_eq!(cells.weight(Cell::new(0, 0)), Ok(1.0));
+}
+
+#[test]
+fn a_search_without_memory_is_an_error() {
+    let mut grid = square(4096);
+    grid.cells_mut().unwrap().fill_solid(Region::new(4000, 1, 1, 4095), true);
+    let search = || grid.find_path(Cell::new(3990, 4095), Cell::new(4010, 4095), false);
+    assert_eq!(within_megabytes(4, search), Err(Error::OutOfMemory));
+}
+
+#[test]
+fn hopeless_queries_do_not_flood() {
+    within_megabytes(12, || {
+        let mut grid = square(4096);
+        let (start, wall, goal) = (Cell::new(512, 512), Cell::new(514, 512), Cell::new(515, 512));
+        grid.cells_mut().unwrap().fill_solid(Region::new(514, 511, 3, 3), true);
+        grid.cells_mut().unwrap().set_solid(goal, false).unwrap();
+        for jumping in [false, true] {
+            grid.jumping = jumping;
+            assert_eq!(grid.find_path(start, goal, false), Ok(vec![]));
+            assert_eq!(grid.find_path(start, wall, true), Ok(vec![start, Cell::new(513, 512)]));
+        }
+    });
+}

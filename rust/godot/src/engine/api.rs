@@ -1,0 +1,168 @@
+//! Registers a class's methods, properties and enums with the engine.
+
+use std::marker::PhantomData;
+
+use godot::builtin::{StringName, Variant};
+use godot::meta::GodotConvert;
+use godot::meta::shape::GodotShape;
+use godot::obj::EngineBitfield;
+use godot::register::info::{MethodFlags, PropertyInfo, PropertyUsageFlags};
+use godot::register::private::constant::{ConstantKind, ExportConstant, IntegerConstant};
+use godot::sys::{self, interface_fn};
+
+use super::method::{Function, Method, typed_call, untyped_call};
+use super::{Class, ScriptEnum};
+
+/// The members of `C`. A signature reads as in GDScript, without types: `"set_solid(id, solid)"`.
+pub struct Api<C>(PhantomData<C>);
+
+impl<C: Class> Api<C> {
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+
+    pub fn method<S>(&self, signature: &'static str, function: impl Function<C, S>) {
+        self.method_with(signature, function, &[]);
+    }
+
+    /// A method whose last arguments have defaults.
+    pub fn method_with<S>(
+        &self,
+        signature: &'static str,
+        function: impl Function<C, S>,
+        defaults: &[Variant],
+    ) {
+        self.add_method(signature, function, defaults, MethodFlags::NORMAL);
+    }
+
+    /// A const method.
+    pub fn getter<S>(&self, signature: &'static str, function: impl Function<C, S>) {
+        self.add_method(signature, function, &[], MethodFlags::NORMAL | MethodFlags::CONST);
+    }
+
+    /// A stored property that the inspector shows, with its two accessors.
+    pub fn property<Set, Get, G: Function<C, Get>>(
+        &self,
+        name: &str,
+        setter: (&'static str, impl Function<C, Set>),
+        getter: (&'static str, G),
+    ) {
+        self.method(setter.0, setter.1);
+        self.getter(getter.0, getter.1);
+        let mut info = G::Value::godot_shape().to_export_property(name);
+        // As in the engine's classes, only the accessors carry an enum's name.
+        if info.usage.is_set(PropertyUsageFlags::CLASS_IS_ENUM) {
+            info.class_name = StringName::default();
+        }
+        info.usage = PropertyUsageFlags::DEFAULT;
+        let [setter, getter] =
+            [setter.0, getter.0].map(|signature| StringName::from(parse(signature).0));
+        // SAFETY: every pointer is to a value that outlives the call.
+        unsafe {
+            interface_fn!(classdb_register_extension_class_property)(
+                sys::get_library(),
+                C::class_id().string_sys(),
+                &info.property_sys(),
+                setter.string_sys(),
+                getter.string_sys(),
+            );
+        }
+    }
+
+    pub fn enumeration<E: ScriptEnum>(&self) {
+        let names = E::VALUES.iter().map(|&(_, name)| name).chain(E::COUNT_NAME);
+        let enumerators =
+            names.enumerate().map(|(value, name)| IntegerConstant::new(name, value)).collect();
+        ExportConstant::new(
+            C::class_id(),
+            ConstantKind::Enum { name: E::NAME.into(), enumerators },
+        )
+        .register();
+    }
+
+    /// A const hook for scripts to override, whose arguments are all of type `A`.
+    pub fn hook<A: GodotConvert, R: GodotConvert>(&self, signature: &'static str) {
+        let (name, names) = parse(signature);
+        let mut types = Types::new(names.map(|name| (name, A::godot_shape())), R::godot_shape());
+        let name = StringName::from(name);
+        let info = sys::GDExtensionClassVirtualMethodInfo {
+            name: name.string_sys().cast_mut(),
+            method_flags: (MethodFlags::VIRTUAL | MethodFlags::CONST).ord() as u32,
+            return_value: types.infos[0],
+            return_value_metadata: types.metadata[0],
+            argument_count: types.infos.len() as u32 - 1,
+            arguments: types.infos[1..].as_mut_ptr(),
+            arguments_metadata: types.metadata[1..].as_mut_ptr(),
+        };
+        // SAFETY: every pointer is to a value that outlives the call.
+        unsafe {
+            let register = interface_fn!(classdb_register_extension_class_virtual_method);
+            register(sys::get_library(), C::class_id().string_sys(), &raw const info);
+        }
+    }
+
+    fn add_method<S, F: Function<C, S>>(
+        &self,
+        signature: &'static str,
+        function: F,
+        defaults: &[Variant],
+        flags: MethodFlags,
+    ) {
+        let (name, names) = parse(signature);
+        assert_eq!(names.clone().count(), F::ARITY, "{signature} must name each argument");
+        let mut types = Types::new(names.zip(F::shapes()), F::Value::godot_shape());
+        let method = Box::leak(Box::new(Method { function, name, defaults: defaults.to_vec() }));
+        let mut defaults: Vec<_> =
+            defaults.iter().map(|value| value.var_sys().cast_mut()).collect();
+        let name = StringName::from(name);
+        let info = sys::GDExtensionClassMethodInfo {
+            name: name.string_sys().cast_mut(),
+            method_userdata: std::ptr::from_mut(method).cast(),
+            call_func: Some(untyped_call::<C, S, F>),
+            ptrcall_func: Some(typed_call::<C, S, F>),
+            method_flags: flags.ord() as u32,
+            has_return_value: u8::from(size_of::<F::Value>() > 0),
+            return_value_info: types.infos.as_mut_ptr(),
+            return_value_metadata: types.metadata[0],
+            argument_count: F::ARITY as u32,
+            arguments_info: types.infos.as_mut_ptr().wrapping_add(1),
+            arguments_metadata: types.metadata[1..].as_mut_ptr(),
+            default_argument_count: defaults.len() as u32,
+            default_arguments: defaults.as_mut_ptr(),
+        };
+        // SAFETY: the entry points match the types; the engine copies all but the leaked method.
+        unsafe {
+            let register = interface_fn!(classdb_register_extension_class_method);
+            register(sys::get_library(), C::class_id().string_sys(), &raw const info);
+        }
+    }
+}
+
+/// The name in a signature, and those of its arguments.
+fn parse(signature: &str) -> (&str, impl Iterator<Item = &str> + Clone) {
+    let mut words = signature.split(['(', ',', ' ', ')']).filter(|word| !word.is_empty());
+    (words.next().unwrap_or_default(), words)
+}
+
+/// The result's type and then each argument's, as the C interface takes them.
+struct Types {
+    infos: Vec<sys::GDExtensionPropertyInfo>,
+    metadata: Vec<sys::GDExtensionClassMethodArgumentMetadata>,
+    _pointed_at: Vec<PropertyInfo>,
+}
+
+impl Types {
+    fn new<'a>(arguments: impl Iterator<Item = (&'a str, GodotShape)>, result: GodotShape) -> Self {
+        let (owned, metadata): (Vec<_>, _) = std::iter::once(("", result))
+            .chain(arguments)
+            .map(|(name, shape)| {
+                (shape.to_method_signature_property(name), shape.param_metadata().to_sys())
+            })
+            .unzip();
+        Self {
+            infos: owned.iter().map(PropertyInfo::property_sys).collect(),
+            metadata,
+            _pointed_at: owned,
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Everything that talks to the engine's C interface, or to private parts of gdext. All of the
+//! addon's `unsafe` that concerns Godot is here.
+//!
+//! Classes are declared with gdext's derive, but their members are registered through [`Api`]
+//! instead of `#[func]`, for three reasons. A `#[func]` call makes a system call, and so takes ten
+//! times as long as the engine's own `set_point_solid`. It cannot have a named enum as a type. And
+//! it marks every `&self` method as const.
+
+mod api;
+mod enums;
+mod instance;
+mod method;
+mod script;
+mod variant;
+
+pub use api::Api;
+pub use enums::{Enum, ScriptEnum};
+pub use instance::{Class, Shortcut};
+pub use script::ScriptMethod;
+pub use variant::{dictionary_array, plain_array};

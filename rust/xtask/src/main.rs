@@ -1,0 +1,90 @@
+//! `cargo xtask`: builds, tests, benchmarks and installs the addon.
+
+mod addon;
+mod files;
+mod godot;
+mod lint;
+mod process;
+mod project;
+mod test;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use addon::Profile;
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use project::Project;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Build the addon and open the sample project; with no display, print a path and its timing
+    Demo,
+    /// Run the linters, the Rust tests and the headless Godot tests
+    Test {
+        /// Run only the GDScript tests whose `suite.test` name contains this
+        filter: Option<String>,
+    },
+    /// Time the addon beside the engine's class, in an exported release build
+    Bench {
+        /// A folder of Moving AI `.map` and `.map.scen` files; without it, maps are generated
+        #[arg(long, value_name = "DIR")]
+        maps: Option<PathBuf>,
+        /// Queries on each map
+        #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        trips: u32,
+        /// Run only the jobs whose name contains this
+        #[arg(long, value_name = "TEXT")]
+        only: Option<String>,
+    },
+    /// Build the addon in release and put it in a Godot project
+    Install {
+        /// The folder that holds `project.godot`
+        project_dir: PathBuf,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => demo(),
+        Task::Test { filter } => test::run(filter.as_deref()),
+        Task::Bench { maps, trips, only } => bench(maps, trips, only),
+        Task::Install { project_dir } => {
+            let folder = addon::install(&project_dir, Profile::Release)?;
+            println!("Installed {}", folder.display());
+            Ok(())
+        }
+    }
+}
+
+fn demo() -> Result<()> {
+    let project = Project::open(files::workspace().join("godot-project"), Profile::Release)?;
+    let has_display = !cfg!(target_os = "linux")
+        || ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    if has_display {
+        return process::run(&mut project.command());
+    }
+    let run = process::capture(&mut project.headless(), test::TIME_LIMIT)?;
+    print!("{}", run.output);
+    godot::judge(&run)
+}
+
+fn bench(maps: Option<PathBuf>, trips: u32, only: Option<String>) -> Result<()> {
+    let mut arguments =
+        vec![format!("trips={trips}"), format!("only={}", only.unwrap_or_default())];
+    if let Some(maps) = maps {
+        ensure!(
+            maps.is_dir(),
+            "{} is not a folder; give --maps a folder of .map files",
+            maps.display()
+        );
+        let maps = std::path::absolute(maps)?;
+        arguments
+            .push(format!("maps={}", maps.to_str().context("the folder's name is not Unicode")?));
+    }
+    let game = Project::stage(&["tests/bench"], Profile::Release)?.export()?;
+    process::run(Command::new(game).args(["--headless", "--no-header", "--"]).args(arguments))
+}

@@ -1,0 +1,175 @@
+//! The whole test run, and its count.
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::addon::Profile;
+use crate::project::{Project, check};
+use crate::{godot, lint, process};
+
+pub const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+#[derive(Default)]
+struct Tally {
+    passed: u32,
+    failed: u32,
+}
+
+pub fn run(filter: Option<&str>) -> Result<()> {
+    let mut tally = Tally::default();
+    if filter.is_none() {
+        tally.step("rustfmt", lint::rustfmt());
+        tally.step("clippy", lint::clippy());
+        tally.step("gdlint", lint::gdlint());
+        let rust = rust_tests(&mut tally);
+        tally.step("the Rust tests", rust);
+    }
+    let suites =
+        Project::stage(&["godot-project", "tests/suites"], Profile::Debug).and_then(|project| {
+            let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
+            if filter.is_none() {
+                canaries(&project, &mut tally);
+                tally.step("a @tool script in the editor", editor_script(&project));
+            }
+            outcome
+        });
+    tally.step("the GDScript suites", suites);
+    if filter.is_none() {
+        tally.step("the sample project: types, a run and an exported release build", sample());
+        tally.step("the benchmark, for its answers alone", benchmark());
+    }
+    println!("{} passed, {} failed", tally.passed, tally.failed);
+    if tally.failed > 0 {
+        std::process::exit(1);
+    }
+    Ok(())
+}
+
+impl Tally {
+    fn step(&mut self, name: &str, outcome: Result<()>) {
+        match outcome {
+            Ok(()) => {
+                println!("ok   {name}");
+                self.passed += 1;
+            }
+            Err(error) => {
+                println!("FAIL {name}: {error:#}");
+                self.failed += 1;
+            }
+        }
+    }
+
+    fn count_lines(&mut self, output: &str, passed: fn(&str) -> bool, failed: fn(&str) -> bool) {
+        for line in output.lines().filter(|line| passed(line) || failed(line)) {
+            println!("{line}");
+            *if passed(line) { &mut self.passed } else { &mut self.failed } += 1;
+        }
+    }
+}
+
+fn rust_tests(tally: &mut Tally) -> Result<()> {
+    let command =
+        &mut process::cargo("test --locked --no-fail-fast --package fast-grid --package xtask");
+    let run = process::capture(command, 3 * TIME_LIMIT)?;
+    tally.count_lines(
+        &run.output,
+        |line| line.ends_with("... ok"),
+        |line| line.ends_with("... FAILED"),
+    );
+    ensure!(run.status.is_some_and(|status| status.success()), "cargo printed:\n{}", run.output);
+    Ok(())
+}
+
+/// The runner takes a filter on names, and optionally a folder.
+fn run_suites(
+    project: &Project,
+    arguments: &[&str],
+    limit: Duration,
+) -> Result<(String, Result<()>)> {
+    let run = process::capture(
+        project.headless().args(["--script", "res://run.gd", "--"]).args(arguments),
+        limit,
+    )?;
+    let verdict = godot::judge(&run).and_then(|()| {
+        ensure!(
+            run.output.lines().any(|line| line == "finished"),
+            "Godot quit before the last test"
+        );
+        Ok(())
+    });
+    Ok((run.output, verdict))
+}
+
+fn suites(project: &Project, filter: &str, tally: &mut Tally) -> Result<()> {
+    let (output, verdict) = run_suites(project, &[filter], TIME_LIMIT)?;
+    tally.count_lines(&output, |line| line.starts_with("ok   "), |line| line.starts_with("FAIL "));
+    // Tests provoke errors by the thousand, so only the end of the log is of use.
+    let tail: Vec<_> = output.lines().rev().take(40).collect();
+    verdict.with_context(|| {
+        format!("the log ends:\n{}\n", tail.into_iter().rev().collect::<Vec<_>>().join("\n"))
+    })
+}
+
+/// Runs tests that are broken on purpose, to show that each kind of breakage fails a run.
+fn canaries(project: &Project, tally: &mut Tally) {
+    let kinds = [
+        "is_wrong",
+        "checks_nothing",
+        "logs_an_error",
+        "has_a_script_error",
+        "leaks",
+        "quits",
+        "crashes",
+        "hangs",
+    ];
+    for kind in kinds {
+        let limit = if kind == "hangs" { Duration::from_secs(10) } else { TIME_LIMIT };
+        let outcome =
+            run_suites(project, &[kind, "res://canaries"], limit).and_then(|(output, verdict)| {
+                ensure!(
+                    output.contains(&format!("run  broken.test_that_{kind}")),
+                    "it never began:\n{output}"
+                );
+                match verdict {
+                    Ok(()) => bail!("the run passed"),
+                    Err(_) => Ok(()),
+                }
+            });
+        tally.step(&format!("a test that {} fails the run", kind.replace('_', " ")), outcome);
+    }
+}
+
+fn editor_script(project: &Project) -> Result<()> {
+    let output = check(project.headless().args([
+        "--editor",
+        "--quit-after",
+        "300",
+        "res://in_editor/tool.tscn",
+    ]))?;
+    expect(&output, "in the editor: true, [(0, 0), (1, 1), (2, 0)], overrides ran: true")
+}
+
+fn sample() -> Result<()> {
+    const PROOF: &str = "The paths are identical.";
+    let project = Project::stage(&["godot-project"], Profile::Release)?;
+    lint::types(&project)?;
+    expect(&check(&mut project.headless())?, PROOF)?;
+    let output = check(Command::new(project.export()?).arg("--headless"))?;
+    ensure!(
+        !output.contains("WARNING") && !output.contains("ERROR"),
+        "the game complained:\n{output}"
+    );
+    expect(&output, PROOF)
+}
+
+fn benchmark() -> Result<()> {
+    let project = Project::stage(&["tests/bench"], Profile::Release)?;
+    expect(&check(project.headless().args(["--", "trips=2", "shrink=8"]))?, "All answers agreed.")
+}
+
+fn expect(output: &str, text: &str) -> Result<()> {
+    ensure!(output.contains(text), "{text:?} is not in:\n{output}");
+    Ok(())
+}

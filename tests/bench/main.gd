@@ -1,0 +1,20 @@
+extends Node
+## Runs each job and prints a table. Arguments are `name=value`: maps, trips, only, and shrink,
+## which divides every size so that a test can check the answers quickly.
+
+
+func _ready() -> void:
+	var options := {"maps": "", "trips": "40", "only": "", "shrink": "1"}
+	for argument in OS.get_cmdline_user_args():
+		options[argument.get_slice("=", 0)] = argument.substr(argument.find("=") + 1)
+	var bench := Bench.new(options.only, int(options.shrink))
+	if options.maps:
+		bench.levels = MovingAi.read_folder(options.maps, int(options.trips))
+	else:
+		bench.levels = Generated.levels(bench.side(512), int(options.trips))
+	if bench.levels.is_empty():
+		get_tree().quit(1)
+		return
+	print("Godot %s on %s" % [Engine.get_version_info().string, OS.get_processor_name()])
+	DropInJobs.new(bench).run()
+	get_tree().quit(0 if bench.report() else 1)

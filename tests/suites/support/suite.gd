@@ -1,0 +1,59 @@
+class_name Suite
+extends RefCounted
+## The base of every suite. An error that a test does not expect fails it.
+
+var errors: ErrorLog
+var tree: SceneTree
+var problems := []
+var checks := 0
+
+
+func check(holds: bool, context := "") -> bool:
+	checks += 1
+	if not holds:
+		var line: int = get_stack().filter(func(at): return "support/" not in at.source)[0].line
+		problems.append("line %d: %s" % [line, context])
+	return holds
+
+
+## Equal in type and value; floats bit for bit.
+func same(actual, expected, context := "") -> bool:
+	if var_to_bytes(actual) == var_to_bytes(expected):
+		return check(true)
+	return check(false, "%s: got %s, expected %s" % [context, actual, expected])
+
+
+## The same cells, whether or not the arrays are typed.
+func same_cells(actual: Array, expected: Array, context := "") -> bool:
+	return same([] + actual, [] + expected, context)
+
+
+## Exactly one error has been logged since the last look, and it has each of these words.
+func refused(words: Array) -> void:
+	var logged := errors.take()
+	if check(logged.size() == 1, "expected one error with %s, got %s" % [words, logged]):
+		for word in words:
+			check(word in logged[0], "'%s' is not in '%s'" % [word, logged[0]])
+
+
+static func seeded(number: int) -> RandomNumberGenerator:
+	var random := RandomNumberGenerator.new()
+	random.seed = hash(number)
+	return random
+
+
+static func pick(random: RandomNumberGenerator, choices: Array):
+	return choices[random.randi() % choices.size()]
+
+
+static func cell_in(random: RandomNumberGenerator, region: Rect2i) -> Vector2i:
+	var size := region.size.max(Vector2i.ONE)
+	return region.position + Vector2i(random.randi() % size.x, random.randi() % size.y)
+
+
+## A path from pairs of numbers.
+static func cells(numbers: Array) -> Array[Vector2i]:
+	var path: Array[Vector2i] = []
+	for index in range(0, numbers.size(), 2):
+		path.append(Vector2i(numbers[index], numbers[index + 1]))
+	return path
