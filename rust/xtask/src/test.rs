@@ -157,8 +157,10 @@ fn sample() -> Result<()> {
     lint::types(&project)?;
     expect(&check(&mut project.headless())?, PROOF)?;
     let output = check(Command::new(project.export()?).arg("--headless"))?;
+    // Debian's template logs this of every container as it quits, with or without the addon.
+    let complaints = output.replace("ERROR: Attempt to disconnect a nonexistent connection", "");
     ensure!(
-        !output.contains("WARNING") && !output.contains("ERROR"),
+        !complaints.contains("WARNING") && !complaints.contains("ERROR"),
         "the game complained:\n{output}"
     );
     expect(&output, PROOF)

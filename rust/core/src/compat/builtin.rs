@@ -2,7 +2,8 @@
 
 use super::AStarGrid;
 use super::astar_grid::Trip;
-use super::jump::{Jumper, Jumps};
+use super::jump::Jumper;
+use super::jumps::Jumps;
 use super::neighbours::Neighbours;
 use super::open_list::Packed;
 use super::partial::Contenders;
@@ -54,7 +55,8 @@ impl Query<'_> {
 
     fn begin(self, search: &mut Search<Packed>) -> Result<()> {
         let estimate = self.grid.estimate_heuristic.length(self.trip.start - self.trip.goal);
-        search.begin(self.grid.map.state().grid.size(), self.trip, [estimate; 2])
+        let cells = &self.grid.map.state().grid;
+        search.begin(cells.size(), Some(cells.solid()), self.trip, [estimate; 2])
     }
 
     fn walk(self, search: &mut Search<Packed>) -> Result<Vec<Spot>> {

@@ -1,3 +1,5 @@
+use wide::f32x4;
+
 use crate::geometry::Spot;
 
 /// A measure of the distance between two cells.
@@ -30,5 +32,15 @@ impl Heuristic {
             Self::Octile => by_size().0 * Self::OCTILE_EXTRA + by_size().1,
             Self::Chebyshev => by_size().1,
         }
+    }
+
+    /// The same for four offsets.
+    #[inline(always)]
+    pub(super) fn lengths(self, dx: f32x4, dy: f32x4) -> f32x4 {
+        if self == Self::Euclidean {
+            return (dx * dx + dy * dy).sqrt();
+        }
+        let (short, long) = (dx.abs().fast_min(dy.abs()), dx.abs().fast_max(dy.abs()));
+        short * [0.0, 1.0, Self::OCTILE_EXTRA, 0.0][self as usize] + long
     }
 }

@@ -1,18 +1,44 @@
 //! The engine's jumping: where a scan from a neighbour ends. No direction is ever pruned.
 
 use super::AStarGrid;
-use super::open_list::{Packed, Rank};
-use super::search::{Expand, Search, beats};
+use crate::DiagonalMode;
 use crate::geometry::{Direction, Spot};
-use crate::grid::{BitGrid, Lines};
-use crate::search::{Forced, Node, scan};
-use crate::{DiagonalMode, Result};
+use crate::grid::BitGrid;
+use crate::movement::Forced;
+use crate::search::{Stop, scan_from};
+
+/// How many cells a jump would visit if there were no goal, and whether it lands on the last.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ray(pub i32);
+
+impl Ray {
+    #[inline]
+    fn new(visited: i32, lands: bool) -> Self {
+        Self(visited << 1 | i32::from(lands))
+    }
+
+    #[inline]
+    fn of(stop: Stop) -> Self {
+        Self::new(stop.distance + i32::from(!stop.is_wall), !stop.is_wall)
+    }
+
+    #[inline]
+    fn visited(self) -> i32 {
+        self.0 >> 1
+    }
+
+    /// 0 if it does not land.
+    #[inline]
+    pub fn jump_length(self) -> i32 {
+        self.visited() & -(self.0 & 1)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Jumper<'a> {
     solid: &'a BitGrid,
     mode: DiagonalMode,
-    goal: Spot,
+    pub goal: Spot,
 }
 
 impl<'a> Jumper<'a> {
@@ -22,30 +48,20 @@ impl<'a> Jumper<'a> {
     }
 
     /// The successor found by going on in `direction` from `first`, a neighbour inside the grid.
-    #[inline]
     pub fn jump(self, first: Spot, direction: Direction) -> Option<Spot> {
-        let step = direction.offset();
-        let straight = |forced| match step.y {
-            0 => self.along_row(first, step.x, forced),
-            _ => self.along_column(first, step.y, forced),
-        };
-        let distance = match self.mode {
-            // A diagonal comes here only when an override has changed the mode in mid-list.
-            DiagonalMode::Never if step.y != 0 => {
-                return self
-                    .walk_column(first, step.y)
-                    .map(|distance| first + Spot::new(0, step.y) * distance);
+        // An override may have changed the mode since the diagonal was listed.
+        let direction = match direction.offset() {
+            step if self.mode == DiagonalMode::Never && step.y != 0 => {
+                Direction::of(Spot::new(0, step.y))
             }
-            _ if direction.is_diagonal() => match (step.x, step.y) {
-                (1, 1) => self.walk_diagonal::<1, 1>(first),
-                (1, _) => self.walk_diagonal::<1, -1>(first),
-                (_, 1) => self.walk_diagonal::<-1, 1>(first),
-                _ => self.walk_diagonal::<-1, -1>(first),
-            },
-            DiagonalMode::Never | DiagonalMode::OnlyIfNoObstacles => straight(Forced::Behind),
-            DiagonalMode::Always | DiagonalMode::AtLeastOneWalkable => straight(Forced::Ahead),
+            _ => direction,
         };
-        distance.map(|distance| first + step * distance)
+        let origin = first - direction.offset();
+        let mut ray = self.ray(first, direction);
+        if origin != self.goal && self.toward_goal(origin) == direction {
+            ray = self.heed_goal(origin, direction, ray);
+        }
+        (ray.jump_length() > 0).then(|| origin + direction.offset() * ray.jump_length())
     }
 
     /// Whether some jump could end on the open cell `spot`.
@@ -55,106 +71,102 @@ impl<'a> Jumper<'a> {
             .any(|back| self.jump(spot, back.opposite()) == Some(spot))
     }
 
+    #[inline(never)]
+    pub fn rays(self, origin: Spot) -> [Ray; 8] {
+        let mut rays = [Ray::default(); 8];
+        for direction in self.mode.steps(self.solid.around(origin)) {
+            rays[direction.index()] = self.ray(origin + direction.offset(), direction);
+        }
+        rays
+    }
+
+    /// The one direction in which a jump from `origin` can come upon the goal.
+    #[inline]
+    pub fn toward_goal(self, origin: Spot) -> Direction {
+        self.mode.first_step(self.goal - origin)
+    }
+
+    /// Cuts that direction's ray short where it, or a scan to its side, meets the goal.
     #[inline(always)]
-    fn along_row(self, first: Spot, sign: i32, forced: Forced) -> Option<i32> {
-        along(self.solid.rows(), [first.y, first.x], [self.goal.y, self.goal.x], sign, forced)
+    pub fn heed_goal(self, origin: Spot, direction: Direction, ray: Ray) -> Ray {
+        let length = self.mode.first_run(self.goal - origin);
+        if length > ray.visited() {
+            return ray;
+        }
+        let turn = origin + direction.offset() * length;
+        let rest = self.goal - turn;
+        if turn == self.goal || self.sideways(turn, rest.signum()).visited() >= rest.longest() {
+            return Ray::new(length, true);
+        }
+        ray
+    }
+
+    #[inline]
+    fn ray(self, first: Spot, direction: Direction) -> Ray {
+        let step = direction.offset();
+        match (self.mode, step.x, step.y) {
+            (DiagonalMode::Never, 0, sign) => self.walk_column(first, sign),
+            (_, 1, 1) => self.walk_diagonal::<1, 1>(first),
+            (_, 1, -1) => self.walk_diagonal::<1, -1>(first),
+            (_, -1, 1) => self.walk_diagonal::<-1, 1>(first),
+            (_, -1, -1) => self.walk_diagonal::<-1, -1>(first),
+            _ => Ray::of(scan_from(self.solid, first, step, self.mode.forced())),
+        }
+    }
+
+    /// The scan that a walk makes to one side of `spot`, counted from there.
+    #[inline(always)]
+    fn sideways(self, spot: Spot, step: Spot) -> Ray {
+        match self.mode {
+            DiagonalMode::Never => {
+                Ray::of(scan_from(self.solid, spot + step, step, Forced::Behind))
+            }
+            // This mode's scans begin on the diagonal itself.
+            DiagonalMode::OnlyIfNoObstacles => {
+                Ray(Ray::of(scan_from(self.solid, spot, step, Forced::Ahead)).0 - 2)
+            }
+            _ => Ray::of(scan_from(self.solid, spot + step, step, Forced::Ahead)),
+        }
     }
 
     #[inline(always)]
-    fn along_column(self, first: Spot, sign: i32, forced: Forced) -> Option<i32> {
-        along(self.solid.columns(), [first.x, first.y], [self.goal.x, self.goal.y], sign, forced)
+    fn finds_any(self, spot: Spot, [a, b]: [Spot; 2]) -> bool {
+        self.sideways(spot, a).0 & 1 != 0 || self.sideways(spot, b).0 & 1 != 0
     }
 
-    fn walk_column(self, first: Spot, sign: i32) -> Option<i32> {
-        let stop = scan(self.solid.columns().trio(first.x), first.y, sign, Forced::Behind);
-        let ends_here = |&distance: &i32| {
-            let spot = first + Spot::new(0, sign * distance);
-            let sideways = |sign| self.along_row(spot + Spot::new(sign, 0), sign, Forced::Behind);
-            spot == self.goal || sideways(1).is_some() || sideways(-1).is_some()
-        };
-        (0..stop.distance).find(ends_here).or((!stop.is_wall).then_some(stop.distance))
+    fn walk_column(self, first: Spot, sign: i32) -> Ray {
+        let step = Spot::new(0, sign);
+        let stop = scan_from(self.solid, first, step, Forced::Behind);
+        let sides = [Spot::new(1, 0), Spot::new(-1, 0)];
+        let found = (0..stop.distance).find(|&passed| self.finds_any(first + step * passed, sides));
+        found.map_or(Ray::of(stop), |passed| Ray::new(passed + 1, true))
     }
 
-    fn walk_diagonal<const DX: i32, const DY: i32>(self, first: Spot) -> Option<i32> {
-        let strict = self.mode == DiagonalMode::OnlyIfNoObstacles;
-        // The strict mode's scans begin on the diagonal itself, the others' one cell further.
-        let lead = i32::from(!strict);
-        for distance in 0.. {
-            let spot = first + Spot::new(DX, DY) * distance;
+    fn walk_diagonal<const DX: i32, const DY: i32>(self, first: Spot) -> Ray {
+        let mut passed = 0;
+        loop {
+            let spot = first + Spot::new(DX, DY) * passed;
             let around = self.solid.around(spot);
             let blocked = |dx, dy| around.is_blocked(dx, dy);
             let (x_back, y_back) = (blocked(-DX, 0), blocked(0, -DY));
-            let is_barred = match self.mode {
-                DiagonalMode::OnlyIfNoObstacles => x_back | y_back,
-                DiagonalMode::AtLeastOneWalkable => x_back & y_back,
-                _ => false,
+            let (is_barred, is_forced) = match self.mode {
+                // This rule is lopsided in the engine too.
+                DiagonalMode::OnlyIfNoObstacles => {
+                    (x_back | y_back, blocked(DX, 0) | (blocked(0, DY) & !blocked(DX, DY)))
+                }
+                mode => (
+                    (mode == DiagonalMode::AtLeastOneWalkable) & x_back & y_back,
+                    (x_back & !blocked(-DX, DY)) | (y_back & !blocked(DX, -DY)),
+                ),
             };
             if blocked(0, 0) | is_barred {
-                break;
+                return Ray::new(passed, false);
             }
-            // The strict rule is lopsided in the engine too.
-            let is_forced = match strict {
-                true => blocked(DX, 0) | (blocked(0, DY) & !blocked(DX, DY)),
-                false => (x_back & !blocked(-DX, DY)) | (y_back & !blocked(DX, -DY)),
-            };
-            if is_forced
-                || spot == self.goal
-                || self.along_row(spot + Spot::new(DX * lead, 0), DX, Forced::Ahead).is_some()
-                || self.along_column(spot + Spot::new(0, DY * lead), DY, Forced::Ahead).is_some()
-            {
-                return Some(distance);
-            }
-            if blocked(DX, DY) {
-                break;
+            passed += 1;
+            let lands = is_forced || self.finds_any(spot, [Spot::new(DX, 0), Spot::new(0, DY)]);
+            if lands || blocked(DX, DY) {
+                return Ray::new(passed, lands);
             }
         }
-        None
-    }
-}
-
-/// A straight scan, with both cells given as a line and a place on it.
-#[inline(always)]
-fn along(lines: &Lines, first: [i32; 2], goal: [i32; 2], sign: i32, forced: Forced) -> Option<i32> {
-    let stop = scan(lines.trio(first[0]), first[1], sign, forced);
-    let to_goal = (goal[1] - first[1]) * sign;
-    if first[0] == goal[0] && stop.covers(to_goal) {
-        return Some(to_goal);
-    }
-    (!stop.is_wall).then_some(stop.distance)
-}
-
-/// Successors with jumping and without overrides.
-pub(super) struct Jumps<'a> {
-    grid: &'a AStarGrid,
-    jumper: Jumper<'a>,
-}
-
-impl<'a> Jumps<'a> {
-    pub fn new(grid: &'a AStarGrid, goal: Spot) -> Self {
-        Self { grid, jumper: Jumper::new(grid, goal) }
-    }
-}
-
-impl Expand<Packed> for Jumps<'_> {
-    fn expand(
-        &mut self,
-        search: &mut Search<Packed>,
-        node: Node,
-        spot: Spot,
-        g: f32,
-    ) -> Result<()> {
-        let Jumper { solid, mode, goal } = self.jumper;
-        for direction in mode.steps(solid.around(spot)) {
-            let Some(end) = self.jumper.jump(spot + direction.offset(), direction) else {
-                continue;
-            };
-            let candidate = self.grid.compute_heuristic.length(end - spot) + g;
-            let successor = search.node(end)?;
-            if beats(candidate, search.bars()[successor.index()]) {
-                let f = candidate + self.grid.estimate_heuristic.length(end - goal);
-                search.offer(successor, node, Packed::new(f, candidate), candidate);
-            }
-        }
-        Ok(())
     }
 }

@@ -20,11 +20,13 @@ mod astar_grid;
 mod builtin;
 mod heuristic;
 mod jump;
+mod jumps;
 mod neighbours;
 mod open_list;
 mod partial;
 mod scripted;
 mod search;
+mod successors;
 
 pub use astar_grid::{AStarGrid, PointData};
 pub use heuristic::Heuristic;

@@ -2,12 +2,13 @@
 
 use wide::f32x4;
 
-use super::open_list::{Packed, Rank};
-use super::search::{Expand, Search, beats};
+use super::open_list::Packed;
+use super::search::{Expand, SOLID, Search};
+use super::successors::{Lanes, STEPS_X, STEPS_Y, Successors, lanes};
 use super::{AStarGrid, Heuristic};
-use crate::geometry::{Direction, Directions, Spot};
-use crate::grid::{Around, BitGrid, TILE, Weights, place_in_tile};
-use crate::search::Node;
+use crate::geometry::{Directions, Spot};
+use crate::grid::{BitGrid, Weights, place_in_tile};
+use crate::search::{Node, RING, RING_SPAN, STRIDES};
 use crate::{DiagonalMode, Result};
 
 pub(super) struct Neighbours<'a, const WEIGHTED: bool> {
@@ -16,69 +17,31 @@ pub(super) struct Neighbours<'a, const WEIGHTED: bool> {
     mode: DiagonalMode,
     estimate: Heuristic,
     goal: Spot,
-    /// The cost of a step in each direction, before the weight.
-    costs: [f32; 8],
-    /// The same for the row above or below, and for the node's own row.
-    row_costs: [f32x4; 2],
+    /// The cost of each step, before the weight.
+    costs: Lanes,
+    by_flanks: [Directions; 16],
 }
 
 impl<'a, const WEIGHTED: bool> Neighbours<'a, WEIGHTED> {
     pub fn new(grid: &'a AStarGrid, goal: Spot) -> Self {
         let state = grid.map.state();
-        let [straight, diagonal] = [0, 1].map(|dy| grid.compute_heuristic.length(Spot::new(1, dy)));
         Self {
             solid: state.grid.solid(),
             weights: state.grid.weights(),
             mode: state.mode,
             estimate: grid.estimate_heuristic,
             goal,
-            costs: std::array::from_fn(|index| {
-                if Direction::from_index(index).is_diagonal() { diagonal } else { straight }
-            }),
-            row_costs: [[diagonal, straight, diagonal, 0.0], [straight; 4]].map(f32x4::from),
+            by_flanks: state.mode.steps_by_flanks(),
+            costs: [0, 1].map(|dy| f32x4::splat(grid.compute_heuristic.length(Spot::new(1, dy)))),
         }
     }
+}
 
-    #[inline(always)]
-    fn offer(&self, search: &mut Search<Packed>, node: Node, parent: Node, spot: Spot, g: f32) {
-        let f = g + self.estimate.length(spot - self.goal);
-        search.offer(node, parent, Packed::new(f, g), g);
-    }
-
-    /// Tests all eight neighbours at once, which spares the branches that a processor cannot guess.
-    #[inline(always)]
-    fn expand_inner(
-        &self,
-        search: &mut Search<Packed>,
-        node: Node,
-        spot: Spot,
-        g: f32,
-        steps: Directions,
-    ) {
-        const SPAN: usize = 2 * TILE + 4;
-        let four = |values: &[f32], at: usize| {
-            f32x4::from(*values[at..].first_chunk::<4>().expect("in the span"))
-        };
-        let bars = &search.bars()[node.index() - TILE - 1..][..SPAN];
-        let weights =
-            WEIGHTED.then(|| &self.weights.tile_at(spot)[place_in_tile(spot) - TILE - 1..][..SPAN]);
-
-        let mut candidates = [0.0; 12];
-        let mut no_better = 0;
-        for row in 0..3 {
-            let costs = self.row_costs[row % 2];
-            let costs = weights.map_or(costs, |weights| costs * four(weights, row * TILE));
-            let candidate = costs + f32x4::splat(g);
-            no_better |=
-                (candidate.simd_ge(four(bars, row * TILE)).to_bitmask() as usize & 7) << (3 * row);
-            candidates[row * 4..][..4].copy_from_slice(candidate.as_array());
-        }
-        for direction in Directions(steps.0 & DiagonalMode::Always.steps(Around(no_better)).0) {
-            const LANES: [usize; 8] = [1, 6, 9, 4, 0, 2, 10, 8];
-            let candidate = candidates[LANES[direction.index()] % 12];
-            self.offer(search, node.step(direction), node, spot + direction.offset(), candidate);
-        }
-    }
+/// The neighbours of a place that is not on the border of its tile.
+#[inline(always)]
+fn ring(values: &[f32], middle: usize) -> Lanes {
+    let span = &values[middle - RING_SPAN / 2..][..RING_SPAN];
+    lanes(|lane| span[RING[lane]])
 }
 
 impl<const WEIGHTED: bool> Expand<Packed> for Neighbours<'_, WEIGHTED> {
@@ -90,20 +53,30 @@ impl<const WEIGHTED: bool> Expand<Packed> for Neighbours<'_, WEIGHTED> {
         spot: Spot,
         g: f32,
     ) -> Result<()> {
-        let steps = self.mode.steps(self.solid.around(spot));
+        let (directions, bars, strides, border_strides);
+        let mut weights = [f32x4::ONE; 2];
         if node.is_inner() {
-            self.expand_inner(search, node, spot, g, steps);
-            return Ok(());
-        }
-        for direction in steps {
-            let next = spot + direction.offset();
-            let weight = if WEIGHTED { self.weights.get(next) } else { 1.0 };
-            let candidate = self.costs[direction.index()] * weight + g;
-            let successor = search.node(next)?;
-            if beats(candidate, search.bars()[successor.index()]) {
-                self.offer(search, successor, node, next, candidate);
+            (bars, strides) = (ring(search.bars(), node.index()), &STRIDES);
+            // Solid cells have bars that nothing beats, so only the flanks are left to judge.
+            directions = self.by_flanks[bars[0].simd_eq(SOLID).to_bitmask() as usize % 16];
+            if WEIGHTED {
+                weights = ring(self.weights.tile_at(spot), place_in_tile(spot));
+            }
+        } else {
+            directions = self.mode.steps(self.solid.around(spot));
+            let spots = directions.spots_from(spot);
+            let mut nodes = [node; 8];
+            for lane in 0..8 {
+                nodes[lane] = search.node(spots[lane], Some(self.solid))?;
+            }
+            border_strides = nodes.map(|other| other.0.wrapping_sub(node.0));
+            (bars, strides) = (lanes(|lane| search.bars()[nodes[lane].index()]), &border_strides);
+            if WEIGHTED {
+                weights = lanes(|lane| self.weights.get(spots[lane]));
             }
         }
-        Ok(())
+        let costs = [self.costs[0] * weights[0], self.costs[1] * weights[1]];
+        let successors = Successors { directions, bars, costs, dx: STEPS_X, dy: STEPS_Y };
+        successors.offer(search, (node, g), strides, spot - self.goal, self.estimate)
     }
 }

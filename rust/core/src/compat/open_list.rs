@@ -68,7 +68,8 @@ impl Rank for Unchecked {
 /// What is kept about a node once it has been seen.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Link {
-    /// Its slot in the open list, while it is open.
+    /// While it is open, its slot in the open list or one below that. Moves toward the front go
+    /// unrecorded, because they are most of the moves.
     pub slot: u32,
     pub parent: Node,
 }
@@ -111,8 +112,17 @@ impl<R: Rank> OpenList<R> {
         (self.len > 0).then(|| (self.nodes[1], self.ranks[1]))
     }
 
-    pub fn rank(&self, link: Link) -> R {
-        self.ranks[link.slot as usize]
+    pub fn rank(&self, links: &[Link], node: Node) -> R {
+        self.ranks[self.slot_of(links, node)]
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, links: &[Link], node: Node) -> usize {
+        let mut slot = links[node.index()].slot as usize;
+        while self.nodes[slot] != node {
+            slot /= 2;
+        }
+        slot
     }
 
     /// Adds a node, or gives an open one a new rank. That one never sinks, even where rounding
@@ -120,7 +130,7 @@ impl<R: Rank> OpenList<R> {
     #[inline(always)]
     pub fn put(&mut self, links: &mut [Link], node: Node, rank: R, is_new: bool) {
         self.len += usize::from(is_new);
-        let slot = select_unpredictable(is_new, self.len, links[node.index()].slot as usize);
+        let slot = if is_new { self.len } else { self.slot_of(links, node) };
         self.heap(links).rise(slot, node, rank);
     }
 
@@ -130,19 +140,30 @@ impl<R: Rank> OpenList<R> {
         let last = self.len;
         self.len -= 1;
         let mut heap = self.heap(links);
-        let (node, rank) = (heap.nodes[last], heap.ranks[last]);
+        let (node, rank) = (std::mem::replace(&mut heap.nodes[last], Node::NONE), heap.ranks[last]);
+        if last == 1 {
+            return;
+        }
+        // A fixed count of full levels, and then the ragged one without a branch.
         let mut gap = 1;
-        while 2 * gap + 1 < last {
-            let left = 2 * gap;
-            let child = left + usize::from(!heap.ranks[left + 1].is_worse_than(heap.ranks[left]));
-            heap.shift(child, gap);
-            gap = child;
+        let levels = (last - 1).ilog2().saturating_sub(1);
+        if levels % 2 == 1 {
+            gap = heap.better_child(1);
+            heap.lift(gap, 1);
         }
-        if 2 * gap < last {
-            heap.shift(2 * gap, gap);
-            gap *= 2;
+        // Two at a time, since the three compares do not wait for each other.
+        for _ in 0..levels / 2 {
+            let [child, left, right] = [gap, 2 * gap, 2 * gap + 1].map(|at| heap.better_child(at));
+            let grandchild = select_unpredictable(child == 2 * gap, left, right);
+            heap.lift(child, gap);
+            heap.lift(grandchild, child);
+            gap = grandchild;
         }
-        heap.rise(gap, node, rank);
+        let left = (2 * gap).min(last);
+        let child = select_unpredictable(left + 1 < last, heap.better_child(left / 2), left);
+        let child = select_unpredictable(left < last, child, gap);
+        heap.lift(child, gap);
+        heap.rise(child, node, rank);
     }
 
     #[inline(always)]
@@ -162,15 +183,22 @@ impl<R: Rank> Heap<'_, R> {
     #[inline(always)]
     fn rise(&mut self, mut slot: usize, node: Node, rank: R) {
         while slot > 1 && self.ranks[slot / 2].is_worse_than(rank) {
-            self.shift(slot / 2, slot);
+            self.place(slot, self.nodes[slot / 2], self.ranks[slot / 2]);
             slot /= 2;
         }
         self.place(slot, node, rank);
     }
 
     #[inline(always)]
-    fn shift(&mut self, from: usize, to: usize) {
-        self.place(to, self.nodes[from], self.ranks[from]);
+    fn better_child(&self, slot: usize) -> usize {
+        let [left, right] = self.ranks.as_chunks::<2>().0[slot];
+        2 * slot + usize::from(!right.is_worse_than(left))
+    }
+
+    #[inline(always)]
+    fn lift(&mut self, from: usize, to: usize) {
+        self.ranks[to] = self.ranks[from];
+        self.nodes[to] = self.nodes[from];
     }
 
     #[inline(always)]

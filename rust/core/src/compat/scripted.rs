@@ -65,7 +65,7 @@ struct Scripted<'a, O> {
 impl<O: Overrides> Scripted<'_, O> {
     fn run(&mut self, search: &mut Search<Unchecked>, trip: Trip) -> Result<Progress> {
         let estimates = [self.estimate(trip.start)?, self.estimate(trip.start)?];
-        search.begin(self.region.size(), trip, estimates)?;
+        search.begin(self.region.size(), None, trip, estimates)?;
         search.advance(self, usize::MAX)
     }
 
@@ -110,6 +110,7 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
         spot: Spot,
         g: f32,
     ) -> Result<()> {
+        search.close_front()?;
         let state = self.grid.map.state();
         for direction in state.mode.steps(state.grid.solid().around(spot)) {
             let (neighbour, cells) = (spot + direction.offset(), &self.grid.map.state().grid);
@@ -123,7 +124,7 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
                 )
             };
             let Some(end) = end else { continue };
-            let successor = search.node(end)?;
+            let successor = search.node(end, None)?;
             if search.is_closed(successor) {
                 continue;
             }
@@ -131,7 +132,8 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
             if beats(candidate, search.open_cost(successor)) {
                 let f = candidate + self.estimate(end)?;
                 // A script's costs may be negative or NaN, so the bar only marks the node as open.
-                search.offer(successor, node, Unchecked::new(f, candidate), 0.0);
+                let is_new = search.bars()[successor.index()].is_nan();
+                search.offer(successor, node, Unchecked::new(f, candidate), 0.0, is_new);
             }
         }
         Ok(())

@@ -4,20 +4,21 @@ use super::astar_grid::Trip;
 use super::open_list::{Link, OpenList, Rank};
 use crate::Result;
 use crate::geometry::{Size, Spot};
-use crate::grid::TILE_CELLS;
+use crate::grid::{BitGrid, TILE_CELLS};
 use crate::search::{Node, Scratch, TileTable};
 
-/// A candidate cost is taken unless it is at least the node's bar. These two bars make that one
-/// compare do for unseen and closed nodes as well.
+/// A candidate cost is taken unless it is at least the node's bar. These bars make that one
+/// compare do for unseen, closed and solid nodes as well.
 const UNSEEN: f32 = f32::NAN;
 const CLOSED: f32 = -1.0;
+pub(super) const SOLID: f32 = -2.0;
 
 #[inline]
 pub(super) fn beats(candidate: f32, bar: f32) -> bool {
     candidate.partial_cmp(&bar).is_none_or(|order| order.is_lt())
 }
 
-/// Offers the successors of a node that has just been closed.
+/// Closes the node at the front of the open list, and offers its successors.
 pub(super) trait Expand<R> {
     fn expand(&mut self, search: &mut Search<R>, node: Node, spot: Spot, g: f32) -> Result<()>;
 }
@@ -40,7 +41,6 @@ pub(super) struct ClosestSoFar {
 #[derive(Default)]
 pub(super) struct Search<R> {
     tiles: TileTable,
-    /// One longer than the nodes, for loads that take four at a time.
     bars: Vec<f32>,
     links: Vec<Link>,
     open: OpenList<R>,
@@ -57,14 +57,20 @@ impl<R: Rank> Scratch for Search<R> {
 
 impl<R: Rank> Search<R> {
     /// The engine estimates the start twice, for its `f` and for its remainder.
-    pub fn begin(&mut self, size: Size, trip: Trip, [f, remainder]: [f32; 2]) -> Result<()> {
+    pub fn begin(
+        &mut self,
+        size: Size,
+        solid: Option<&BitGrid>,
+        trip: Trip,
+        [f, remainder]: [f32; 2],
+    ) -> Result<()> {
         self.tiles.reset(size)?;
         self.open.clear();
         self.open.make_room()?;
         self.goal = trip.goal;
         self.closest = trip.partial.then_some(ClosestSoFar { spot: trip.start, remainder, g: 0.0 });
-        self.start = self.node(trip.start)?;
-        self.offer(self.start, self.start, R::new(f, 0.0), 0.0);
+        self.start = self.node(trip.start, solid)?;
+        self.offer(self.start, self.start, R::new(f, 0.0), 0.0, true);
         Ok(())
     }
 
@@ -88,31 +94,40 @@ impl<R: Rank> Search<R> {
                 }
             }
             self.bars[node.index()] = CLOSED;
-            self.open.remove_front(&mut self.links);
-            self.open.make_room()?;
             rules.expand(self, node, spot, g)?;
         }
         Ok(Progress::Paused)
     }
 
     #[inline(always)]
-    pub fn node(&mut self, spot: Spot) -> Result<Node> {
+    pub fn close_front(&mut self) -> Result<()> {
+        self.open.remove_front(&mut self.links);
+        self.open.make_room()
+    }
+
+    /// A search that passes `solid`, and does so every time, has those cells barred.
+    #[inline(always)]
+    pub fn node(&mut self, spot: Spot, solid: Option<&BitGrid>) -> Result<Node> {
         match self.tiles.find(spot) {
             Some(node) => Ok(node),
-            None => self.add_tile(spot),
+            None => self.add_tile(spot, solid),
         }
     }
 
     #[cold]
-    fn add_tile(&mut self, spot: Spot) -> Result<Node> {
+    fn add_tile(&mut self, spot: Spot, solid: Option<&BitGrid>) -> Result<Node> {
         let first = self.tiles.nodes();
         if self.links.len() == first {
-            self.bars.try_reserve(TILE_CELLS + 1)?;
+            self.bars.try_reserve(TILE_CELLS)?;
             self.links.try_reserve(TILE_CELLS)?;
-            self.bars.resize(first + TILE_CELLS + 1, UNSEEN);
+            self.bars.resize(first + TILE_CELLS, UNSEEN);
             self.links.resize(first + TILE_CELLS, Link::default());
         }
-        self.bars[first..][..TILE_CELLS].fill(UNSEEN);
+        let bars = &mut self.bars[first..][..TILE_CELLS];
+        match solid {
+            Some(solid) => solid.paint_tile(spot, bars, [UNSEEN, SOLID]),
+            None => bars.fill(UNSEEN),
+        }
         Ok(self.tiles.add(spot))
     }
 
@@ -123,8 +138,8 @@ impl<R: Rank> Search<R> {
 
     /// Opens or improves a node. Its new `bar` is not negative.
     #[inline(always)]
-    pub fn offer(&mut self, node: Node, parent: Node, rank: R, bar: f32) {
-        let is_new = std::mem::replace(&mut self.bars[node.index()], bar).is_nan();
+    pub fn offer(&mut self, node: Node, parent: Node, rank: R, bar: f32, is_new: bool) {
+        self.bars[node.index()] = bar;
         self.links[node.index()].parent = parent;
         self.open.put(&mut self.links, node, rank, is_new);
     }
@@ -143,7 +158,7 @@ impl<R: Rank> Search<R> {
     pub fn open_cost(&self, node: Node) -> f32 {
         match self.bars[node.index()].is_nan() {
             true => UNSEEN,
-            false => self.open.rank(self.links[node.index()]).g(),
+            false => self.open.rank(&self.links, node).g(),
         }
     }
 

@@ -21,6 +21,12 @@ impl Direction {
         Self(index as u8 & 7)
     }
 
+    /// The direction with the signs of `offset`, which is not zero.
+    #[inline]
+    pub const fn of(offset: Spot) -> Self {
+        Self([4, 0, 5, 3, 0, 1, 7, 2, 6][(4 + 3 * offset.y.signum() + offset.x.signum()) as usize])
+    }
+
     pub const fn index(self) -> usize {
         self.0 as usize & 7
     }
@@ -41,6 +47,14 @@ impl Direction {
 /// A set of directions, one bit each. It iterates in their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Directions(pub u8);
+
+impl Directions {
+    /// For each direction, the neighbour of `spot` if it is in the set, and else `spot` itself.
+    #[inline(always)]
+    pub fn spots_from(self, spot: Spot) -> [Spot; 8] {
+        std::array::from_fn(|lane| spot + Direction::OFFSETS[lane] * i32::from(self.0 >> lane & 1))
+    }
+}
 
 impl Iterator for Directions {
     type Item = Direction;

@@ -14,6 +14,11 @@ impl Spot {
         Self { x, y }
     }
 
+    /// The larger of the two distances.
+    pub fn longest(self) -> i32 {
+        self.x.abs().max(self.y.abs())
+    }
+
     /// One step of this offset.
     pub fn signum(self) -> Self {
         Self::new(self.x.signum(), self.y.signum())

@@ -1,8 +1,9 @@
 //! One bit a cell, kept by rows and by columns so that both can be scanned a word at a time.
 
+use std::array::from_fn;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{BAND, Lines};
+use super::{BAND, Lines, TILE};
 use crate::Result;
 use crate::geometry::{Size, Spot, Window};
 
@@ -54,10 +55,24 @@ impl BitGrid {
     }
 
     /// The 3 by 3 cells around `spot`, row by row from bit 0. Cells outside the grid are set.
-    #[inline]
+    #[inline(always)]
     pub fn around(&self, spot: Spot) -> Around {
         let [above, level, below] = self.rows.trio(spot.y).upward_from(spot.x - 1);
         Around((above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize)
+    }
+
+    /// Fills the tile that holds `spot` with one value where a bit is clear and another where set.
+    #[inline]
+    pub fn paint_tile<T: Copy>(&self, spot: Spot, tile: &mut [T], values: [T; 2]) {
+        let fours: [[T; 4]; 16] = from_fn(|bits| from_fn(|bit| values[bits >> bit & 1]));
+        let [left, top] = [spot.x, spot.y].map(|at| at as usize / TILE * TILE);
+        for (y, row) in (top as i32..).zip(tile.as_chunks_mut::<TILE>().0) {
+            let word = if y < self.size.height { self.rows.word(y, left / 64) } else { u64::MAX };
+            let word = word >> (left % 64);
+            for (index, four) in row.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+                *four = fours[(word >> (4 * index)) as usize % 16];
+            }
+        }
     }
 
     #[inline]

@@ -7,8 +7,7 @@ use super::{TILE, TILE_CELLS, place_in_tile, tile_of};
 use crate::geometry::{Size, Spot, Window};
 use crate::{Error, Result};
 
-/// One longer than a tile, for loads that take four weights at a time.
-pub(crate) type WeightTile = [f32; TILE_CELLS + 1];
+pub(crate) type WeightTile = [f32; TILE_CELLS];
 
 static PLAIN: WeightTile = [1.0; _];
 

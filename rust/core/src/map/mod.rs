@@ -1,8 +1,10 @@
 //! A grid with its derived data, behind copy-on-write snapshots.
 
+use std::sync::OnceLock;
+
 use triomphe::Arc;
 
-use crate::derived::AreaCache;
+use crate::derived::{AreaCache, CellMemo};
 use crate::geometry::{Cell, Layout, Region};
 use crate::grid::Grid;
 use crate::{DiagonalMode, Result};
@@ -24,6 +26,8 @@ pub(crate) struct State {
     pub grid: Grid,
     /// The areas between solid cells.
     pub solid_areas: AreaCache,
+    /// Where the engine's jumps from each cell end.
+    pub jumps: OnceLock<std::sync::Arc<CellMemo>>,
 }
 
 impl Map {
@@ -59,6 +63,7 @@ impl Map {
                 state.solid_areas.mark_stale();
             }
             state.mode = mode;
+            state.jumps.take();
         }
     }
 
@@ -76,6 +81,7 @@ impl Map {
             let state = self.edit();
             state.grid.set_solid(spot, solid);
             state.solid_areas.mark_stale();
+            state.jumps.take();
         }
         Ok(())
     }
@@ -85,6 +91,7 @@ impl Map {
         let state = self.edit();
         state.grid.fill_solid(&state.region.clip(region), solid);
         state.solid_areas.mark_stale();
+        state.jumps.take();
     }
 
     /// What the cost of entering `cell` is multiplied by.

@@ -5,5 +5,5 @@ mod scan;
 mod tiles;
 
 pub(crate) use pool::{Pool, Scratch};
-pub(crate) use scan::{Forced, scan};
-pub(crate) use tiles::{Node, TileTable};
+pub(crate) use scan::{Stop, scan_from};
+pub(crate) use tiles::{Node, RING, RING_SPAN, STRIDES, TileTable};

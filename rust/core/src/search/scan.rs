@@ -1,15 +1,8 @@
 //! Runs along a row or a column, 55 cells at a time, to the first cell at which a path may turn.
 
-use crate::grid::Trio;
-
-/// What makes a cell a place to turn.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Forced {
-    /// A cell beside it is blocked, and the next one on that side is open.
-    Ahead,
-    /// A cell beside it is open, and the last one on that side was blocked.
-    Behind,
-}
+use crate::geometry::Spot;
+use crate::grid::{BitGrid, Trio};
+use crate::movement::Forced;
 
 /// Where a scan ended.
 #[derive(Clone, Copy)]
@@ -20,21 +13,22 @@ pub(crate) struct Stop {
     pub is_wall: bool,
 }
 
-impl Stop {
-    /// Whether the scan visited the open cell this many steps from its first.
-    #[inline]
-    pub fn covers(self, distance: i32) -> bool {
-        (distance as u32) < (self.distance + i32::from(!self.is_wall)) as u32
-    }
-}
-
 /// Of the 57 bits that one load is sure to give, the first and last are only looked at.
 const REACH: i32 = 55;
 const UPWARD: u64 = ((1 << REACH) - 1) << 1;
 
+/// Scans from `first` by a straight `step`.
+#[inline(always)]
+pub(crate) fn scan_from(blocked: &BitGrid, first: Spot, step: Spot, forced: Forced) -> Stop {
+    match step.y {
+        0 => scan(blocked.rows().trio(first.y), first.x, step.x, forced),
+        _ => scan(blocked.columns().trio(first.x), first.y, step.y, forced),
+    }
+}
+
 /// Scans the middle line from `first`, toward higher places if `sign` is 1 and lower if it is -1.
 #[inline(always)]
-pub(crate) fn scan(trio: Trio, first: i32, sign: i32, forced: Forced) -> Stop {
+fn scan(trio: Trio, first: i32, sign: i32, forced: Forced) -> Stop {
     let mut passed = 0;
     loop {
         let before_first = first + sign * (passed - 1);

@@ -4,14 +4,26 @@
 //! near on the map are near in memory.
 
 use crate::Result;
-use crate::geometry::{Direction, Size, Spot};
+use crate::geometry::{Size, Spot};
 use crate::grid::{TILE, TILE_CELLS, place_in_tile, tile_of};
 
 /// A cell's place in one search's arrays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Node(pub u32);
 
+/// Where each neighbour of a place in a tile lies, counted from the one above and to the left.
+pub(crate) const RING: [usize; 8] = [1, TILE + 2, 2 * TILE + 1, TILE, 0, 2, 2 * TILE + 2, 2 * TILE];
+pub(crate) const RING_SPAN: usize = 2 * TILE + 3;
+
+/// What to add, wrapping, to such a place's number for each neighbour's.
+pub(crate) static STRIDES: [u32; 8] = {
+    let row = TILE as u32;
+    [!row + 1, 1, row, !0, !row, !row + 2, row + 1, row - 1]
+};
+
 impl Node {
+    pub const NONE: Self = Self(u32::MAX);
+
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -22,14 +34,6 @@ impl Node {
     pub fn is_inner(self) -> bool {
         let inner = |at: usize| at.wrapping_sub(1) < TILE - 2;
         inner(self.index() % TILE) & inner(self.index() / TILE % TILE)
-    }
-
-    /// The neighbour of an inner node.
-    #[inline]
-    pub fn step(self, direction: Direction) -> Self {
-        const ROW: i32 = TILE as i32;
-        const STRIDES: [i32; 8] = [-ROW, 1, ROW, -1, -ROW - 1, -ROW + 1, ROW + 1, ROW - 1];
-        Self(self.0.wrapping_add_signed(STRIDES[direction.index()]))
     }
 }
 
