@@ -68,6 +68,7 @@ impl Query<'_> {
 
     /// Searches in growing slices, and between them spends half as long on the grid's areas. A
     /// short query never pays for areas, and a hopeless one ends soon after they are known.
+    #[inline(never)]
     fn run(
         self,
         search: &mut Search<Packed>,

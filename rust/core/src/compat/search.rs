@@ -75,7 +75,7 @@ impl<R: Rank> Search<R> {
     }
 
     /// Closes at most `steps` nodes.
-    #[inline]
+    #[inline(never)]
     pub fn advance(&mut self, rules: &mut impl Expand<R>, steps: usize) -> Result<Progress> {
         for _ in 0..steps {
             let Some((node, rank)) = self.open.front() else {

@@ -77,7 +77,7 @@ impl Lines {
     }
 
     /// Applies `change` to each copy of a line.
-    #[inline]
+    #[inline(always)]
     fn edit(&mut self, line: i32, change: impl Fn(&mut [u8])) {
         let (band, place) = (line as usize / BAND, line as usize % BAND);
         change(self.line_mut(band, place + 1));
@@ -88,15 +88,20 @@ impl Lines {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn line_mut(&mut self, band: usize, place: usize) -> &mut [u8] {
         let band = &mut self.bands[band];
         if !band.is_unique() {
-            *band = Arc::from(&band[..]);
+            unshare(band);
         }
         let bytes = Arc::get_mut(band).expect("the band has one owner");
         &mut bytes[place * self.stride..]
     }
+}
+
+#[cold]
+fn unshare(band: &mut Arc<[u8]>) {
+    *band = Arc::from(&band[..]);
 }
 
 fn fill_bits(bytes: &mut [u8], bits: Range<usize>, value: bool) {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use triomphe::Arc;
 
 use crate::derived::{AreaCache, CellMemo};
-use crate::geometry::{Cell, Layout, Region};
+use crate::geometry::{Cell, Layout, Region, Spot};
 use crate::grid::Grid;
 use crate::{DiagonalMode, Result};
 
@@ -78,12 +78,18 @@ impl Map {
     pub fn set_solid(&mut self, cell: Cell, solid: bool) -> Result<()> {
         let spot = self.region().spot_of(cell)?;
         if self.state.grid.solid().get(spot) != solid {
-            let state = self.edit();
-            state.grid.set_solid(spot, solid);
-            state.solid_areas.mark_stale();
-            state.jumps.take();
+            self.flip_solid(spot, solid);
         }
         Ok(())
+    }
+
+    /// Apart, so that setting a cell to what it is stays a handful of instructions.
+    #[inline(never)]
+    fn flip_solid(&mut self, spot: Spot, solid: bool) {
+        let state = self.edit();
+        state.grid.set_solid(spot, solid);
+        state.solid_areas.mark_stale();
+        state.jumps.take();
     }
 
     /// Makes the part of `region` that is on the map solid or open.
