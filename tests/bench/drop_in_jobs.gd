@@ -30,6 +30,7 @@ func run() -> void:
 	_bench.each_level("Identical paths, unweighted", "5", _paths.bind(false, false))
 	_bench.each_level("Identical paths, weighted", "5", _paths.bind(true, false))
 	_bench.each_level("Identical paths, jumping", "15", _paths.bind(false, true))
+	_bench.each_level("Jumping, with an edit before each path", "", _paths.bind(false, true, true))
 	_bench.once("Unreachable goal at 1024², asked again", "1000", _unreachable)
 	_bench.once("Three cells with jumping at 1024²", "", _short_jump)
 	_bench.once("update() at 1024²", "50", _update)
@@ -41,11 +42,11 @@ func run() -> void:
 	_bench.each_level("A scripted _compute_cost", "1", _scripted)
 
 
-func _paths(level: Level, weighted: bool, jumping: bool) -> Vector2:
+func _paths(level: Level, weighted: bool, jumping: bool, edit := false) -> Vector2:
 	var grids := _both(level, weighted)
 	for grid in grids:
 		grid.jumping_enabled = jumping
-	return _race_trips(grids, level, false)
+	return _race_trips(grids, level, edit)
 
 
 func _short_paths(level: Level, edit: bool) -> Vector2:
