@@ -1,5 +1,6 @@
 use std::collections::TryReserveError;
 
+use crate::Tables;
 use crate::geometry::{Cell, Region};
 
 /// Why a call was refused. A refused call has changed nothing.
@@ -49,6 +50,56 @@ pub enum Error {
          guard the search in _compute_cost or _estimate_cost so that it does not recurse"
     )]
     NestedTooDeep(u32),
+    /// A cap on cost that is negative or NaN.
+    #[error("the cost {0} is not allowed; use a number from 0 up, or INF")]
+    BadCost(f64),
+    /// A cell size that is 0 or not finite.
+    #[error("the cell size ({}, {}) is not allowed; use finite numbers other than 0", .0[0], .0[1])]
+    BadCellSize([f32; 2]),
+    /// An offset that is not finite.
+    #[error("the offset ({}, {}) is not allowed; use finite numbers", .0[0], .0[1])]
+    BadOffset([f32; 2]),
+    /// A position that lies in no 32-bit cell.
+    #[error(
+        "the position ({}, {}) is in no cell; use a finite position near the map, \
+         and a cell size other than 0", .0[0], .0[1]
+    )]
+    BadPosition([f32; 2]),
+    /// An array that does not have one value for each cell.
+    #[error("{given} values were given for {cells} cells; give one for each cell, row by row")]
+    WrongCount {
+        /// The array's length.
+        given: usize,
+        /// The number of cells.
+        cells: usize,
+    },
+    /// A region over [`Tables::MAX_CELLS`] or [`Tables::MAX_SIDE`].
+    #[error(
+        "the region {0} is over the limit for baking, {cells} cells (8192 by 8192) and {side} a \
+         side; search it without baking",
+        cells = Tables::MAX_CELLS,
+        side = Tables::MAX_SIDE
+    )]
+    TooLargeToBake(Region),
+    /// Work in the background was stopped.
+    #[error("the work was cancelled")]
+    Cancelled,
+    /// Bytes that do not begin as a stored map does.
+    #[error("these bytes are not a FastGrid map; pass what to_bytes() returned")]
+    NotAMap,
+    /// A stored map that cannot be right.
+    #[error("the stored map is damaged: {0}; use an intact copy")]
+    Damaged(&'static str),
+    /// A stored map from a later release.
+    #[error(
+        "the stored map has format {found}, and this release reads up to {known}; update FastGrid"
+    )]
+    NewerFormat {
+        /// The version in the bytes.
+        found: u16,
+        /// The newest version that this release reads.
+        known: u16,
+    },
 }
 
 impl From<TryReserveError> for Error {

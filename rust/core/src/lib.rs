@@ -10,10 +10,17 @@ mod error;
 mod geometry;
 mod grid;
 mod map;
+mod memory;
 mod movement;
+mod path;
+mod query;
+pub mod schedule;
 mod search;
 
+pub use derived::Tables;
 pub use error::{Error, Result};
 pub use geometry::{Cell, CellShape, Layout, Region};
 pub use map::Map;
 pub use movement::DiagonalMode;
+pub use path::{Path, PathStatus};
+pub use query::{Agent, Search, SearchStatus, Visit};

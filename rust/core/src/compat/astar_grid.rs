@@ -1,7 +1,12 @@
 //! The engine's settings and its dirty flag, around a map.
 
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
 use super::{Heuristic, Overrides, builtin, scripted};
 use crate::geometry::Spot;
+use crate::schedule::AutoBake;
 use crate::{Cell, CellShape, DiagonalMode, Error, Layout, Map, Region, Result};
 
 /// The state of an `AStarGrid2D`. A clone is a cheap snapshot.
@@ -12,6 +17,7 @@ pub struct AStarGrid {
     pending: Option<(Region, Layout)>,
     /// Counts the changes that a running search cannot survive.
     pub(super) reshapes: u64,
+    pub(super) auto_bake: Arc<Mutex<AutoBake>>,
     /// Whether searches jump along straight lines, ignoring weights.
     pub jumping: bool,
     /// The cost of a step, before the weight.
@@ -100,7 +106,7 @@ impl AStarGrid {
     pub fn update(&mut self) -> Result<()> {
         if let Some((region, layout)) = self.pending {
             self.map.rebuild(region, layout)?;
-            self.pending = None;
+            (self.pending, self.auto_bake) = (None, Arc::default());
             self.reshapes += 1;
         }
         Ok(())
@@ -112,6 +118,18 @@ impl AStarGrid {
         self.pending = self.pending.map(|(_, layout)| (Region::default(), layout));
         self.reshapes += 1;
         Ok(())
+    }
+
+    /// The cells as last built, whether or not the grid is dirty.
+    #[inline]
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// The same, to edit.
+    #[inline]
+    pub fn map_mut(&mut self) -> &mut Map {
+        &mut self.map
     }
 
     /// The cells of a clean grid.

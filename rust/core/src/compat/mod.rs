@@ -18,6 +18,7 @@
 
 mod astar_grid;
 mod builtin;
+mod equal_cost;
 mod heuristic;
 mod jump;
 mod jumps;

@@ -17,20 +17,29 @@ pub(crate) trait Closest {
 
 /// Visits the cells of the set that are in reach, nearest rows first. `centre` is in the grid.
 pub(crate) fn scan_outward(size: Size, centre: Spot, closest: &mut impl Closest) {
-    for distance in 0.. {
-        let rows = [centre.y - distance, centre.y + distance];
-        let mut any = false;
-        for &y in &rows[..if distance == 0 { 1 } else { 2 }] {
-            if (0..size.height).contains(&y) && closest.is_in_reach(Spot::new(centre.x, y)) {
-                scan_half_row(size, Spot::new(centre.x, y), -1, closest);
-                scan_half_row(size, Spot::new(centre.x, y), 1, closest);
-                any = true;
-            }
-        }
-        if !any {
-            return;
+    let mut distance = 0;
+    while scan_rows(size, centre, distance, closest) {
+        distance += 1;
+    }
+}
+
+/// One round of that: the rows this far from the centre. False once they are out of reach.
+pub(crate) fn scan_rows(
+    size: Size,
+    centre: Spot,
+    distance: i32,
+    closest: &mut impl Closest,
+) -> bool {
+    let rows = [centre.y - distance, centre.y + distance];
+    let mut any = false;
+    for &y in &rows[..if distance == 0 { 1 } else { 2 }] {
+        if (0..size.height).contains(&y) && closest.is_in_reach(Spot::new(centre.x, y)) {
+            scan_half_row(size, Spot::new(centre.x, y), -1, closest);
+            scan_half_row(size, Spot::new(centre.x, y), 1, closest);
+            any = true;
         }
     }
+    any
 }
 
 /// The middle cell belongs to the left half.

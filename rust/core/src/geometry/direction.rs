@@ -49,6 +49,11 @@ impl Direction {
 pub(crate) struct Directions(pub u8);
 
 impl Directions {
+    #[inline]
+    pub fn contains(self, direction: Direction) -> bool {
+        self.0 >> direction.index() & 1 != 0
+    }
+
     /// For each direction, the neighbour of `spot` if it is in the set, and else `spot` itself.
     #[inline(always)]
     pub fn spots_from(self, spot: Spot) -> [Spot; 8] {

@@ -1,4 +1,5 @@
 use super::Cell;
+use crate::{Error, Result};
 
 /// How cells are placed in the world. It plays no part in a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +33,32 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// The cell that covers `position`. A square cell's position is its top left corner, and a
+    /// diamond's is its middle.
+    pub fn cell_at(&self, position: [f32; 2]) -> Result<Cell> {
+        let [u, v] = [0, 1].map(|axis| {
+            (f64::from(position[axis]) - f64::from(self.offset[axis]))
+                / f64::from(self.cell_size[axis])
+        });
+        let floors = match self.shape {
+            CellShape::Square => [u, v],
+            CellShape::IsometricRight => [u - v + 0.5, u + v - 0.5],
+            CellShape::IsometricDown => [u + v - 0.5, v - u + 0.5],
+        }
+        .map(f64::floor);
+        if !floors.iter().all(|floor| floor.abs() < f64::from(i32::MAX)) {
+            return Err(Error::BadPosition(position));
+        }
+        let mut cell = Cell::new(floors[0] as i32, floors[1] as i32);
+        if self.shape == CellShape::Square {
+            // A corner that was rounded down to 32 bits still belongs to its own cell.
+            let next = self.position_of(Cell::new(cell.x + 1, cell.y + 1));
+            cell.x += i32::from(next[0] == position[0]);
+            cell.y += i32::from(next[1] == position[1]);
+        }
+        Ok(cell)
+    }
+
     /// The position of `cell`, bit for bit as `AStarGrid2D` gives it.
     #[inline]
     pub fn position_of(&self, Cell { x, y }: Cell) -> [f32; 2] {

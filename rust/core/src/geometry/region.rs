@@ -17,6 +17,18 @@ impl Cell {
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }
+
+    /// The square of the distance, which is exact for any two cells.
+    #[inline]
+    pub(crate) fn remoteness(self, other: Self) -> u128 {
+        let square = |a: i32, b: i32| u128::from(u64::from(a.abs_diff(b)).pow(2));
+        square(self.x, other.x) + square(self.y, other.y)
+    }
+
+    /// The first of those that are closest to this one.
+    pub(crate) fn closest_of(self, cells: &[Self]) -> Self {
+        cells.iter().copied().min_by_key(|&cell| self.remoteness(cell)).unwrap_or(self)
+    }
 }
 
 impl fmt::Display for Cell {

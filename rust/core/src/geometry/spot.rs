@@ -3,7 +3,7 @@ use std::ops::{Add, Mul, Range, Sub};
 /// A cell counted from the region's top left corner, or the offset between two cells.
 ///
 /// A caller's `Cell` becomes a spot where its bounds are checked, and is not checked again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Zeroable)]
 pub(crate) struct Spot {
     pub x: i32,
     pub y: i32,
@@ -17,6 +17,10 @@ impl Spot {
     /// The larger of the two distances.
     pub fn longest(self) -> i32 {
         self.x.abs().max(self.y.abs())
+    }
+
+    pub fn window(self) -> Window {
+        Window { columns: self.x..self.x + 1, rows: self.y..self.y + 1 }
     }
 
     /// One step of this offset.
@@ -67,6 +71,14 @@ pub(crate) struct Size {
 }
 
 impl Size {
+    pub fn contains(self, spot: Spot) -> bool {
+        (0..self.width).contains(&spot.x) && (0..self.height).contains(&spot.y)
+    }
+
+    pub fn window(self) -> Window {
+        Window { columns: 0..self.width, rows: 0..self.height }
+    }
+
     pub fn cells(self) -> usize {
         self.width as usize * self.height as usize
     }

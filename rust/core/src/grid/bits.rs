@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::transpose::transpose;
 use super::{BAND, Lines, TILE};
 use crate::Result;
 use crate::geometry::{Size, Spot, Window};
@@ -20,11 +21,23 @@ pub(crate) struct BitGrid {
 
 impl BitGrid {
     pub fn new(size: Size) -> Result<Self> {
+        Self::from_lines(size, &[], &[])
+    }
+
+    /// `rows` holds each row padded to whole words.
+    pub fn from_rows(size: Size, rows: &[u64]) -> Result<Self> {
+        let columns = transpose(rows, size.width as usize, size.height as usize)?;
+        let mut grid = Self::from_lines(size, rows, &columns)?;
+        grid.stamps.fill(grid.stamper.next());
+        Ok(grid)
+    }
+
+    fn from_lines(size: Size, rows: &[u64], columns: &[u64]) -> Result<Self> {
         let (width, height) = (size.width as usize, size.height as usize);
         Ok(Self {
             size,
-            rows: Lines::new(width, height)?,
-            columns: Lines::new(height, width)?,
+            rows: Lines::new(width, height, rows)?,
+            columns: Lines::new(height, width, columns)?,
             stamps: vec![0; height.div_ceil(BAND)],
             stamper: Stamper::default(),
         })
@@ -59,6 +72,15 @@ impl BitGrid {
     pub fn around(&self, spot: Spot) -> Around {
         let [above, level, below] = self.rows.trio(spot.y).upward_from(spot.x - 1);
         Around((above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize)
+    }
+
+    /// The clear cells beyond `from` by a straight `step`. Counting may stop at `enough`.
+    #[inline(always)]
+    pub fn clear_run(&self, from: Spot, step: Spot, enough: i32) -> i32 {
+        match step.y {
+            0 => self.rows.trio(from.y).clear_run(from.x, step.x, enough),
+            _ => self.columns.trio(from.x).clear_run(from.y, step.y, enough),
+        }
     }
 
     /// Fills the tile that holds `spot` with one value where a bit is clear and another where set.

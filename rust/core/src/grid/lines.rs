@@ -23,11 +23,21 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    /// `count` clear lines of `length` bits.
-    pub fn new(length: usize, count: usize) -> Result<Self> {
+    /// `count` lines of `length` bits. `words` holds each line padded to whole words, or is empty
+    /// for clear lines.
+    pub fn new(length: usize, count: usize, words: &[u64]) -> Result<Self> {
         let stride = (length.next_multiple_of(64) + 2 * MARGIN) / 8;
         let mut clear = vec![u8::MAX; stride];
         fill_bits(&mut clear, MARGIN..MARGIN + length, false);
+        let across = length.div_ceil(64);
+        let append = |bytes: &mut Vec<u8>, line: usize| {
+            let start = bytes.len() + MARGIN / 8;
+            bytes.extend_from_slice(&clear);
+            let words = words.get(line * across..(line + 1) * across).unwrap_or_default();
+            for (bytes, word) in bytes[start..].as_chunks_mut().0.iter_mut().zip(words) {
+                *bytes = (u64::from_le_bytes(*bytes) | word).to_le_bytes();
+            }
+        };
 
         let (mut bands, mut bytes) = (Vec::new(), Vec::new());
         bands.try_reserve_exact(count.div_ceil(BAND))?;
@@ -36,7 +46,7 @@ impl Lines {
             bytes.clear();
             for line in first as isize - 1..=(first + BAND).min(count) as isize {
                 match (0..count as isize).contains(&line) {
-                    true => bytes.extend_from_slice(&clear),
+                    true => append(&mut bytes, line as usize),
                     false => bytes.resize(bytes.len() + stride, u8::MAX),
                 }
             }
@@ -129,6 +139,27 @@ impl Trio<'_> {
     fn load(self, line: usize, byte: usize) -> u64 {
         let start = line * self.stride + byte;
         u64::from_le_bytes(self.bytes[start..start + 8].try_into().expect("eight bytes"))
+    }
+
+    /// The clear bits of the middle line beyond `at`, in the direction of `sign`. Counting may stop
+    /// once there are `enough`.
+    #[inline(always)]
+    pub fn clear_run(self, at: i32, sign: i32, enough: i32) -> i32 {
+        const REACH: i32 = 56;
+        let mut passed = 0;
+        loop {
+            let bit = (at + sign * (passed + 1) + MARGIN as i32) as usize;
+            let clear = match sign {
+                1 => (self.load(1, bit / 8) >> (bit % 8) | 1 << REACH).trailing_zeros(),
+                _ => {
+                    (self.load(1, bit / 8 - 7) << (7 - bit % 8) | 1 << (63 - REACH)).leading_zeros()
+                }
+            } as i32;
+            passed += clear;
+            if clear < REACH || passed >= enough {
+                return passed;
+            }
+        }
     }
 
     /// At least 57 bits of each line, with `at` as the lowest.

@@ -3,11 +3,13 @@
 mod bits;
 mod census;
 mod lines;
+mod transpose;
 mod weights;
 
 pub(crate) use bits::{Around, BitGrid};
+pub(crate) use census::Spread;
 pub(crate) use lines::{BAND, Lines, Trio};
-pub(crate) use weights::Weights;
+pub(crate) use weights::{Weights, parts_by_tile};
 
 use crate::geometry::{Size, Spot, Window};
 use crate::{Error, Result};
@@ -32,12 +34,20 @@ pub(crate) fn tile_of(spot: Spot, across: usize) -> usize {
 pub(crate) struct Grid {
     solid: BitGrid,
     weights: Weights,
+    /// The cells that are solid or of infinite weight, while any weight is infinite.
+    impassable: Option<Box<BitGrid>>,
 }
 
 impl Grid {
     /// A grid of open cells of weight 1.
     pub fn new(size: Size) -> Result<Self> {
-        Ok(Self { solid: BitGrid::new(size)?, weights: Weights::new(size) })
+        Ok(Self::from_parts(BitGrid::new(size)?, Weights::new(size)))
+    }
+
+    pub fn from_parts(solid: BitGrid, weights: Weights) -> Self {
+        let mut grid = Self { solid, weights, impassable: None };
+        grid.mark_impassable(&grid.size().window());
+        grid
     }
 
     #[inline]
@@ -50,29 +60,89 @@ impl Grid {
         &self.solid
     }
 
+    /// The cells that no cheapest path may enter.
+    #[inline]
+    pub fn blocked(&self) -> &BitGrid {
+        self.impassable.as_deref().unwrap_or(&self.solid)
+    }
+
+    #[inline]
+    pub fn has_infinite_weights(&self) -> bool {
+        self.impassable.is_some()
+    }
+
+    /// Whether every finite weight is 1.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        self.weights.census().is_none_or(|census| census.total() == census.infinite())
+    }
+
+    pub fn spread(&self) -> Spread {
+        self.weights.census().map_or(Spread::PLAIN, |census| census.spread(self.size().cells()))
+    }
+
     #[inline]
     pub fn weights(&self) -> &Weights {
         &self.weights
     }
 
+    /// The weight of a cell, or infinity if it is solid.
+    #[inline]
+    pub fn price(&self, spot: Spot) -> f32 {
+        if self.solid.get(spot) { f32::INFINITY } else { self.weights.get(spot) }
+    }
+
+    /// A quick test that, if true, shows the two tiles at `spot` to be the same.
+    pub fn shares_tile(&self, other: &Self, spot: Spot) -> bool {
+        let (top, index) = (spot.y / TILE as i32 * TILE as i32, spot.x as usize / 64);
+        let band = top as usize / BAND;
+        let is_same_row = |y| self.solid.rows().word(y, index) == other.solid.rows().word(y, index);
+        std::ptr::eq(self.weights.tile_at(spot), other.weights.tile_at(spot))
+            && (self.solid.stamp(band) == other.solid.stamp(band)
+                || (top..self.size().height).take(TILE).all(is_same_row))
+    }
+
     #[inline]
     pub fn set_solid(&mut self, spot: Spot, solid: bool) {
         self.solid.set(spot, solid);
+        if self.impassable.is_some() {
+            self.mark_impassable(&spot.window());
+        }
     }
 
     pub fn fill_solid(&mut self, window: &Window, solid: bool) {
         self.solid.fill(window, solid);
+        self.mark_impassable(window);
     }
 
+    #[inline]
     pub fn set_weight(&mut self, spot: Spot, weight: f32) -> Result<()> {
-        self.weights.set(spot, check_weight(weight)?)
+        self.weights.set(spot, check_weight(weight)?)?;
+        if self.impassable.is_some() || weight == f32::INFINITY {
+            self.mark_impassable(&spot.window());
+        }
+        Ok(())
     }
 
     pub fn fill_weight(&mut self, window: &Window, weight: f32) -> Result<()> {
-        self.weights.fill(window, check_weight(weight)?)
+        self.weights.fill(window, check_weight(weight)?)?;
+        self.mark_impassable(window);
+        Ok(())
+    }
+
+    /// Catches up with an edit of `window`.
+    fn mark_impassable(&mut self, window: &Window) {
+        if self.weights.census().is_none_or(|census| census.infinite() == 0) {
+            self.impassable = None;
+            return;
+        }
+        let impassable = self.impassable.get_or_insert_with(|| Box::new(self.solid.clone()));
+        for spot in window.spots() {
+            impassable.set(spot, self.solid.get(spot) || self.weights.get(spot) == f32::INFINITY);
+        }
     }
 }
 
-fn check_weight(weight: f32) -> Result<f32> {
+pub(crate) fn check_weight(weight: f32) -> Result<f32> {
     if weight >= 0.0 { Ok(weight) } else { Err(Error::BadWeight(weight)) }
 }

@@ -30,6 +30,31 @@ impl Weights {
         Self { across, down, store: None }
     }
 
+    /// Asks for each part of the grid in turn, with its tile full of 1s. Weights must be checked.
+    pub fn from_tiles(
+        size: Size,
+        mut fill: impl FnMut(&Window, &mut WeightTile) -> Result<()>,
+    ) -> Result<Self> {
+        let mut weights = Self::new(size);
+        let mut last: Option<Arc<WeightTile>> = None;
+        for (index, (_, part)) in parts_by_tile(&size.window()).enumerate() {
+            let mut tile = PLAIN;
+            fill(&part, &mut tile)?;
+            let bits = bytemuck::cast_slice::<f32, u32>;
+            if bits(&tile) != bits(&PLAIN) {
+                if last.as_ref().is_none_or(|last| bits(&last[..]) != bits(&tile)) {
+                    last = Some(allocate(&tile)?);
+                }
+                let store = weights.store_mut()?;
+                store.tiles[index] = last.clone();
+                for run in tile.chunk_by(|a, b| a == b) {
+                    store.census.record(run[0], run.len() as i32);
+                }
+            }
+        }
+        Ok(weights)
+    }
+
     /// The summary of the weights, unless they are all 1.
     #[inline]
     pub fn census(&self) -> Option<&Census> {
@@ -130,10 +155,10 @@ fn allocate(tile: &WeightTile) -> Result<Arc<WeightTile>> {
 }
 
 /// Cuts a window along the borders of tiles, giving each part with its top left spot.
-fn parts_by_tile(window: &Window) -> impl Iterator<Item = (Spot, Window)> {
+pub(crate) fn parts_by_tile(window: &Window) -> impl Iterator<Item = (Spot, Window)> {
     let cut = |span: &std::ops::Range<i32>| {
         let (start, end, side) = (span.start, span.end, TILE as i32);
-        (start / side..=(end - 1) / side)
+        (start / side..(end + side - 1) / side)
             .map(move |at| start.max(at * side)..end.min((at + 1) * side))
     };
     cut(&window.rows).flat_map(move |rows| {

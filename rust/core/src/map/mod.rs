@@ -1,13 +1,18 @@
 //! A grid with its derived data, behind copy-on-write snapshots.
 
-use std::sync::OnceLock;
+mod bulk;
+mod state;
+mod store;
 
+use std::sync::atomic::AtomicBool;
+
+pub(crate) use state::State;
 use triomphe::Arc;
 
-use crate::derived::{AreaCache, CellMemo};
+use crate::derived::{Fitted, Progress, Tables};
 use crate::geometry::{Cell, Layout, Region, Spot};
 use crate::grid::Grid;
-use crate::{DiagonalMode, Result};
+use crate::{DiagonalMode, Error, Result};
 
 /// Cells and the rules for moving between them.
 ///
@@ -18,24 +23,13 @@ pub struct Map {
     state: Arc<State>,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct State {
-    pub region: Region,
-    pub layout: Layout,
-    pub mode: DiagonalMode,
-    pub grid: Grid,
-    /// The areas between solid cells.
-    pub solid_areas: AreaCache,
-    /// Where the engine's jumps from each cell end.
-    pub jumps: OnceLock<std::sync::Arc<CellMemo>>,
-}
-
 impl Map {
     /// A map of open cells of weight 1.
     pub fn new(region: Region) -> Result<Self> {
         region.check_limits()?;
-        let grid = Grid::new(region.size())?;
-        Ok(Self { state: Arc::new(State { region, grid, ..State::default() }) })
+        let mut map = Self::default();
+        map.edit().replace_cells(region, Grid::new(region.size())?);
+        Ok(map)
     }
 
     /// The cells that the map has.
@@ -50,6 +44,18 @@ impl Map {
         self.state.layout
     }
 
+    /// Sets where its cells lie. The offset must be finite, and the cell size finite and not 0.
+    pub fn set_layout(&mut self, layout: Layout) -> Result<()> {
+        if !layout.cell_size.iter().all(|size| size.is_finite() && *size != 0.0) {
+            return Err(Error::BadCellSize(layout.cell_size));
+        }
+        if !layout.offset.iter().all(|offset| offset.is_finite()) {
+            return Err(Error::BadOffset(layout.offset));
+        }
+        self.edit().layout = layout;
+        Ok(())
+    }
+
     /// When diagonal steps are allowed.
     pub fn diagonal_mode(&self) -> DiagonalMode {
         self.state.mode
@@ -58,12 +64,7 @@ impl Map {
     /// Sets when diagonal steps are allowed.
     pub fn set_diagonal_mode(&mut self, mode: DiagonalMode) {
         if mode != self.state.mode {
-            let state = self.edit();
-            if mode.joins_corners() != state.mode.joins_corners() {
-                state.solid_areas.mark_stale();
-            }
-            state.mode = mode;
-            state.jumps.take();
+            self.edit().set_mode(mode);
         }
     }
 
@@ -86,18 +87,13 @@ impl Map {
     /// Apart, so that setting a cell to what it is stays a handful of instructions.
     #[inline(never)]
     fn flip_solid(&mut self, spot: Spot, solid: bool) {
-        let state = self.edit();
-        state.grid.set_solid(spot, solid);
-        state.solid_areas.mark_stale();
-        state.jumps.take();
+        self.edit().edit_solids(&spot.window(), |grid| grid.set_solid(spot, solid));
     }
 
     /// Makes the part of `region` that is on the map solid or open.
     pub fn fill_solid(&mut self, region: Region, solid: bool) {
-        let state = self.edit();
-        state.grid.fill_solid(&state.region.clip(region), solid);
-        state.solid_areas.mark_stale();
-        state.jumps.take();
+        let window = self.region().clip(region);
+        self.edit().edit_solids(&window, |grid| grid.fill_solid(&window, solid));
     }
 
     /// What the cost of entering `cell` is multiplied by.
@@ -109,13 +105,47 @@ impl Map {
     /// Sets the weight of `cell` to a number from 0 up, or to infinity.
     pub fn set_weight(&mut self, cell: Cell, weight: f32) -> Result<()> {
         let spot = self.region().spot_of(cell)?;
-        self.edit().grid.set_weight(spot, weight)
+        self.edit().edit_weights(&spot.window(), |grid| grid.set_weight(spot, weight))
     }
 
     /// Sets the weights of the part of `region` that is on the map.
     pub fn fill_weight(&mut self, region: Region, weight: f32) -> Result<()> {
+        let window = self.region().clip(region);
+        self.edit().edit_weights(&window, |grid| grid.fill_weight(&window, weight))
+    }
+
+    /// Builds the tables that speed up searches, and puts them to use.
+    pub fn bake(&mut self) -> Result<()> {
+        self.use_tables(self.make_tables()?);
+        Ok(())
+    }
+
+    /// Builds them, for [`use_tables`](Self::use_tables).
+    pub fn make_tables(&self) -> Result<Tables> {
+        let never = AtomicBool::new(false);
+        self.build_tables(&mut Progress::new(&|_| {}, [&never; 2]))
+    }
+
+    pub(crate) fn build_tables(&self, progress: &mut Progress) -> Result<Tables> {
+        let tables = Tables::build(self.region(), self.state.ground(), progress)?;
+        self.state.whole_areas()?;
+        Ok(tables)
+    }
+
+    /// Puts tables to use, as far as they fit the map as it is now. Answers stay right regardless.
+    pub fn use_tables(&mut self, tables: Tables) {
         let state = self.edit();
-        state.grid.fill_weight(&state.region.clip(region), weight)
+        state.tables = Fitted::new(tables, state.region, &state.grid);
+    }
+
+    /// Whether the map has tables, and is as it was when they were built.
+    pub fn is_baked(&self) -> bool {
+        self.state.tables.as_ref().is_some_and(|tables| tables.is_exact(self.state.mode))
+    }
+
+    /// The memory that its tables take.
+    pub fn baked_bytes(&self) -> usize {
+        self.state.tables.as_ref().map_or(0, Fitted::bytes)
     }
 
     #[inline]

@@ -1,9 +1,17 @@
-//! What searches are made of: pooled scratch memory and scans along lines.
+//! What searches are made of: a queue, pooled scratch memory and scans along lines.
 
+mod block;
+mod blocks;
+mod pages;
 mod pool;
+mod queue;
 mod scan;
 mod tiles;
 
-pub(crate) use pool::{Pool, Scratch};
-pub(crate) use scan::{Stop, scan_from};
+pub(crate) use block::{PITCH, costs_around};
+pub(crate) use blocks::Blocks;
+pub(crate) use pages::Pages;
+pub(crate) use pool::{Lease, Pool, Scratch};
+pub(crate) use queue::Queue;
+pub(crate) use scan::{Stop, scan_from, scan_within};
 pub(crate) use tiles::{Node, RING, RING_SPAN, STRIDES, TileTable};

@@ -20,15 +20,27 @@ const UPWARD: u64 = ((1 << REACH) - 1) << 1;
 /// Scans from `first` by a straight `step`.
 #[inline(always)]
 pub(crate) fn scan_from(blocked: &BitGrid, first: Spot, step: Spot, forced: Forced) -> Stop {
+    scan_within(blocked, first, step, forced, i32::MAX)
+}
+
+/// The same, but it stops on an open cell once it has passed about `most`.
+#[inline(always)]
+pub(crate) fn scan_within(
+    blocked: &BitGrid,
+    first: Spot,
+    step: Spot,
+    forced: Forced,
+    most: i32,
+) -> Stop {
     match step.y {
-        0 => scan(blocked.rows().trio(first.y), first.x, step.x, forced),
-        _ => scan(blocked.columns().trio(first.x), first.y, step.y, forced),
+        0 => scan(blocked.rows().trio(first.y), first.x, step.x, forced, most),
+        _ => scan(blocked.columns().trio(first.x), first.y, step.y, forced, most),
     }
 }
 
 /// Scans the middle line from `first`, toward higher places if `sign` is 1 and lower if it is -1.
 #[inline(always)]
-fn scan(trio: Trio, first: i32, sign: i32, forced: Forced) -> Stop {
+fn scan(trio: Trio, first: i32, sign: i32, forced: Forced, most: i32) -> Stop {
     let mut passed = 0;
     loop {
         let before_first = first + sign * (passed - 1);
@@ -56,5 +68,8 @@ fn scan(trio: Trio, first: i32, sign: i32, forced: Forced) -> Stop {
             return Stop { distance: passed + distance as i32 - 1, is_wall: walls != 0 };
         }
         passed += REACH;
+        if passed >= most {
+            return Stop { distance: passed - 1, is_wall: false };
+        }
     }
 }

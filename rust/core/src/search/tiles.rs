@@ -53,9 +53,7 @@ impl TileTable {
         }
         let (across, down) = size.in_squares(TILE);
         if self.places.len() < across * down {
-            // Zeroed by the system as pages are touched, so this is quick however large the map.
-            self.places =
-                bytemuck::try_zeroed_vec(across * down).map_err(|()| crate::Error::OutOfMemory)?;
+            self.places = crate::memory::zeroed(across * down)?;
         }
         self.across = across;
         Ok(())

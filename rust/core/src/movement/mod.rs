@@ -1,6 +1,12 @@
-//! Which steps exist.
+//! Which steps exist, and what they cost.
 
-use crate::geometry::{Direction, Directions, Spot};
+mod canonical;
+mod ground;
+
+pub(crate) use canonical::Forced;
+pub(crate) use ground::{DIAGONAL, Ground};
+
+use crate::geometry::{Direction, Directions};
 use crate::grid::Around;
 
 /// When a diagonal step is allowed. Its flanks are the two cells that it passes between.
@@ -17,16 +23,10 @@ pub enum DiagonalMode {
     OnlyIfNoObstacles,
 }
 
-/// What makes a cell on a straight line a place where a cheapest path may turn.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Forced {
-    /// A cell beside it is blocked, and the next one on that side is open.
-    Ahead,
-    /// A cell beside it is open, and the last one on that side was blocked.
-    Behind,
-}
-
 impl DiagonalMode {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Always, Self::Never, Self::AtLeastOneWalkable, Self::OnlyIfNoObstacles];
+
     /// The steps out of the middle cell.
     #[inline]
     pub(crate) fn steps(self, around: Around) -> Directions {
@@ -44,30 +44,6 @@ impl DiagonalMode {
         std::array::from_fn(|set| {
             self.steps(Around((set & 1) << 1 | (set & 2) << 4 | (set & 4) << 5 | set & 8))
         })
-    }
-
-    #[inline]
-    pub(crate) fn forced(self) -> Forced {
-        match self {
-            Self::Always | Self::AtLeastOneWalkable => Forced::Ahead,
-            Self::Never | Self::OnlyIfNoObstacles => Forced::Behind,
-        }
-    }
-
-    /// Over open ground, an offset is crossed in two runs at most: first diagonally, or vertically
-    /// where there are no diagonals, and then straight. This is the direction of the first.
-    #[inline]
-    pub(crate) fn first_step(self, offset: Spot) -> Direction {
-        let x = if self == Self::Never && offset.y != 0 { 0 } else { offset.x };
-        Direction::of(Spot::new(x, offset.y))
-    }
-
-    /// The number of steps in that first run.
-    #[inline]
-    pub(crate) fn first_run(self, offset: Spot) -> i32 {
-        let (dx, dy) = (offset.x.abs(), offset.y.abs());
-        let both = if self == Self::Never { dy } else { dx.min(dy) };
-        if both == 0 { dx + dy } else { both }
     }
 
     /// Whether two cells that share only a corner can be connected when nothing else joins them.

@@ -1,0 +1,54 @@
+//! What crossing a grid costs.
+
+use super::DiagonalMode;
+use crate::geometry::{Direction, Spot};
+use crate::grid::Grid;
+
+/// The length of a diagonal step within a search. It has few enough bits for sums of whole weights
+/// to be exact, so equally cheap routes tie exactly. It is 2 parts in 10⁸ short of √2.
+pub(crate) const DIAGONAL: f64 = std::f32::consts::SQRT_2 as f64;
+
+/// A grid with the rule for its steps.
+#[derive(Clone, Copy)]
+pub(crate) struct Ground<'a> {
+    pub grid: &'a Grid,
+    pub mode: DiagonalMode,
+}
+
+impl Ground<'_> {
+    /// The sum of the weights entered on a straight or diagonal run, if each step is allowed.
+    #[inline]
+    pub fn walk(self, from: Spot, to: Spot) -> Option<f64> {
+        self.is_clear(from, to).then(|| self.weigh(from, to))
+    }
+
+    #[inline]
+    pub fn is_clear(self, from: Spot, to: Spot) -> bool {
+        let (blocked, direction) = (self.grid.blocked(), Direction::of(to - from));
+        let (step, length) = (direction.offset(), (to - from).longest());
+        if !direction.is_diagonal() {
+            return blocked.clear_run(from, step, length) >= length;
+        }
+        (0..length).all(|at| self.mode.steps(blocked.around(from + step * at)).contains(direction))
+    }
+
+    /// The sum of the weights entered on a run that is known to be allowed.
+    #[inline]
+    pub fn weigh(self, from: Spot, to: Spot) -> f64 {
+        let (step, length) = ((to - from).signum(), (to - from).longest());
+        if self.grid.is_uniform() {
+            return length.into();
+        }
+        (1..=length).map(|at| f64::from(self.grid.weights().get(from + step * at))).sum()
+    }
+}
+
+impl DiagonalMode {
+    /// The length of the shortest route over open ground.
+    #[inline(always)]
+    pub(crate) fn distance(self, offset: Spot) -> f64 {
+        let (dx, dy) = (offset.x.abs(), offset.y.abs());
+        let extra = if self == Self::Never { 1.0 } else { DIAGONAL - 1.0 };
+        f64::from(dx.max(dy)) + extra * f64::from(dx.min(dy))
+    }
+}

@@ -1,0 +1,66 @@
+//! Bakes a map once its searches have cost as much as baking would.
+//!
+//! Work is counted in steps, never timed. The tables are built in the background, and take effect
+//! at a set count, by which they are all but sure to be ready. So the same calls give the same
+//! paths on every machine.
+
+use super::Bake;
+use crate::geometry::Spot;
+use crate::{Map, Tables};
+
+/// Larger maps are never baked unasked, since their tables could take over 100 MB.
+const MOST_CELLS: usize = 1 << 22;
+
+#[derive(Default)]
+pub(crate) struct AutoBake {
+    /// The work of searches without exact tables since the last were built.
+    work: u64,
+    price: Option<u64>,
+    bake: Option<Bake>,
+    /// How many times in a row tables have gone stale before they paid.
+    failures: u32,
+    /// Searches that the last tables served.
+    served: u64,
+}
+
+impl AutoBake {
+    /// Counts a search of `map`, and gives tables when it is time to use them.
+    pub fn record(&mut self, map: &Map, work: u64) -> Option<Tables> {
+        let cells = map.state().grid.size().cells();
+        self.served += u64::from(map.state().method().is_some());
+        if map.is_baked() {
+            return None;
+        }
+        self.work += work;
+        if cells > MOST_CELLS || self.work < cells as u64 / 16 + 4096 {
+            return None;
+        }
+        let price = *self.price.get_or_insert_with(|| price(map));
+        let (is_paying, due) = (self.served >= 256, price << self.failures);
+        if self.bake.is_none() && self.work >= if is_paying { price } else { due } {
+            (self.bake, self.work) = (Bake::start(map, |_| {}).ok(), due);
+        } else if self.bake.is_some() && self.work >= due + 2 * price {
+            let (bake, failures) =
+                (self.bake.take()?, if is_paying { 1 } else { (self.failures + 1).min(8) });
+            *self = Self { failures, ..Self::default() };
+            return bake.finish().ok();
+        }
+        None
+    }
+}
+
+/// About how many steps of a search take as long as baking, judged from a sample of the cells.
+fn price(map: &Map) -> u64 {
+    const SAMPLES: usize = 1 << 12;
+    let state = map.state();
+    let (size, blocked) = (state.grid.size(), state.grid.blocked());
+    let prices = (0..SAMPLES).map(|sample| {
+        let index = (sample as u64 * 0x9E37_79B1 % size.cells() as u64) as i32;
+        let around = blocked.around(Spot::new(index % size.width, index / size.width));
+        match state.grid.is_uniform() {
+            true => 1 + 400 * u64::from(state.mode.is_corner(around)),
+            false => 300 * u64::from(!around.is_blocked(0, 0)),
+        }
+    });
+    prices.sum::<u64>() * size.cells() as u64 / (8 * SAMPLES as u64)
+}

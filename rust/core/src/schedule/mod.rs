@@ -1,0 +1,12 @@
+//! Work in slices of a frame, in batches, and in the background.
+
+mod auto_bake;
+mod bake;
+mod batch;
+mod rota;
+mod workers;
+
+pub(crate) use auto_bake::AutoBake;
+pub use bake::Bake;
+pub use rota::{Budget, Rota};
+pub use workers::{SharedSearch, shut_down};
