@@ -1,7 +1,9 @@
-//! The names and numbers by which scripts know the core's enums. They are the engine's.
+//! The names and numbers by which scripts know the core's enums. Where the engine has one, they
+//! are the engine's. Numbers are promised, so a new value goes last.
 
-use fast_grid::{CellShape, DiagonalMode, compat::Heuristic};
+use fast_grid::{CellShape, DiagonalMode, PathStatus, SearchStatus, compat::Heuristic};
 
+use crate::astar_grid::PathMode;
 use crate::engine::ScriptEnum;
 
 impl ScriptEnum for Heuristic {
@@ -37,4 +39,40 @@ impl ScriptEnum for CellShape {
     ];
     const COUNT_NAME: Option<&str> = Some("CELL_SHAPE_MAX");
     const LABELS: &str = "Square,IsometricRight,IsometricDown";
+}
+
+impl ScriptEnum for PathMode {
+    const NAME: &str = "FastPathMode";
+    const VALUES: &[(Self, &str)] =
+        &[(Self::Identical, "FAST_PATH_IDENTICAL"), (Self::EqualCost, "FAST_PATH_EQUAL_COST")];
+    const LABELS: &str = "Identical,Equal Cost";
+}
+
+impl ScriptEnum for PathStatus {
+    const NAME: &str = "Status";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Pending, "STATUS_PENDING"),
+        (Self::Found, "STATUS_FOUND"),
+        (Self::Partial, "STATUS_PARTIAL"),
+        (Self::Unreachable, "STATUS_UNREACHABLE"),
+        (Self::StartOutside, "STATUS_START_OUTSIDE"),
+        (Self::GoalOutside, "STATUS_GOAL_OUTSIDE"),
+        (Self::StartSolid, "STATUS_START_SOLID"),
+        (Self::GoalSolid, "STATUS_GOAL_SOLID"),
+        (Self::CostLimit, "STATUS_COST_LIMIT"),
+        (Self::CellLimit, "STATUS_CELL_LIMIT"),
+        (Self::Cancelled, "STATUS_CANCELLED"),
+        (Self::OutOfMemory, "STATUS_OUT_OF_MEMORY"),
+    ];
+}
+
+impl ScriptEnum for SearchStatus {
+    const NAME: &str = "Status";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Ready, "STATUS_READY"),
+        (Self::Searching, "STATUS_SEARCHING"),
+        (Self::Found, "STATUS_FOUND"),
+        (Self::Impossible, "STATUS_IMPOSSIBLE"),
+        (Self::Cancelled, "STATUS_CANCELLED"),
+    ];
 }

@@ -7,6 +7,22 @@ pub enum Error {
     BadEnum { value: i64, name: &'static str, first: &'static str, last: &'static str },
     #[error("{0} cells are more than the {max} that one call can list; ask for a smaller region", max = crate::astar_grid::MOST_POINT_DATA)]
     TooManyCells(usize),
+    #[error("{0} is negative; use a number from 0 up")]
+    Negative(i64),
+    #[error("the argument is null; pass {0}")]
+    Null(&'static str),
+    #[error("a {0} is not a grid; pass an AStarGrid2D or a FastAStarGrid2D")]
+    NotAGrid(String),
+    #[error("{name}[{index}] is {value}, which is no Vector2i; pass an array of cells")]
+    NotACell { name: &'static str, index: usize, value: String },
+    #[error("there are {0} starts and {1} goals; pass one goal for each start")]
+    UnevenTrips(usize, usize),
+    #[error("the search has not come to cell {0}; ask is_visited() first")]
+    NotVisited(godot::builtin::Vector2i),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+pub fn not_negative(number: i64) -> Result<u64> {
+    number.try_into().map_err(|_| Error::Negative(number))
+}

@@ -1,10 +1,15 @@
 //! The Godot classes of FastGrid. They convert, lock and report errors; the core does the rest.
 
+mod agent;
 mod astar_grid;
 mod convert;
 mod engine;
 mod enums;
 mod error;
+mod grid_map;
+mod path;
+mod scheduler;
+mod search;
 mod shared;
 
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
@@ -16,7 +21,19 @@ struct FastGrid;
 unsafe impl ExtensionLibrary for FastGrid {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
+            agent::register();
             astar_grid::register();
+            grid_map::register();
+            path::register();
+            scheduler::register();
+            search::register();
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            fast_grid::schedule::shut_down();
+            engine::Deferred::release_all();
         }
     }
 }

@@ -1,8 +1,15 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use std::sync::Arc;
+
+use fast_grid::Map;
+use fast_grid::compat::AStarGrid;
 use parking_lot::Mutex;
 
-/// State that any thread may read or edit. No script runs, and no search, while it is locked.
+/// The cells of a map. They sit in a drop-in grid's state, so that one of those can share them.
+pub type Cells = Arc<Shared<AStarGrid>>;
+
+/// State that any thread may read or edit. No script runs while it is locked.
 #[derive(Default)]
 pub struct Shared<T> {
     value: Mutex<T>,
@@ -26,5 +33,12 @@ impl<T> Shared<T> {
     #[inline]
     pub fn edits(&self) -> u64 {
         self.edits.load(Ordering::Relaxed)
+    }
+}
+
+impl Shared<AStarGrid> {
+    #[inline]
+    pub fn snapshot(&self) -> Map {
+        self.read(|grid| grid.map().clone())
     }
 }

@@ -31,6 +31,11 @@ pub fn run(filter: Option<&str>) -> Result<()> {
             let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
             if filter.is_none() {
                 canaries(&project, &mut tally);
+                let quitting = run_suites(&project, &["test_", "res://at_exit"], TIME_LIMIT);
+                tally.step(
+                    "quitting with work in flight",
+                    quitting.and_then(|(output, verdict)| verdict.context(output)),
+                );
                 tally.step("a @tool script in the editor", editor_script(&project));
             }
             outcome

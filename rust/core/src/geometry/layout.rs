@@ -59,6 +59,13 @@ impl Layout {
         Ok(cell)
     }
 
+    /// The middle of `cell`.
+    pub fn centre_of(&self, cell: Cell) -> [f32; 2] {
+        let (position, share) =
+            (self.position_of(cell), if self.shape == CellShape::Square { 0.5 } else { 0.0 });
+        [0, 1].map(|axis| position[axis] + self.cell_size[axis] * share)
+    }
+
     /// The position of `cell`, bit for bit as `AStarGrid2D` gives it.
     #[inline]
     pub fn position_of(&self, Cell { x, y }: Cell) -> [f32; 2] {

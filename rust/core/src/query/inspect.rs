@@ -31,6 +31,11 @@ impl Search {
         Some(Visit { g: mark.g, h, parent, is_open: mark.is_open })
     }
 
+    /// The cell that it was asked to start from.
+    pub fn start(&self) -> Cell {
+        self.from
+    }
+
     /// The cell that it last took from its queue.
     pub fn current_cell(&self) -> Option<Cell> {
         Some(self.map.region().cell_at(self.kernel()?.frontier().current?))

@@ -37,6 +37,7 @@ pub enum SearchStatus {
 pub struct Search {
     pub(super) map: Map,
     agent: Agent,
+    pub(super) from: Cell,
     pub(super) trip: Trip,
     phase: Phase,
     running: Option<Running>,
@@ -68,6 +69,7 @@ impl Search {
         Self {
             map: map.clone(),
             agent: agent.clone(),
+            from,
             trip,
             phase,
             running: None,

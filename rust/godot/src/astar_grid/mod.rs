@@ -2,16 +2,18 @@
 
 mod overrides;
 
-use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Once, OnceLock};
 
 use fast_grid::compat::{AStarGrid, Heuristic};
 use fast_grid::{Cell, CellShape, DiagonalMode, Layout, Region};
 use godot::prelude::*;
 
 use crate::convert::{self, cell, region};
-use crate::engine::{self, Api, Class, Shortcut};
+use crate::engine::{self, Api, Shortcut, impl_class};
 use crate::error::{Error, Result};
-use crate::shared::Shared;
+use crate::grid_map::FastGridMap;
+use crate::shared::Cells;
 use overrides::HookNames;
 
 /// The most cells that `get_point_data_in_region` lists. Their dictionaries take some 9 GB, and
@@ -23,14 +25,19 @@ pub const MOST_POINT_DATA: usize = 1 << 24;
 pub struct FastAStarGrid2D {
     base: Base<RefCounted>,
     shortcut: Shortcut,
-    grid: Shared<AStarGrid>,
+    pub grid: Cells,
     hook_names: HookNames,
+    is_equal_cost: AtomicBool,
+    map: OnceLock<Gd<FastGridMap>>,
 }
 
-impl Class for FastAStarGrid2D {
-    fn shortcut(&self) -> &Shortcut {
-        &self.shortcut
-    }
+impl_class!(FastAStarGrid2D);
+
+/// Which of several equally cheap paths comes out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PathMode {
+    Identical,
+    EqualCost,
 }
 
 type This = FastAStarGrid2D;
@@ -44,6 +51,7 @@ pub fn register() {
     register_shape(&api);
     register_settings(&api);
     register_cells(&api);
+    register_additions(&api);
 
     api.method_with(
         "get_point_path(from_id, to_id, allow_partial_path)",
@@ -171,7 +179,33 @@ fn register_cells(api: &Api<This>) {
     api.getter("get_point_data_in_region(region)", This::point_data);
 }
 
+/// What the engine's class lacks. A script can't redefine a native member, so each name begins
+/// with `fast_`, to stay clear of those that subclasses already use.
+fn register_additions(api: &Api<This>) {
+    api.enumeration::<PathMode>();
+    api.property(
+        "fast_path_mode",
+        ("fast_set_path_mode(mode)", |this: &This, mode: Enum<PathMode>| {
+            mode.get().map(|mode| {
+                this.is_equal_cost.store(mode == PathMode::EqualCost, Ordering::Relaxed)
+            })
+        }),
+        ("fast_get_path_mode()", |this: &This| Enum::from(this.path_mode())),
+    );
+    api.method("fast_get_map()", |this: &This| {
+        Some(this.map.get_or_init(|| FastGridMap::sharing(this.grid.clone())).clone())
+    });
+}
+
 impl FastAStarGrid2D {
+    fn path_mode(&self) -> PathMode {
+        if self.is_equal_cost.load(Ordering::Relaxed) {
+            PathMode::EqualCost
+        } else {
+            PathMode::Identical
+        }
+    }
+
     fn region(&self) -> Region {
         self.grid.read(AStarGrid::region)
     }
@@ -208,7 +242,8 @@ impl FastAStarGrid2D {
     }
 
     fn id_path(&self, from: Vector2i, to: Vector2i, partial: bool) -> Result<Array<Vector2i>> {
-        self.find_path(cell(from), cell(to), partial).map(|(cells, _)| convert::ids(&cells))
+        self.find_path(cell(from), cell(to), partial)
+            .map(|(cells, _)| convert::ids(cells.into_iter()))
     }
 
     fn point_path(
@@ -218,6 +253,6 @@ impl FastAStarGrid2D {
         partial: bool,
     ) -> Result<PackedVector2Array> {
         self.find_path(cell(from), cell(to), partial)
-            .map(|(cells, layout)| convert::points(&cells, layout))
+            .map(|(cells, layout)| convert::points(cells.into_iter(), layout))
     }
 }

@@ -4,7 +4,7 @@ use fast_grid::compat::{AStarGrid, Overrides};
 use fast_grid::{Cell, Layout};
 use godot::prelude::*;
 
-use super::FastAStarGrid2D;
+use super::{FastAStarGrid2D, PathMode};
 use crate::convert::id;
 use crate::engine::ScriptMethod;
 use crate::error::Result;
@@ -30,6 +30,13 @@ impl FastAStarGrid2D {
         let (grid, seen) = self.grid.read(|grid| (grid.clone(), self.grid.edits()));
         let cells =
             match self.hook_names.0.each_ref().map(|name| ScriptMethod::find(&self.base, name)) {
+                [None, None] if self.path_mode() == PathMode::EqualCost => {
+                    let (cells, tables) = grid.find_cheapest_path(from, to, partial)?;
+                    if let Some(tables) = tables {
+                        self.grid.edit(|grid| grid.map_mut().use_tables(tables));
+                    }
+                    Ok(cells)
+                }
                 [None, None] => grid.find_path(from, to, partial),
                 [compute, estimate] => {
                     // An override may drop the script's last reference to the grid.

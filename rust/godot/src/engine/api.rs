@@ -14,11 +14,19 @@ use super::method::{Function, Method, typed_call, untyped_call};
 use super::{Class, ScriptEnum};
 
 /// The members of `C`. A signature reads as in GDScript, without types: `"set_solid(id, solid)"`.
-pub struct Api<C>(PhantomData<C>);
+pub struct Api<C> {
+    usage: PropertyUsageFlags,
+    class: PhantomData<C>,
+}
 
 impl<C: Class> Api<C> {
     pub fn new() -> Self {
-        Self(PhantomData)
+        Self { usage: PropertyUsageFlags::DEFAULT, class: PhantomData }
+    }
+
+    /// For properties that are not both stored and shown in the inspector.
+    pub fn with_usage(&self, usage: PropertyUsageFlags) -> Self {
+        Self { usage, class: PhantomData }
     }
 
     pub fn method<S>(&self, signature: &'static str, function: impl Function<C, S>) {
@@ -40,7 +48,7 @@ impl<C: Class> Api<C> {
         self.add_method(signature, function, &[], MethodFlags::NORMAL | MethodFlags::CONST);
     }
 
-    /// A stored property that the inspector shows, with its two accessors.
+    /// A property with its two accessors.
     pub fn property<Set, Get, G: Function<C, Get>>(
         &self,
         name: &str,
@@ -49,14 +57,23 @@ impl<C: Class> Api<C> {
     ) {
         self.method(setter.0, setter.1);
         self.getter(getter.0, getter.1);
-        let mut info = G::Value::godot_shape().to_export_property(name);
+        self.add_property::<G::Value>(name, [setter.0, getter.0]);
+    }
+
+    /// A property that cannot be set, and is neither stored nor shown.
+    pub fn read_only<S, G: Function<C, S>>(&self, name: &str, signature: &'static str, getter: G) {
+        self.getter(signature, getter);
+        self.with_usage(PropertyUsageFlags::NONE).add_property::<G::Value>(name, ["", signature]);
+    }
+
+    fn add_property<T: GodotConvert>(&self, name: &str, accessors: [&str; 2]) {
+        let mut info = T::godot_shape().to_export_property(name);
         // As in the engine's classes, only the accessors carry an enum's name.
         if info.usage.is_set(PropertyUsageFlags::CLASS_IS_ENUM) {
             info.class_name = StringName::default();
         }
-        info.usage = PropertyUsageFlags::DEFAULT;
-        let [setter, getter] =
-            [setter.0, getter.0].map(|signature| StringName::from(parse(signature).0));
+        info.usage = self.usage;
+        let [setter, getter] = accessors.map(|signature| StringName::from(parse(signature).0));
         // SAFETY: every pointer is to a value that outlives the call.
         unsafe {
             interface_fn!(classdb_register_extension_class_property)(

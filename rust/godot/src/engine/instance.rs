@@ -15,6 +15,18 @@ pub trait Class: GodotClass {
     fn shortcut(&self) -> &Shortcut;
 }
 
+/// For a class that has a field named `shortcut`.
+macro_rules! impl_class {
+    ($class:ty) => {
+        impl $crate::engine::Class for $class {
+            fn shortcut(&self) -> &$crate::engine::Shortcut {
+                &self.shortcut
+            }
+        }
+    };
+}
+pub(crate) use impl_class;
+
 const BITS: u32 = 12;
 const PROBES: usize = 4;
 

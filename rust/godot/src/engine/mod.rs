@@ -7,6 +7,7 @@
 //! it marks every `&self` method as const.
 
 mod api;
+mod deferred;
 mod enums;
 mod instance;
 mod method;
@@ -14,7 +15,10 @@ mod script;
 mod variant;
 
 pub use api::Api;
+pub use deferred::Deferred;
 pub use enums::{Enum, ScriptEnum};
+pub use godot::register::info::PropertyUsageFlags as Usage;
+pub(crate) use instance::impl_class;
 pub use instance::{Class, Shortcut};
 pub use script::ScriptMethod;
 pub use variant::{dictionary_array, plain_array};

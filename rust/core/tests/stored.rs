@@ -1,0 +1,91 @@
+//! The stored format, and edits of all cells at once.
+
+mod support;
+
+use fast_grid::{Cell, Error, Map, Region};
+use support::World;
+
+fn cells(map: &Map) -> Vec<(bool, u32)> {
+    let Region { x, y, width, height } = map.region();
+    let cells = (0..width * height).map(|index| Cell::new(x + index % width, y + index / width));
+    cells.map(|cell| (map.is_solid(cell).unwrap(), map.weight(cell).unwrap().to_bits())).collect()
+}
+
+/// Gives altered bytes the checksum that they need to get further.
+fn signed(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+#[test]
+fn bytes_arrays_and_resizes_keep_every_cell() {
+    for seed in 0..200 {
+        let World { map, mut dice, .. } = World::new(seed, 140);
+        let loaded = Map::from_bytes(&map.to_bytes().unwrap()).unwrap();
+        let mut copied = Map::new(map.region()).unwrap();
+        copied.set_diagonal_mode(map.diagonal_mode());
+        copied.set_solids(&map.solids().map(u8::from).collect::<Vec<_>>()).unwrap();
+        copied.set_weights(&map.weights().collect::<Vec<_>>()).unwrap();
+        let Region { x, y, width, height } = map.region();
+        let path = |map: &Map| {
+            map.find_path(
+                Cell::new(x, y),
+                Cell::new(x + width / 2, y + height - 1),
+                &Default::default(),
+            )
+        };
+        for copy in [loaded, copied] {
+            assert!(cells(&copy) == cells(&map) && path(&copy) == path(&map), "seed {seed}");
+        }
+
+        let region =
+            Region::new(dice.i32(-90..90), dice.i32(-90..90), dice.i32(0..150), dice.i32(0..150));
+        let (mut resized, mut expected) = (map.clone(), Map::new(region).unwrap());
+        resized.set_region(region).unwrap();
+        for cell in (0..width * height).map(|index| Cell::new(x + index % width, y + index / width))
+        {
+            if region.contains(cell) {
+                expected.set_solid(cell, map.is_solid(cell).unwrap()).unwrap();
+                expected.set_weight(cell, map.weight(cell).unwrap()).unwrap();
+            }
+        }
+        assert!(cells(&resized) == cells(&expected), "seed {seed}");
+    }
+}
+
+#[test]
+fn any_cut_or_flipped_bit_is_refused() {
+    let bytes = World::new(4, 40).map.to_bytes().unwrap();
+    for place in 0..bytes.len() {
+        assert!(matches!(Map::from_bytes(&bytes[..place]), Err(Error::Damaged(_))), "{place}");
+        let mut altered = bytes.clone();
+        altered[place] ^= 1 << (place % 8);
+        assert!(Map::from_bytes(&altered).is_err(), "{place}");
+    }
+}
+
+#[test]
+fn altered_bytes_with_a_right_checksum_give_an_error_or_a_working_map() {
+    let mut refused = 0;
+    for seed in 0..3000 {
+        let World { map, mut dice, .. } = World::new(seed % 30, 12);
+        let (mut bytes, mut dice) =
+            (map.to_bytes().unwrap(), fastrand::Rng::with_seed(dice.u64(..) ^ seed));
+        let place = dice.usize(6..bytes.len() - 4);
+        bytes[place] = dice.u8(..);
+        match Map::from_bytes(&signed(bytes)) {
+            Ok(map) => assert!(map.weights().all(|weight| weight >= 0.0), "seed {seed}"),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 500, "{refused}");
+}
+
+#[test]
+fn a_region_over_the_limit_is_refused() {
+    // The width of 16,384 is the bytes 0x80 0x80 0x02, after the origin's two.
+    let mut bytes = Map::new(Region::new(0, 0, 16384, 16384)).unwrap().to_bytes().unwrap();
+    bytes[10] = 0x7e;
+    assert!(matches!(Map::from_bytes(&signed(bytes)), Err(Error::RegionTooLarge(_))));
+}

@@ -1,0 +1,61 @@
+//! Lets a worker thread have a method called on the main thread.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use godot::builtin::{Callable, Variant};
+use godot::meta::ToGodot;
+use godot::obj::{Gd, GodotClass};
+use parking_lot::Mutex;
+
+/// A method of an object that may be freed meanwhile. It is passed a ticket and a number.
+pub struct Deferred {
+    callable: Callable,
+    ticket: i64,
+}
+
+// SAFETY: the callable holds only an object's id and a name, and the engine's message queue is
+// locked. Neither calling it deferred nor dropping it touches the object.
+unsafe impl Send for Deferred {}
+
+struct Kept(#[expect(dead_code, reason = "held for its reference")] Variant);
+
+// SAFETY: it holds only a reference count, which is atomic, and nothing reads through it.
+unsafe impl Send for Kept {}
+
+static KEPT: Mutex<BTreeMap<i64, Kept>> = Mutex::new(BTreeMap::new());
+
+impl Deferred {
+    pub fn new<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
+        static TICKETS: AtomicI64 = AtomicI64::new(1);
+        let callable = Callable::from_object_method(object, method);
+        Self { callable, ticket: TICKETS.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    /// The same, keeping the object alive until its ticket is released.
+    pub fn keeping<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
+        let deferred = Self::new(object, method);
+        KEPT.lock().insert(deferred.ticket, Kept(object.to_variant()));
+        deferred
+    }
+
+    /// A number that no other has.
+    pub fn ticket(&self) -> i64 {
+        self.ticket
+    }
+
+    pub fn call(&self, number: f64) {
+        self.callable.call_deferred(&[self.ticket.to_variant(), number.to_variant()]);
+    }
+
+    pub fn release(ticket: i64) {
+        let kept = KEPT.lock().remove(&ticket);
+        drop(kept);
+    }
+
+    /// For when the library is unloaded.
+    pub fn release_all() {
+        let kept = std::mem::take(&mut *KEPT.lock());
+        drop(kept);
+    }
+}

@@ -1,0 +1,53 @@
+//! A map as bytes, and as a stored resource.
+
+use fast_grid::{Map, Region};
+use godot::prelude::*;
+
+use super::This;
+use crate::engine::{Api, Usage};
+use crate::error::Result;
+
+pub(super) fn register(api: &Api<This>) {
+    api.getter("to_bytes()", This::to_bytes);
+    api.method("load_bytes(bytes)", |this: &This, bytes| this.load_bytes(&bytes).map(|()| true));
+    api.with_usage(Usage::STORAGE).property(
+        "data",
+        ("_set_data(data)", This::set_data),
+        ("_get_data()", This::data),
+    );
+}
+
+impl This {
+    pub(super) fn replace(&self, new: Map) -> Result<()> {
+        self.unread.lock().take();
+        self.reshape(|map| {
+            *map = new;
+            Ok(())
+        })
+    }
+
+    fn to_bytes(&self) -> Result<PackedByteArray> {
+        Ok(self.cells.snapshot().to_bytes()?.into())
+    }
+
+    fn load_bytes(&self, bytes: &PackedByteArray) -> Result<()> {
+        self.replace(Map::from_bytes(bytes.as_slice())?)
+    }
+
+    fn is_blank(&self) -> bool {
+        self.read(Map::region) == Region::default()
+    }
+
+    /// Godot loads a resource even if a property is refused. So a map that could not be read keeps
+    /// the bytes while it has no cells, and saving its scene again loses nothing.
+    fn set_data(&self, bytes: PackedByteArray) -> Result<()> {
+        self.load_bytes(&bytes)
+            .inspect_err(|_| *self.unread.lock() = self.is_blank().then(|| bytes.to_vec()))
+    }
+
+    fn data(&self) -> Result<PackedByteArray> {
+        let unread =
+            self.unread.lock().as_deref().filter(|_| self.is_blank()).map(PackedByteArray::from);
+        unread.map_or_else(|| self.to_bytes(), Ok)
+    }
+}
