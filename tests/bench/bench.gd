@@ -6,19 +6,19 @@ extends RefCounted
 const PATIENCE := 300_000
 
 var levels: Array[Level] = []
+var shrink: int
 var _only: String
-var _shrink: int
 var _rows: Array[String] = []
 var _disagreements := 0
 
 
-func _init(only: String, shrink: int) -> void:
+func _init(only: String, divisor: int) -> void:
 	_only = only.to_lower()
-	_shrink = shrink
+	shrink = divisor
 
 
 func side(full: int) -> int:
-	return full / _shrink
+	return full / shrink
 
 
 func wants(job: String) -> bool:
@@ -29,7 +29,7 @@ func wants(job: String) -> bool:
 func race(engine: Callable, ours: Callable) -> Vector2:
 	var times := [[], []]
 	var spent := [0, 0]
-	while spent.min() < PATIENCE / _shrink / _shrink and times.map(len).max() < 99:
+	while spent.min() < PATIENCE / shrink / shrink and times.map(len).max() < 99:
 		var side_index := int(spent[1] < spent[0])
 		var began := Time.get_ticks_usec()
 		[engine, ours][side_index].call()
@@ -74,7 +74,7 @@ func report() -> bool:
 		printerr("No job has '%s' in its name." % _only)
 		return false
 	print("\nMicroseconds unless stated; geometric means over %d maps.\n" % levels.size())
-	print("| Job | Engine | FastGrid | Ratio | Worst map | Target |")
+	print("| Job | Baseline | FastGrid | Ratio | Worst map | Target |")
 	print("| --- | --- | --- | --- | --- | --- |")
 	print("\n".join(_rows))
 	print("\nAll answers agreed." if _disagreements == 0 else "\nSome answers differed.")

@@ -59,15 +59,8 @@ func _scripted(level: Level) -> Vector2:
 
 
 func _unreachable() -> Vector2:
-	var side := _bench.side(1024)
-	var level := Level.open_field(side)
-	level.starts = [level.size / 2]
-	level.goals = [level.size / 2 + Vector2i(3, 0)]
-	var grids := _both(level)
-	for grid in grids:
-		grid.fill_solid_region(Rect2i(level.goals[0] - Vector2i.ONE, Vector2i(3, 3)))
-		grid.set_point_solid(level.goals[0], false)
-	return _race_calls(grids, level, 1000)
+	var level := Level.walled_goal(_bench.side(1024))
+	return _race_calls(_both(level), level, 1000)
 
 
 func _short_jump() -> Vector2:

@@ -20,6 +20,16 @@ static func open_field(side: int) -> Level:
 	return level
 
 
+## An open field with one trip, to a goal that is walled in.
+static func walled_goal(side: int) -> Level:
+	var level := open_field(side)
+	level.starts = [level.size / 2]
+	level.goals = [level.size / 2 + Vector2i(3, 0)]
+	for ring in [-side - 1, -side, -side + 1, -1, 1, side - 1, side, side + 1]:
+		level.solids[level.goals[0].y * side + level.goals[0].x + ring] = 1
+	return level
+
+
 func is_open(cell: Vector2i) -> bool:
 	return Rect2i(Vector2i.ZERO, size).has_point(cell) and solids[cell.y * size.x + cell.x] == 0
 

@@ -1,10 +1,10 @@
 extends Node
-## Runs each job and prints a table. Arguments are `name=value`: maps, trips, only, and shrink,
-## which divides every size so that a test can check the answers quickly.
+## Runs each job and prints a table. Arguments are `name=value`: maps, trips, only, dump, and
+## shrink, which divides every size so that a test can check the answers quickly.
 
 
 func _ready() -> void:
-	var options := {"maps": "", "trips": "40", "only": "", "shrink": "1"}
+	var options := {"maps": "", "trips": "40", "only": "", "shrink": "1", "dump": ""}
 	for argument in OS.get_cmdline_user_args():
 		options[argument.get_slice("=", 0)] = argument.substr(argument.find("=") + 1)
 	var bench := Bench.new(options.only, int(options.shrink))
@@ -17,4 +17,7 @@ func _ready() -> void:
 		return
 	print("Godot %s on %s" % [Engine.get_version_info().string, OS.get_processor_name()])
 	DropInJobs.new(bench).run()
+	MapJobs.new(bench).run()
+	if options.dump:
+		MapJobs.new(bench).dump(options.dump)
 	get_tree().quit(0 if bench.report() else 1)

@@ -33,7 +33,6 @@ unsafe impl ExtensionLibrary for FastGrid {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
             fast_grid::schedule::shut_down();
-            engine::Deferred::release_all();
         }
     }
 }

@@ -85,6 +85,10 @@ fn bench(maps: Option<PathBuf>, trips: u32, only: Option<String>) -> Result<()> 
         arguments
             .push(format!("maps={}", maps.to_str().context("the folder's name is not Unicode")?));
     }
+    let dump = tempfile::tempdir()?;
+    arguments.push(format!("dump={}", dump.path().display()));
     let game = Project::stage(&["tests/bench"], Profile::Release)?.export()?;
-    process::run(Command::new(game).args(["--headless", "--no-header", "--"]).args(arguments))
+    process::run(Command::new(game).args(["--headless", "--no-header", "--"]).args(arguments))?;
+    let example = "run --quiet --locked --release --package fast-grid --example beside_pathfinding";
+    process::run(process::cargo(example).arg(dump.path()))
 }

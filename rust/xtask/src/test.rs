@@ -31,7 +31,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
             let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
             if filter.is_none() {
                 canaries(&project, &mut tally);
-                let quitting = run_suites(&project, &["test_", "res://at_exit"], TIME_LIMIT);
+                let quitting = run_suites(&project, &["test_", "res://at_exit"], TIME_LIMIT / 10);
                 tally.step(
                     "quitting with work in flight",
                     quitting.and_then(|(output, verdict)| verdict.context(output)),

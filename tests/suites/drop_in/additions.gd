@@ -51,10 +51,10 @@ func test_tables_are_built_at_the_same_call_every_time() -> void:
 		var map: FastGridMap = grid.fast_get_map()
 		map.load_bytes(Maps.noisy(100).to_bytes())
 		calls.append(0)
-		while not map.is_baked() and calls[-1] < 9999:
+		while not map.is_baked() and calls[-1] < 99999:
 			grid.get_id_path(Vector2i(0, 0), Vector2i(99, 50))
 			calls[-1] += 1
-	check(calls[0] == calls[1] and calls[0] > 10 and calls[0] < 9999, str(calls))
+	check(calls[0] == calls[1] and calls[0] > 10 and calls[0] < 99999, str(calls))
 
 
 func test_the_map_is_the_grids_own_cells() -> void:

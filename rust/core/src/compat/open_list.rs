@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use crate::search::Node;
 
 /// An entry's total `f` and cost so far `g`, and the engine's order on them.
-pub(super) trait Rank: Copy + Default {
+pub(super) trait Rank: Copy + Default + Send + 'static {
     fn new(f: f32, g: f32) -> Self;
     fn f(self) -> f32;
     fn g(self) -> f32;

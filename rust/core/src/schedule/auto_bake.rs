@@ -58,7 +58,7 @@ fn price(map: &Map) -> u64 {
         let index = (sample as u64 * 0x9E37_79B1 % size.cells() as u64) as i32;
         let around = blocked.around(Spot::new(index % size.width, index / size.width));
         match state.grid.is_uniform() {
-            true => 1 + 400 * u64::from(state.mode.is_corner(around)),
+            true => 1 + 200 * u64::from(state.mode.is_corner(around)),
             false => 300 * u64::from(!around.is_blocked(0, 0)),
         }
     });

@@ -9,4 +9,5 @@ mod workers;
 pub(crate) use auto_bake::AutoBake;
 pub use bake::Bake;
 pub use rota::{Budget, Rota};
+pub(crate) use workers::drop_elsewhere;
 pub use workers::{SharedSearch, shut_down};

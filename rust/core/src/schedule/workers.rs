@@ -56,6 +56,13 @@ pub(super) fn spawn(job: impl FnOnce(&AtomicBool) + Send + 'static) {
     }
 }
 
+/// Has a worker drop a value, unless this is one: that must not start workers that are stopping.
+pub(crate) fn drop_elsewhere(value: impl Send + 'static) {
+    if rayon_core::current_thread_index().is_none() {
+        spawn(move |_| drop(value));
+    }
+}
+
 /// Cancels all work in the background and waits for the threads to end, as a library must before
 /// it is unloaded. Later work starts them again.
 pub fn shut_down() {

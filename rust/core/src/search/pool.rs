@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 const IDLE_BYTES: usize = 96 << 20;
 const IDLE_COUNT: usize = 64;
 
-pub(crate) trait Scratch: Default {
+pub(crate) trait Scratch: Default + Send + 'static {
     /// The memory that it holds.
     fn bytes(&self) -> usize;
 }
@@ -30,7 +30,7 @@ impl<T: Scratch> Pool<T> {
 }
 
 /// Scratch that goes back to its pool when dropped.
-pub(crate) struct Lease<T: Scratch + 'static> {
+pub(crate) struct Lease<T: Scratch> {
     scratch: Option<Box<T>>,
     pool: &'static Pool<T>,
 }
@@ -41,6 +41,10 @@ impl<T: Scratch> Drop for Lease<T> {
         let held: usize = idle.iter().map(|scratch| scratch.bytes()).sum();
         if idle.len() < IDLE_COUNT && held + self.bytes() <= IDLE_BYTES {
             idle.extend(self.scratch.take());
+        } else {
+            drop(idle);
+            // Freeing megabytes can take longer than a slice has.
+            crate::schedule::drop_elsewhere(self.scratch.take());
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Lets a worker thread have a method called on the main thread.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
-use godot::builtin::{Callable, Variant};
+use godot::builtin::{Callable, Signal, Variant};
+use godot::classes::{Engine, Object};
 use godot::meta::ToGodot;
-use godot::obj::{Gd, GodotClass};
+use godot::obj::{Gd, GodotClass, Singleton};
 use parking_lot::Mutex;
 
 /// A method of an object that may be freed meanwhile. It is passed a ticket and a number.
@@ -18,12 +19,48 @@ pub struct Deferred {
 // locked. Neither calling it deferred nor dropping it touches the object.
 unsafe impl Send for Deferred {}
 
-struct Kept(#[expect(dead_code, reason = "held for its reference")] Variant);
+struct Kept(Variant);
 
-// SAFETY: it holds only a reference count, which is atomic, and nothing reads through it.
+// SAFETY: it holds only a reference count, which is atomic, and is read through only on the main thread.
 unsafe impl Send for Kept {}
 
 static KEPT: Mutex<BTreeMap<i64, Kept>> = Mutex::new(BTreeMap::new());
+
+/// Whether the main loop has been given a [`Releaser`].
+static HAS_RELEASER: AtomicBool = AtomicBool::new(false);
+
+/// Releases every kept object when the main loop is freed. By the time the library is unloaded,
+/// scripts are gone, and freeing an object that is connected to a lambda corrupts the heap.
+struct Releaser;
+
+impl Releaser {
+    fn install() {
+        if !HAS_RELEASER.load(Ordering::Relaxed)
+            && let Some(mut main_loop) = Engine::singleton().get_main_loop()
+            && !HAS_RELEASER.swap(true, Ordering::Relaxed)
+        {
+            let releaser = Self;
+            let holder = Callable::from_sync_fn("FastGrid", move |_| {
+                let _ = &releaser;
+            });
+            let arguments = ["_fast_grid".to_variant(), holder.to_variant()];
+            main_loop.call_deferred("set_meta", &arguments);
+        }
+    }
+}
+
+impl Drop for Releaser {
+    fn drop(&mut self) {
+        let kept = std::mem::take(&mut *KEPT.lock());
+        // A script that awaits an object holds it and is held by it, so both would leak.
+        for Kept(object) in kept.values() {
+            let signal = Signal::from_object_signal(&object.to::<Gd<Object>>(), "completed");
+            for connection in signal.connections().iter_shared() {
+                signal.disconnect(&connection.at("callable").to());
+            }
+        }
+    }
+}
 
 impl Deferred {
     pub fn new<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
@@ -32,8 +69,9 @@ impl Deferred {
         Self { callable, ticket: TICKETS.fetch_add(1, Ordering::Relaxed) }
     }
 
-    /// The same, keeping the object alive until its ticket is released.
+    /// The same, keeping an object that has a `completed` signal alive until its ticket is released.
     pub fn keeping<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
+        Releaser::install();
         let deferred = Self::new(object, method);
         KEPT.lock().insert(deferred.ticket, Kept(object.to_variant()));
         deferred
@@ -50,12 +88,6 @@ impl Deferred {
 
     pub fn release(ticket: i64) {
         let kept = KEPT.lock().remove(&ticket);
-        drop(kept);
-    }
-
-    /// For when the library is unloaded.
-    pub fn release_all() {
-        let kept = std::mem::take(&mut *KEPT.lock());
         drop(kept);
     }
 }
