@@ -79,8 +79,13 @@ fn any_mix_of_options_and_goals_gives_the_best_end() {
         let within = || costs.cells().filter(|&(_, cost)| cost <= agent.max_cost());
         let meets = |end: Cell, goal: Cell| {
             let is_solid = goal != start && map.region().contains(goal) && !is_open(map, goal);
-            end == goal
-                || (agent.stop_beside_solid_goal && is_solid && step_cost(map, goal, end).is_some())
+            let can_step = || {
+                let mut opened = map.clone();
+                opened.set_solid(goal, false).and(opened.set_weight(goal, 1.0)).unwrap();
+                step_cost(&opened, end, goal).is_some()
+            };
+            let is_beside = (end.x - goal.x).abs() < 2 && (end.y - goal.y).abs() < 2;
+            end == goal || (agent.stop_beside_solid_goal && is_solid && is_beside && can_step())
         };
         let ends = within().filter(|&(end, _)| goals.iter().any(|&goal| meets(end, goal)));
         let best = ends.map(|(_, cost)| cost).fold(f64::INFINITY, f64::min);

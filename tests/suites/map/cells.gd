@@ -79,7 +79,6 @@ func test_bad_input_is_refused_and_changes_nothing() -> void:
 		["copy_from_grid", [dirty], "update()"],
 		["find_paths", [[Vector2i.ZERO], []], "1 starts and 0 goals"],
 		["find_path_to_nearest", [Vector2i.ZERO, [Vector2i.ONE, "x"]], "goals[1] is x"],
-		["would_cut_off", [[Vector2i(9, 9)], Vector2i.ZERO, Vector2i.ONE], "(9, 9) is outside"],
 	]
 	for case in cases:
 		map.callv(case[0], case[1])

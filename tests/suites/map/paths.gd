@@ -95,7 +95,7 @@ func test_nearest_goals_closest_cells_and_cuts() -> void:
 	same(map.get_closest_open_cell(Vector2i(3, 4)), Vector2i(3, 3))
 	same(map.get_closest_open_cell(Vector2i(-99, 1)), Vector2i(0, 1))
 	same(Maps.drawn(["#"]).get_closest_open_cell(Vector2i(4, 4)), Vector2i(4, 4))
-	check(map.would_cut_off([Vector2i(2, 3)], Vector2i(0, 0), Vector2i(4, 0)))
+	check(map.would_cut_off(cells([9, 9, 2, 3]), Vector2i(0, 0), Vector2i(4, 0)))
 	check(not map.would_cut_off([Vector2i(1, 1)], Vector2i(0, 0), Vector2i(4, 0)))
 	check(map.is_reachable(Vector2i(0, 0), Vector2i(4, 0)))
 

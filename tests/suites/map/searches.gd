@@ -106,6 +106,13 @@ func test_a_handler_may_send_its_search_round_again() -> void:
 	check(scheduler.advance(1000))
 	same(costs, [1.0, 2.0, 3.0])
 	search.completed.disconnect(again)
+	var retry := func(_path):
+		search.restart(CORNER, Vector2i(-1, 0))
+		scheduler.add(search)
+	search.completed.connect(retry)
+	retry.call(null)
+	check(not scheduler.advance(5) and not scheduler.advance_usec(100))
+	search.completed.disconnect(retry)
 
 
 func test_requests_signal_on_the_main_thread_even_if_the_map_is_gone() -> void:

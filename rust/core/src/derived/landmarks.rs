@@ -1,5 +1,7 @@
 //! Distances from a few far-flung nodes, which bound the distance between any two nodes.
 
+use wide::i16x8;
+
 use super::progress::Progress;
 use crate::search::Queue;
 use crate::{Result, memory};
@@ -28,7 +30,7 @@ pub(super) trait Network {
 /// Connected parts smaller than this are searched quickly enough without landmarks.
 const SMALLEST_PART: usize = 16;
 
-/// `COUNT` distances for each node, rounded down to 16 bits. Each connected part has landmarks of
+/// `COUNT`, a multiple of 8, distances for each node, rounded down to 16 bits. Each connected part has landmarks of
 /// its own.
 pub(crate) struct Landmarks<const COUNT: usize> {
     rows: Vec<u16>,
@@ -132,10 +134,16 @@ impl<const COUNT: usize> Landmarks<COUNT> {
     /// No more than the distance from `node` to the goal. It may be negative.
     #[inline(always)]
     pub fn bound(&self, node: usize, aim: &Aim<COUNT>) -> f64 {
-        let mut most = 0;
-        for ((low, high), steps) in aim.low.iter().zip(&aim.high).zip(self.row(node)) {
-            most = most.max(low.saturating_sub(*steps) | steps.saturating_sub(*high));
-        }
+        let row = self.row(node);
+        let gaps: [u16; COUNT] = std::array::from_fn(|lane| {
+            aim.low[lane].saturating_sub(row[lane]) | row[lane].saturating_sub(aim.high[lane])
+        });
+        // Signed, because that is the maximum which every processor has a vector instruction for.
+        let fold = |most: i16x8, eight: &[u16; 8]| {
+            most.max(bytemuck::cast::<_, i16x8>(*eight) ^ i16x8::splat(i16::MIN))
+        };
+        let most = (gaps.as_chunks().0.iter().fold(i16x8::splat(i16::MIN), fold).reduce_max()
+            ^ i16::MIN) as u16;
         f64::from(i32::from(most) - 1) * self.quantum
     }
 

@@ -11,7 +11,7 @@ mod tables;
 
 pub(crate) use areas::{Area, AreaCache, Areas};
 pub(crate) use block_landmarks::{BlockAim, BlockLandmarks};
-pub(crate) use corners::{CornerAim, CornerLandmarks};
+pub(crate) use corners::{Branches, CornerAim, CornerLandmarks};
 pub(crate) use memo::CellMemo;
 pub(crate) use outward::{Closest, scan_outward, scan_rows};
 pub(crate) use progress::Progress;

@@ -125,6 +125,10 @@ pub(crate) struct Around(pub usize);
 impl Around {
     pub const PATTERNS: usize = 1 << 9;
 
+    pub fn opened(self, offset: Spot) -> Self {
+        Self(self.0 & !(1 << (4 + 3 * offset.y + offset.x)))
+    }
+
     #[inline]
     pub const fn is_blocked(self, dx: i32, dy: i32) -> bool {
         self.0 >> (4 + 3 * dy + dx) & 1 != 0

@@ -165,14 +165,14 @@ impl Trio<'_> {
     /// At least 57 bits of each line, with `at` as the lowest.
     #[inline]
     pub fn upward_from(self, at: i32) -> [u64; 3] {
-        let bit = (at + MARGIN as i32) as usize;
+        let bit = (at + MARGIN as i32) as u32 as usize;
         [0, 1, 2].map(|line| self.load(line, bit / 8) >> (bit % 8))
     }
 
     /// At least 57 bits of each line, with `at` as the highest.
     #[inline]
     pub fn downward_from(self, at: i32) -> [u64; 3] {
-        let bit = (at + MARGIN as i32) as usize;
+        let bit = (at + MARGIN as i32) as u32 as usize;
         [0, 1, 2].map(|line| self.load(line, bit / 8 - 7) << (7 - bit % 8))
     }
 }

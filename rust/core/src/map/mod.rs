@@ -140,7 +140,7 @@ impl Map {
 
     /// Whether the map has tables, and is as it was when they were built.
     pub fn is_baked(&self) -> bool {
-        self.state.tables.as_ref().is_some_and(|tables| tables.is_exact(self.state.mode))
+        self.state.is_baked()
     }
 
     /// The memory that its tables take.

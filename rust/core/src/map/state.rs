@@ -29,6 +29,11 @@ impl State {
         Ground { grid: &self.grid, mode: self.mode }
     }
 
+    #[inline]
+    pub fn is_baked(&self) -> bool {
+        self.tables.as_ref().is_some_and(|tables| tables.is_exact(self.mode))
+    }
+
     /// The baked tables that still hold.
     #[inline]
     pub fn method(&self) -> Option<&Method> {

@@ -29,7 +29,14 @@ impl Ground<'_> {
         if !direction.is_diagonal() {
             return blocked.clear_run(from, step, length) >= length;
         }
-        (0..length).all(|at| self.mode.steps(blocked.around(from + step * at)).contains(direction))
+        // The cells around every second one show both the step into it and the step out.
+        (1..=length).step_by(2).all(|at| {
+            let around = blocked.around(from + step * at);
+            let steps = self.mode.steps(around.opened(step * -1));
+            !around.is_blocked(0, 0)
+                && steps.contains(direction.opposite())
+                && (at == length || steps.contains(direction))
+        })
     }
 
     /// The sum of the weights entered on a run that is known to be allowed.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Agent;
 use super::goals::{Goals, Spots};
 use crate::derived::{Area, Areas};
-use crate::geometry::{Cell, Spot};
+use crate::geometry::{Cell, Direction, Spot};
 use crate::map::State;
 use crate::path::PathStatus;
 
@@ -32,7 +32,7 @@ impl Trip {
         let is_beside = |&goal: &Cell| {
             let spot =
                 state.region.spot_of(goal).ok().filter(|&spot| state.grid.blocked().get(spot));
-            spot.is_some_and(|spot| neighbours(state, spot).any(|next| next == end))
+            spot.is_some_and(|spot| approaches(state, spot, self.start).any(|next| next == end))
         };
         let closest = cell.closest_of(&self.asked);
         let beside = || self.asked.iter().copied().find(is_beside);
@@ -71,12 +71,20 @@ fn goals(state: &State, start: Spot, asked: &[Cell], agent: &Agent) -> Result<Go
             spots.push(goal);
         } else if agent.stop_beside_solid_goal {
             problem = PathStatus::Unreachable;
-            spots.extend(neighbours(state, goal));
+            spots.extend(approaches(state, goal, start));
         } else {
             problem = PathStatus::GoalSolid;
         }
     }
     if spots.is_empty() { Err(problem) } else { Ok(Goals::new(spots)) }
+}
+
+/// The cells from which a solid goal is met. The start counts even if it is solid.
+fn approaches(state: &State, goal: Spot, start: Spot) -> impl Iterator<Item = Spot> + use<> {
+    let (offset, around) = (start - goal, state.grid.blocked().around(goal));
+    let is_beside = offset.longest() == 1
+        && state.mode.steps(around.opened(offset)).contains(Direction::of(offset));
+    neighbours(state, goal).chain(is_beside.then_some(start))
 }
 
 fn neighbours(state: &State, spot: Spot) -> impl Iterator<Item = Spot> + use<> {

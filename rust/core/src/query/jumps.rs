@@ -5,12 +5,12 @@
 
 use super::ends::Trip;
 use super::kernel::{Frontier, Kernel, Mark};
-use crate::derived::{CornerAim, CornerLandmarks, Method};
+use crate::derived::{Branches, CornerAim, CornerLandmarks, Method};
 use crate::geometry::{Direction, Spot};
 use crate::grid::{BitGrid, TILE_CELLS};
 use crate::map::State;
 use crate::movement::{DIAGONAL, Forced};
-use crate::search::{Node, Pages, Pool, Scratch, TileTable, scan_within};
+use crate::search::{LONGEST_BRANCH, Node, Pages, Pool, Scratch, TileTable, scan_within};
 use crate::{DiagonalMode, Result};
 
 pub(super) static POOL: Pool<JumpSearch> = Pool::new();
@@ -18,7 +18,6 @@ pub(super) static POOL: Pool<JumpSearch> = Pool::new();
 /// A longer trunk or branch is queued where it stands and goes on when its turn comes. That bounds
 /// the time of a step, and spares most of the walk along those that lead away from the goal.
 const LONGEST_TRUNK: i32 = 16;
-const LONGEST_BRANCH: i32 = 1024;
 
 /// Nearer goals are usually found sooner than landmarks can be aimed at them.
 const SHORTEST_AIMED: f64 = 24.0;
@@ -122,6 +121,9 @@ impl JumpSearch {
     ) -> Result<bool> {
         let (blocked, aim) = (state.grid.blocked(), self.aim);
         let guide = landmarks(state).zip(aim.as_ref());
+        let branches = landmarks(state)
+            .filter(|_| state.is_baked())
+            .and_then(|tables| tables.branches.as_ref());
         let mode = DiagonalMode::ALL[MODE];
         while *steps > 0 {
             let Some(id) = self.frontier.queue.pop_below(self.frontier.limit) else {
@@ -141,7 +143,8 @@ impl JumpSearch {
                 0 => mode.steps(around),
                 _ => mode.onward(around, Direction::from_index(arrival.into())),
             };
-            let mut jumps = Jumps::<MODE> { search: self, blocked, trip, guide, parent: id };
+            let mut jumps =
+                Jumps::<MODE> { search: self, blocked, trip, guide, branches, parent: id };
             for direction in directions {
                 match direction.index() {
                     0 => jumps.follow::<0, -1>(spot, g),
@@ -165,6 +168,7 @@ struct Jumps<'a, const MODE: usize> {
     blocked: &'a BitGrid,
     trip: &'a Trip,
     guide: Option<(&'a CornerLandmarks, &'a CornerAim)>,
+    branches: Option<&'a Branches>,
     parent: u32,
 }
 
@@ -176,39 +180,48 @@ impl<const MODE: usize> Jumps<'_, MODE> {
     fn follow<const DX: i32, const DY: i32>(&mut self, mut spot: Spot, mut g: f64) -> Result<()> {
         let (step, direction) = const { (Spot::new(DX, DY), Direction::of(Spot::new(DX, DY))) };
         let Some([one_side, other_side]) = Self::MODE.branches(step) else {
-            return self.branch(spot, g, step);
+            return self.branch(spot, g, step).map(drop);
         };
         for walked in 1.. {
             spot = spot + step;
             g += if direction.is_diagonal() { DIAGONAL } else { 1.0 };
-            let around = self.blocked.around(spot);
+            let blocked = self.blocked;
+            let around = || blocked.around(spot);
             if walked == LONGEST_TRUNK
                 || (Self::MODE.forced() == Forced::Ahead
-                    && Self::MODE.forced_turns(around, direction).0 != 0)
+                    && Self::MODE.forced_turns(around(), direction).0 != 0)
                 || self.trip.goals.contains(spot)
             {
                 return self.land(spot, g, direction);
             }
-            self.branch(spot, g, one_side)?;
-            self.branch(spot, g, other_side)?;
-            if !Self::MODE.steps(around).contains(direction) {
+            let has_flanks = self.branch(spot, g, one_side)? & self.branch(spot, g, other_side)?;
+            let goes_on = match Self::MODE {
+                DiagonalMode::OnlyIfNoObstacles => has_flanks && !self.blocked.get(spot + step),
+                mode => mode.steps(around()).contains(direction),
+            };
+            if !goes_on {
                 break;
             }
         }
         Ok(())
     }
 
+    /// Says whether its first cell is open.
     #[inline(always)]
-    fn branch(&mut self, from: Spot, g: f64, step: Spot) -> Result<()> {
-        let stop =
-            scan_within(self.blocked, from + step, step, Self::MODE.forced(), LONGEST_BRANCH);
+    fn branch(&mut self, from: Spot, g: f64, step: Spot) -> Result<bool> {
+        let stop = match self.branches {
+            Some(branches) => branches.stop(from, step),
+            None => {
+                scan_within(self.blocked, from + step, step, Self::MODE.forced(), LONGEST_BRANCH)
+            }
+        };
         let mut length = stop.distance + i32::from(!stop.is_wall);
         match self.trip.goals.first_along(from, step, length) {
             Some(goal) => length = (goal - from).longest(),
-            None if stop.is_wall => return Ok(()),
+            None if stop.is_wall => return Ok(length > 0),
             None => {}
         }
-        self.land(from + step * length, g + f64::from(length), Direction::of(step))
+        self.land(from + step * length, g + f64::from(length), Direction::of(step)).map(|()| true)
     }
 
     #[inline(always)]

@@ -30,7 +30,8 @@ impl Map {
         Ok(goals.spots().iter().any(|&goal| home.holds(areas, goal)))
     }
 
-    /// Whether no route would join two cells if these others were solid.
+    /// Whether no route would join two cells if these others were solid. Any that are off the
+    /// map are passed over.
     pub fn would_cut_off(
         &self,
         cells: &[Cell],
@@ -39,7 +40,9 @@ impl Map {
         agent: &Agent,
     ) -> Result<bool> {
         let mut trial = self.clone();
-        cells.iter().try_for_each(|&cell| trial.set_solid(cell, true))?;
+        for &cell in cells.iter().filter(|&&cell| self.region().contains(cell)) {
+            trial.set_solid(cell, true)?;
+        }
         Ok(!trial.is_reachable(from, to, agent)?)
     }
 

@@ -14,7 +14,7 @@ use crate::path::{Path, PathStatus, Trace};
 use crate::{Map, Result};
 
 /// Single cells' worth of work between two looks at the clock: a few microseconds at most.
-const WORK_PER_LOOK: u64 = 8;
+const WORK_PER_LOOK: u64 = 4;
 
 /// How far a search is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -74,7 +74,8 @@ impl<T> Rota<T> {
                     Budget::Steps(left) => {
                         let before = search.steps();
                         let is_done = search.advance(share_of_steps.min(*left));
-                        *left -= search.steps() - before;
+                        // At least 1, or handlers that keep adding hopeless searches would never end.
+                        *left -= (search.steps() - before).max(1);
                         is_done
                     }
                     Budget::Until(deadline) => {

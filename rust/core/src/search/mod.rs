@@ -13,5 +13,5 @@ pub(crate) use blocks::Blocks;
 pub(crate) use pages::Pages;
 pub(crate) use pool::{Lease, Pool, Scratch};
 pub(crate) use queue::Queue;
-pub(crate) use scan::{Stop, scan_from, scan_within};
+pub(crate) use scan::{LONGEST_BRANCH, Stop, scan_from, scan_within};
 pub(crate) use tiles::{Node, RING, RING_SPAN, STRIDES, TileTable};

@@ -13,6 +13,9 @@ pub(crate) struct Stop {
     pub is_wall: bool,
 }
 
+/// How far jump point search scans in one go.
+pub(crate) const LONGEST_BRANCH: i32 = 1024;
+
 /// Of the 57 bits that one load is sure to give, the first and last are only looked at.
 const REACH: i32 = 55;
 const UPWARD: u64 = ((1 << REACH) - 1) << 1;

@@ -2,7 +2,7 @@
 
 use super::contract::Shortcut;
 use super::sweep::Corners;
-use super::{LANDMARKS, STRAIGHT, Table, length};
+use super::{Branches, LANDMARKS, STRAIGHT, Table, length};
 use crate::Result;
 use crate::derived::landmarks::{Aim, Network};
 use crate::derived::progress::Progress;
@@ -11,6 +11,8 @@ use crate::geometry::Spot;
 pub(crate) struct CornerLandmarks {
     corners: Corners,
     table: Table,
+    /// Left out where corners are so dense that it would take the tables past 32 bytes a cell.
+    pub branches: Option<Branches>,
 }
 
 pub(crate) type CornerAim = Aim<LANDMARKS>;
@@ -22,7 +24,11 @@ impl CornerLandmarks {
         progress: &mut Progress,
     ) -> Result<Self> {
         progress.begin_stage(0.15..1.0);
-        Ok(Self { corners, table: Table::build(&lists, progress)? })
+        let (table, ground) = (Table::build(&lists, progress)?, corners.ground());
+        let has_room =
+            table.bytes() <= (31 - Branches::BYTES_PER_CELL) * ground.grid.size().cells();
+        let branches = has_room.then(|| Branches::build(ground, progress)).transpose()?;
+        Ok(Self { corners, table, branches })
     }
 
     /// The aim for the nearest of these open cells.
@@ -45,7 +51,9 @@ impl CornerLandmarks {
     }
 
     pub fn bytes(&self) -> usize {
-        self.corners.bytes() + self.table.bytes()
+        self.corners.bytes()
+            + self.table.bytes()
+            + self.branches.as_ref().map_or(0, Branches::bytes)
     }
 }
 

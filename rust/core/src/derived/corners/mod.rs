@@ -5,12 +5,14 @@
 //! it is contracted and searched. In open country each corner sees dozens of others, and contracting
 //! only adds edges; there the graph gives landmarks to jump point search, and is then dropped.
 
+mod branches;
 mod contract;
 mod guide;
 mod hierarchy;
 mod route;
 mod sweep;
 
+pub(crate) use branches::Branches;
 pub(crate) use guide::{CornerAim, CornerLandmarks};
 pub(super) use hierarchy::CornerGraph;
 
