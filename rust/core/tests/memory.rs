@@ -91,3 +91,12 @@ fn hopeless_queries_do_not_flood() {
         }
     });
 }
+
+#[test]
+fn a_partial_path_on_the_largest_grid_does_not_flood() {
+    let (mut grid, [start, end, wall]) =
+        (square(16384), [0, 4, 5].map(|x| Cell::new(8000 + x, 8000)));
+    grid.cells_mut().unwrap().fill_solid(Region::new(wall.x, 7999, 3, 3), true);
+    let path = within_megabytes(64, || grid.find_path(start, wall, true));
+    assert_eq!(path.map(|path| path[path.len() - 1]), Ok(end));
+}

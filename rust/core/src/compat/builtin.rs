@@ -76,7 +76,10 @@ impl Query<'_> {
     ) -> Result<Vec<Spot>> {
         let state = self.grid.map.state();
         self.begin(search)?;
-        let mut slice = FIRST_SLICE;
+        // On a huge map one jump can scan as much as thousands of plain steps touch.
+        let step_size =
+            if self.grid.jumping { 1 + (state.grid.size().cells() >> 21) * 256 } else { 1 };
+        let mut slice = (FIRST_SLICE / step_size).max(4);
         let mut areas_have_spoken = false;
         let mut contenders = None;
         loop {
@@ -88,7 +91,7 @@ impl Query<'_> {
                 && let Some(areas) = state.solid_areas.advance(
                     state.grid.solid(),
                     state.mode.joins_corners(),
-                    slice / 2,
+                    slice * step_size / 2,
                 )?
             {
                 areas_have_spoken = true;

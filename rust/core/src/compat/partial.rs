@@ -10,9 +10,6 @@ use super::{AStarGrid, Heuristic};
 use crate::derived::{Area, Areas, Closest, scan_outward};
 use crate::geometry::Spot;
 
-/// Beyond this many contenders, flooding is about as quick as listing them.
-const MOST_CONTENDERS: usize = 1 << 16;
-
 pub(super) struct Contenders {
     spots: Vec<Spot>,
     /// Every other reachable cell has a remainder above this.
@@ -39,10 +36,12 @@ impl Contenders {
             margin: 2.0 * rounding,
             least: f64::from(grid.estimate_heuristic.length(start - goal)),
             spots: Vec::new(),
+            // Beyond this many, flooding is about as quick as listing them.
+            most: 1024 + size.cells() / 16,
         };
         scan_outward(size, goal, &mut scan);
         let mut spots = std::mem::take(&mut scan.spots);
-        let is_complete = spots.len() < MOST_CONTENDERS;
+        let is_complete = spots.len() < scan.most;
         spots.retain(|&spot| scan.is_in_reach(spot));
         is_complete.then_some(Self { spots, safe_remainder: scan.least + rounding })
     }
@@ -62,6 +61,7 @@ struct Scan<'a> {
     margin: f64,
     least: f64,
     spots: Vec<Spot>,
+    most: usize,
 }
 
 impl Closest for Scan<'_> {
@@ -71,7 +71,7 @@ impl Closest for Scan<'_> {
 
     fn is_in_reach(&self, spot: Spot) -> bool {
         let estimate = f64::from(self.estimate.length(spot - self.goal));
-        estimate <= self.least + self.margin && self.spots.len() < MOST_CONTENDERS
+        estimate <= self.least + self.margin && self.spots.len() < self.most
     }
 
     fn visit(&mut self, spot: Spot) {
