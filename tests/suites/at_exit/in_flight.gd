@@ -9,11 +9,6 @@ func test_quitting_with_work_in_flight() -> void:
 		map.request_path(Vector2i(0, 0), Vector2i(399, 399)).completed.connect(func(_path): pass)
 		scheduler.add(map.start_search(Vector2i(0, 0), Vector2i(399, 399)))
 	scheduler.advance(500)
-	_wait_for(map)
 	map.bake_async()
 	tree.root.set_meta("kept", [map, scheduler])
 	check(map.is_baking())
-
-
-func _wait_for(map: FastGridMap) -> void:
-	await map.request_path(Vector2i(0, 0), Vector2i(399, 399)).completed

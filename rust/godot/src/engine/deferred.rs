@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
-use godot::builtin::{Callable, Signal, Variant};
-use godot::classes::{Engine, Object};
+use godot::builtin::{Callable, Variant};
+use godot::classes::Engine;
 use godot::meta::ToGodot;
 use godot::obj::{Gd, GodotClass, Singleton};
 use parking_lot::Mutex;
@@ -19,9 +19,9 @@ pub struct Deferred {
 // locked. Neither calling it deferred nor dropping it touches the object.
 unsafe impl Send for Deferred {}
 
-struct Kept(Variant);
+struct Kept(#[expect(dead_code, reason = "held for its reference")] Variant);
 
-// SAFETY: it holds only a reference count, which is atomic, and is read through only on the main thread.
+// SAFETY: it holds only a reference count, which is atomic, and nothing reads through it.
 unsafe impl Send for Kept {}
 
 static KEPT: Mutex<BTreeMap<i64, Kept>> = Mutex::new(BTreeMap::new());
@@ -52,13 +52,7 @@ impl Releaser {
 impl Drop for Releaser {
     fn drop(&mut self) {
         let kept = std::mem::take(&mut *KEPT.lock());
-        // A script that awaits an object holds it and is held by it, so both would leak.
-        for Kept(object) in kept.values() {
-            let signal = Signal::from_object_signal(&object.to::<Gd<Object>>(), "completed");
-            for connection in signal.connections().iter_shared() {
-                signal.disconnect(&connection.at("callable").to());
-            }
-        }
+        drop(kept);
     }
 }
 
@@ -69,7 +63,7 @@ impl Deferred {
         Self { callable, ticket: TICKETS.fetch_add(1, Ordering::Relaxed) }
     }
 
-    /// The same, keeping an object that has a `completed` signal alive until its ticket is released.
+    /// The same, keeping the object alive until its ticket is released.
     pub fn keeping<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
         Releaser::install();
         let deferred = Self::new(object, method);
