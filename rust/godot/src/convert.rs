@@ -56,8 +56,10 @@ pub fn packed<T: PackedElement>(values: impl ExactSizeIterator<Item = T>) -> Pac
     array
 }
 
-/// The time at which a budget of microseconds, starting now, runs out.
+/// The time after which no new piece of work may begin, for a budget of microseconds that starts
+/// now. It is a little early, because a piece that touches fresh memory can take tens of them.
 pub fn deadline(usec: i64) -> Result<Instant> {
     const YEAR: u64 = 365 * 24 * 3600 * 1_000_000;
-    Ok(Instant::now() + Duration::from_micros(not_negative(usec)?.min(YEAR)))
+    let usec = not_negative(usec)?.min(YEAR);
+    Ok(Instant::now() + Duration::from_micros(usec - (usec / 4).min(40)))
 }
