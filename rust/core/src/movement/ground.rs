@@ -8,6 +8,14 @@ use crate::grid::Grid;
 /// to be exact, so equally cheap routes tie exactly. It is 2 parts in 10⁸ short of √2.
 pub(crate) const DIAGONAL: f64 = std::f32::consts::SQRT_2 as f64;
 
+impl Direction {
+    /// The length of one step, within a search.
+    #[inline(always)]
+    pub(crate) const fn length(self) -> f64 {
+        [1.0, DIAGONAL][self.is_diagonal() as usize]
+    }
+}
+
 /// A grid with the rule for its steps.
 #[derive(Clone, Copy)]
 pub(crate) struct Ground<'a> {

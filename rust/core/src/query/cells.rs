@@ -71,8 +71,8 @@ impl Scratch for CellSearch {
 }
 
 impl CellSearch {
-    /// An `exact` search keeps strict order. With an `approach`, the cap on
-    /// cost is that one's, since cells that lead to no goal within it still matter.
+    /// An `exact` search keeps strict order. With an `approach`, the cap on cost is that one's,
+    /// since cells that lead to no goal within it still matter.
     pub fn begin(
         &mut self,
         state: &State,
@@ -119,7 +119,7 @@ impl CellSearch {
         for direction in state.mode.steps(state.grid.blocked().around(spot)) {
             let next = spot + direction.offset();
             let (node, weight) = (self.node(state, next)?, state.grid.weights().get(next));
-            let candidate = f64::from(weight) * [1.0, DIAGONAL][direction.index() / 4] + g;
+            let candidate = f64::from(weight) * direction.length() + g;
             if candidate < self.costs[node.index()] {
                 self.costs[node.index()] = candidate;
                 self.arrivals[node.index()] = direction.index() as u8 | OPEN;

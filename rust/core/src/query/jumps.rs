@@ -9,13 +9,13 @@ use crate::derived::{Branches, CornerAim, CornerLandmarks, Method};
 use crate::geometry::{Direction, Spot};
 use crate::grid::{BitGrid, TILE_CELLS};
 use crate::map::State;
-use crate::movement::{DIAGONAL, Forced};
+use crate::movement::Forced;
 use crate::search::{LONGEST_BRANCH, Node, Pages, Pool, Scratch, TileTable, scan_within};
 use crate::{DiagonalMode, Result};
 
 pub(super) static POOL: Pool<JumpSearch> = Pool::new();
 
-/// A longer trunk or branch is queued where it stands and goes on when its turn comes. That bounds
+/// A longer trunk is queued where it stands and goes on when its turn comes. That bounds
 /// the time of a step, and spares most of the walk along those that lead away from the goal.
 const LONGEST_TRUNK: i32 = 16;
 
@@ -184,7 +184,7 @@ impl<const MODE: usize> Jumps<'_, MODE> {
         };
         for walked in 1.. {
             spot = spot + step;
-            g += if direction.is_diagonal() { DIAGONAL } else { 1.0 };
+            g += direction.length();
             let blocked = self.blocked;
             let around = || blocked.around(spot);
             if walked == LONGEST_TRUNK

@@ -6,7 +6,6 @@ use crate::Result;
 use crate::derived::{BlockAim, BlockLandmarks, Method};
 use crate::geometry::{Direction, Region, Spot};
 use crate::map::State;
-use crate::movement::DIAGONAL;
 use crate::search::{Blocks, PITCH, Pool, Scratch};
 
 pub(super) static POOL: Pool<BlockSearch> = Pool::new();
@@ -41,19 +40,6 @@ impl BlockSearch {
         (self.least_weight, self.visits) = (state.grid.spread().least, 0);
         self.frontier.reset(0.0, self.least_weight / 8.0, max_cost);
         self.blocks.begin(state.grid.size(), trip.start, &mut self.frontier.queue)
-    }
-
-    /// Blocks keep no parents, so this looks for a neighbour that accounts for the cost.
-    fn source(&self, state: &State, spot: Spot, first_guess: Direction) -> Option<Spot> {
-        let (cost, weight) = (self.blocks.cost(spot), f64::from(state.grid.weights().get(spot)));
-        let leads_here = |back: &Direction| {
-            let (from, length) = (spot + back.offset(), [1.0, DIAGONAL][back.index() / 4]);
-            state.grid.size().contains(from)
-                && self.blocks.cost(from) + weight * length <= cost
-                && state.mode.steps(state.grid.blocked().around(from)).contains(back.opposite())
-        };
-        let mut backs = std::iter::once(first_guess).chain((0..8).map(Direction::from_index));
-        backs.find(leads_here).map(|back| spot + back.offset())
     }
 }
 
@@ -98,8 +84,18 @@ impl Kernel for BlockSearch {
         &self.frontier
     }
 
+    /// Blocks keep no parents, so this looks for a neighbour that accounts for the cost.
     fn parent(&self, state: &State, spot: Spot, heading: Spot) -> Option<Spot> {
-        self.source(state, spot, Direction::of(heading))
+        let (cost, weight) = (self.blocks.cost(spot), f64::from(state.grid.weights().get(spot)));
+        let leads_here = |back: &Direction| {
+            let (from, length) = (spot + back.offset(), back.length());
+            state.grid.size().contains(from)
+                && self.blocks.cost(from) + weight * length <= cost
+                && state.mode.steps(state.grid.blocked().around(from)).contains(back.opposite())
+        };
+        let mut backs =
+            std::iter::once(Direction::of(heading)).chain((0..8).map(Direction::from_index));
+        backs.find(leads_here).map(|back| spot + back.offset())
     }
 
     fn mark(&self, spot: Spot) -> Option<Mark> {
