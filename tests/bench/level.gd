@@ -51,6 +51,10 @@ func fill(grid, weighted := false):
 	return grid
 
 
+func map(weighted := false) -> FastGridMap:
+	return fill(FastAStarGrid2D.new(), weighted).fast_get_map()
+
+
 ## The same map with trips of 4 to 32 steps, cut from the paths of its own.
 func with_short_trips() -> Level:
 	var short := Level.new()

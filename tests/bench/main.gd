@@ -18,6 +18,7 @@ func _ready() -> void:
 	print("Godot %s on %s" % [Engine.get_version_info().string, OS.get_processor_name()])
 	DropInJobs.new(bench).run()
 	MapJobs.new(bench).run()
+	RuleJobs.new(bench).run()
 	if options.dump:
 		MapJobs.new(bench).dump(options.dump)
 	get_tree().quit(0 if bench.report() else 1)

@@ -36,12 +36,12 @@ func dump(folder: String) -> void:
 				level.starts[trip].x, level.starts[trip].y, level.goals[trip].x, level.goals[trip].y
 			]
 		var path := folder.path_join(level.title)
-		FileAccess.open(path + ".bytes", FileAccess.WRITE).store_buffer(_map(level).to_bytes())
+		FileAccess.open(path + ".bytes", FileAccess.WRITE).store_buffer(level.map().to_bytes())
 		FileAccess.open(path + ".trips", FileAccess.WRITE).store_string(" ".join(numbers))
 
 
 func _paths(level: Level, weighted: bool, baked: bool) -> Vector2:
-	var map := _map(level, weighted)
+	var map := level.map(weighted)
 	if baked:
 		map.bake()
 	for trip in 0 if weighted else level.lengths.size():
@@ -63,7 +63,7 @@ func _race(grid: AStarGrid2D, map: FastGridMap, level: Level) -> Vector2:
 ## Each pass toggles the same cells twice over, so both sides see the same maps.
 func _toggles(level: Level) -> Vector2:
 	var grid: AStarGrid2D = level.fill(AStarGrid2D.new())
-	var map := _map(level)
+	var map := level.map()
 	var random := RandomNumberGenerator.new()
 	random.seed = 1
 	var rounds := maxi(level.starts.size() / 20, 1)
@@ -98,7 +98,7 @@ func _toggles(level: Level) -> Vector2:
 func _unreachable(only_ask: bool) -> Vector2:
 	var level := Level.walled_goal(_bench.side(1024))
 	var grid: AStarGrid2D = level.fill(AStarGrid2D.new())
-	var map := _map(level)
+	var map := level.map()
 	var ours := func():
 		for _repeat in 1000:
 			if only_ask:
@@ -113,17 +113,17 @@ func _unreachable(only_ask: bool) -> Vector2:
 func _bake(level: Level, weighted: bool) -> Vector2:
 	var grid: AStarGrid2D = level.fill(AStarGrid2D.new(), weighted)
 	var engine := _trips_engine.bind(grid, level, range(level.starts.size()))
-	return _bench.race(engine, _map(level, weighted).bake) * Vector2(100.0 / level.starts.size(), 1)
+	return _bench.race(engine, level.map(weighted).bake) * Vector2(100.0 / level.starts.size(), 1)
 
 
 func _size(level: Level, weighted: bool) -> Vector2:
-	var map := _map(level, weighted)
+	var map := level.map(weighted)
 	map.bake()
 	return Vector2(32, float(map.get_baked_size()) / level.solids.size())
 
 
 func _batch(level: Level) -> Vector2:
-	var map := _map(level)
+	var map := level.map()
 	var trips := range(1000 / _bench.shrink).map(func(trip): return trip % level.starts.size())
 	var froms := trips.map(func(trip): return level.starts[trip])
 	var tos := trips.map(func(trip): return level.goals[trip])
@@ -137,7 +137,7 @@ func _batch(level: Level) -> Vector2:
 ## Each trip is in flight on both the plain and the weighted map, on a budget of 200 µs.
 func _overrun(level: Level) -> Vector2:
 	var scheduler := FastGridScheduler.new()
-	for map in [_map(level), _map(level, true)]:
+	for map in [level.map(), level.map(true)]:
 		for trip in 500 / _bench.shrink:
 			var index: int = trip % level.starts.size()
 			scheduler.add(map.start_search(level.starts[index], level.goals[index]))
@@ -158,25 +158,23 @@ func _growth(side: int) -> void:
 		return
 	var level := Generated.caves(_bench.side(side), 6)
 	var grid: AStarGrid2D = level.fill(AStarGrid2D.new())
-	var map := _map(level)
+	var map := level.map()
 	_bench.once(titles[0], "", _race.bind(grid, map, level))
 	map.bake()
 	_bench.once(titles[1], "", _race.bind(grid, map, level))
 
 
 func _agree(grid: AStarGrid2D, paths: Array, level: Level) -> void:
-	var cost_of := func(path: Array) -> float:
-		var cost := 0.0
-		for at in range(1, path.size()):
-			cost += path[at].distance_to(path[at - 1]) * grid.get_point_weight_scale(path[at])
-		return cost
 	for trip in paths[0].size():
-		var costs := [paths[0][trip], paths[1][trip]].map(cost_of)
+		var costs := [cost_on(grid, paths[0][trip]), cost_on(grid, paths[1][trip])]
 		_bench.agree(absf(costs[0] - costs[1]) <= costs[0] * 1e-4, level.title)
 
 
-static func _map(level: Level, weighted := false) -> FastGridMap:
-	return level.fill(FastAStarGrid2D.new(), weighted).fast_get_map()
+static func cost_on(grid: AStarGrid2D, path: Array) -> float:
+	var cost := 0.0
+	for at in range(1, path.size()):
+		cost += path[at].distance_to(path[at - 1]) * grid.get_point_weight_scale(path[at])
+	return cost
 
 
 static func _trips_engine(grid: AStarGrid2D, level: Level, trips: Array) -> Array:

@@ -1,7 +1,7 @@
 use std::collections::TryReserveError;
 
-use crate::Tables;
 use crate::geometry::{Cell, Region};
+use crate::{Links, Map, Tables, World};
 
 /// Why a call was refused. A refused call has changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -50,9 +50,56 @@ pub enum Error {
          guard the search in _compute_cost or _estimate_cost so that it does not recurse"
     )]
     NestedTooDeep(u32),
-    /// A cap on cost that is negative or NaN.
+    /// A cost that is negative or NaN.
     #[error("the cost {0} is not allowed; use a number from 0 up, or INF")]
     BadCost(f64),
+    /// A cost that must be finite, and is not, or is negative.
+    #[error("the cost {0} is not allowed; use a number from 0 to 1e38")]
+    BadFiniteCost(f64),
+    /// A whole number outside its range.
+    #[error("the {name} {value} is not allowed; use a whole number from {least} to {most}")]
+    OutOfRange {
+        /// What the number stands for.
+        name: &'static str,
+        /// The number that was passed.
+        value: i64,
+        /// The least that it may be.
+        least: i64,
+        /// The most that it may be.
+        most: i64,
+    },
+    /// Two cells that no step joins.
+    #[error("cells {0} and {1} are not neighbours; use two cells that touch")]
+    NotNeighbours(Cell, Cell),
+    /// An id that no link has.
+    #[error("there is no link {0}; use an id that add_link() returned")]
+    NoSuchLink(i64),
+    /// More than [`Links::MAX_COUNT`].
+    #[error("there are already {max} links, which is the limit; remove one first", max = Links::MAX_COUNT)]
+    TooManyLinks,
+    /// A floor that a world does not have.
+    #[error("there is no floor {floor} among {count}; add it first, and count from 0")]
+    NoSuchFloor {
+        /// The number that was passed.
+        floor: i64,
+        /// The number of floors.
+        count: usize,
+    },
+    /// More than [`World::MAX_FLOORS`].
+    #[error("{0} floors are over the limit of {max}; use fewer", max = World::MAX_FLOORS)]
+    TooManyFloors(usize),
+    /// A name that another layer has.
+    #[error("layer {1} is already named {0:?}; use another name")]
+    LayerNameTaken(String, u8),
+    /// A name over [`Map::MAX_NAME_BYTES`].
+    #[error("a name of {0} bytes is over the limit of {max}; use a shorter one", max = Map::MAX_NAME_BYTES)]
+    NameTooLong(usize),
+    /// Staggered lines of tiles that would not meet across the seam.
+    #[error(
+        "{0} staggered lines of tiles cannot wrap, since the last would not fit the first; \
+         use an even number, or turn off wrapping across them"
+    )]
+    OddWrap(i32),
     /// A cell size that is 0 or not finite.
     #[error("the cell size ({}, {}) is not allowed; use finite numbers other than 0", .0[0], .0[1])]
     BadCellSize([f32; 2]),
@@ -110,3 +157,18 @@ impl From<TryReserveError> for Error {
 
 /// The result of a call that can be refused.
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// Refuses a number outside a range.
+pub(crate) fn check_range(name: &'static str, value: i64, least: i64, most: i64) -> Result<()> {
+    let is_within = (least..=most).contains(&value);
+    if is_within { Ok(()) } else { Err(Error::OutOfRange { name, value, least, most }) }
+}
+
+pub(crate) fn check_cost(cost: f64) -> Result<f64> {
+    if cost >= 0.0 { Ok(cost + 0.0) } else { Err(Error::BadCost(cost)) }
+}
+
+/// Any sum of such costs along a path is finite.
+pub(crate) fn check_finite_cost(cost: f64) -> Result<f64> {
+    if (0.0..=1e38).contains(&cost) { Ok(cost + 0.0) } else { Err(Error::BadFiniteCost(cost)) }
+}

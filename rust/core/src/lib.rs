@@ -14,13 +14,19 @@ mod memory;
 mod movement;
 mod path;
 mod query;
+mod rules;
 pub mod schedule;
 mod search;
+mod world;
 
 pub use derived::Tables;
 pub use error::{Error, Result};
-pub use geometry::{Cell, CellShape, Layout, Region};
+pub use geometry::{
+    Cell, CellShape, Layout, Place, Region, TileLayout, TileOffsetAxis, TileShape, Tiling,
+};
 pub use map::Map;
 pub use movement::DiagonalMode;
-pub use path::{Path, PathStatus};
-pub use query::{Agent, Search, SearchStatus, Visit};
+pub use path::{LinkTaken, Path, PathStatus};
+pub use query::{Search, SearchStatus, Visit};
+pub use rules::{Agent, Link, Links};
+pub use world::World;

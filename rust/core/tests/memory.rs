@@ -100,3 +100,14 @@ fn a_partial_path_on_the_largest_grid_does_not_flood() {
     let path = within_megabytes(64, || grid.find_path(start, wall, true));
     assert_eq!(path.map(|path| path[path.len() - 1]), Ok(end));
 }
+
+#[test]
+fn a_short_trip_under_rules_pays_only_for_the_ground_near_it() {
+    let mut map = square(16384).map().clone();
+    let [from, mouth, exit, to] =
+        [(9, 9), (12, 9), (9000, 9000), (9003, 9000)].map(|(x, y)| Cell::new(x, y));
+    map.add_link(fast_grid::Link::new(mouth, exit, 1.0)).unwrap();
+    let mut agent = fast_grid::Agent::default();
+    agent.set_size(2).unwrap();
+    assert_eq!(within_megabytes(4, || map.find_path(from, to, &agent).cost()), 7.0);
+}

@@ -89,3 +89,21 @@ fn a_region_over_the_limit_is_refused() {
     bytes[10] = 0x7e;
     assert!(matches!(Map::from_bytes(&signed(bytes)), Err(Error::RegionTooLarge(_))));
 }
+
+#[test]
+fn altered_rules_give_an_error_or_a_map_that_can_be_searched() {
+    let mut searched = 0;
+    for seed in 0..60 {
+        let mut game = support::rules::Game::new(seed, 10);
+        let bytes = game.world.floors()[0].to_bytes().unwrap();
+        for _ in 0..100 {
+            let mut altered = bytes.clone();
+            altered[game.dice.usize(4..bytes.len() - 4)] ^= 1 << game.dice.u8(..8);
+            let Ok(map) = Map::from_bytes(&signed(altered)) else { continue };
+            let path = map.find_path(game.place().cell, game.place().cell, &game.agents[0]);
+            assert!(!path.is_stale(&map), "seed {seed}");
+            searched += 1;
+        }
+    }
+    assert!(searched > 500, "{searched}");
+}

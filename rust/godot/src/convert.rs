@@ -1,8 +1,9 @@
 //! Between Godot's value types and the core's.
 
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use fast_grid::{Cell, Layout, Region};
+use fast_grid::{Cell, Layout, Place, Region};
 use godot::builtin::{
     AnyArray, Array, PackedArray, PackedVector2Array, Rect2i, Variant, Vector2, Vector2i,
 };
@@ -10,6 +11,7 @@ use godot::meta::PackedElement;
 
 use crate::engine;
 use crate::error::{Error, Result, not_negative};
+use crate::space::Id;
 
 #[inline]
 pub fn cell(id: Vector2i) -> Cell {
@@ -29,16 +31,60 @@ pub fn rect(region: Region) -> Rect2i {
     Rect2i::from_components(region.x, region.y, region.width, region.height)
 }
 
-/// The elements of the argument `name`, whether or not the array is typed.
-pub fn cells(name: &'static str, array: &AnyArray) -> Result<Vec<Cell>> {
+/// The elements of the argument `name`, each a `kind`, whether or not the array is typed.
+pub fn elements<T>(
+    name: &'static str,
+    kind: &'static str,
+    array: &AnyArray,
+    convert: impl Fn(&Variant) -> Option<T>,
+) -> Result<Vec<T>> {
     let convert = |(index, value): (usize, Variant)| {
-        value.try_to().map(cell).map_err(|_| Error::NotACell {
+        convert(&value).ok_or_else(|| Error::BadElement {
             name,
             index,
             value: value.to_string(),
+            kind,
         })
     };
     array.iter_shared().enumerate().map(convert).collect()
+}
+
+pub fn places<I: Id>(name: &'static str, array: &AnyArray) -> Result<Vec<Place>> {
+    elements(name, I::NAME, array, |value| value.try_to().ok().map(I::place))
+}
+
+#[inline]
+pub fn ids_of<I: Id>(places: impl ExactSizeIterator<Item = Place>) -> Array<I> {
+    engine::plain_array(places.map(I::of))
+}
+
+/// A script's number, as the core's small one.
+#[inline]
+pub fn within(name: &'static str, value: i64, range: RangeInclusive<u8>) -> Result<u8> {
+    let (least, most) = (i64::from(*range.start()), i64::from(*range.end()));
+    let small = u8::try_from(value).ok().filter(|small| range.contains(small));
+    small.ok_or_else(|| fast_grid::Error::OutOfRange { name, value, least, most }.into())
+}
+
+#[inline]
+pub fn terrain(number: i64) -> Result<u8> {
+    within("terrain", number, 0..=u8::MAX)
+}
+
+#[inline]
+pub fn layer(number: i64) -> Result<u8> {
+    within("layer", number, 1..=32)
+}
+
+/// A mask of layers. One made with `~` is negative.
+pub fn layers(value: i64) -> Result<u32> {
+    let (name, least, most) = ("mask of layers", -(1 << 32), u32::MAX.into());
+    let is_within = (least..=most).contains(&value);
+    if is_within {
+        Ok(value as u32)
+    } else {
+        Err(fast_grid::Error::OutOfRange { name, value, least, most }.into())
+    }
 }
 
 pub fn ids(cells: impl ExactSizeIterator<Item = Cell>) -> Array<Vector2i> {

@@ -1,7 +1,10 @@
 //! The names and numbers by which scripts know the core's enums. Where the engine has one, they
 //! are the engine's. Numbers are promised, so a new value goes last.
 
-use fast_grid::{CellShape, DiagonalMode, PathStatus, SearchStatus, compat::Heuristic};
+use fast_grid::{
+    CellShape, DiagonalMode, PathStatus, SearchStatus, TileLayout, TileOffsetAxis, TileShape,
+    compat::Heuristic,
+};
 
 use crate::astar_grid::PathMode;
 use crate::engine::ScriptEnum;
@@ -39,6 +42,43 @@ impl ScriptEnum for CellShape {
     ];
     const COUNT_NAME: Option<&str> = Some("CELL_SHAPE_MAX");
     const LABELS: &str = "Square,IsometricRight,IsometricDown";
+}
+
+impl ScriptEnum for TileShape {
+    const NAME: &str = "TileShape";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Square, "TileSet.TILE_SHAPE_SQUARE"),
+        (Self::Isometric, "TileSet.TILE_SHAPE_ISOMETRIC"),
+        (Self::HalfOffsetSquare, "TileSet.TILE_SHAPE_HALF_OFFSET_SQUARE"),
+        (Self::Hexagon, "TileSet.TILE_SHAPE_HEXAGON"),
+    ];
+    const OWNER: Option<&str> = Some("TileSet");
+    const LABELS: &str = "Square,Isometric,Half-Offset Square,Hexagon";
+}
+
+impl ScriptEnum for TileLayout {
+    const NAME: &str = "TileLayout";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Stacked, "TileSet.TILE_LAYOUT_STACKED"),
+        (Self::StackedOffset, "TileSet.TILE_LAYOUT_STACKED_OFFSET"),
+        (Self::StairsRight, "TileSet.TILE_LAYOUT_STAIRS_RIGHT"),
+        (Self::StairsDown, "TileSet.TILE_LAYOUT_STAIRS_DOWN"),
+        (Self::DiamondRight, "TileSet.TILE_LAYOUT_DIAMOND_RIGHT"),
+        (Self::DiamondDown, "TileSet.TILE_LAYOUT_DIAMOND_DOWN"),
+    ];
+    const OWNER: Option<&str> = Some("TileSet");
+    const LABELS: &str =
+        "Stacked,Stacked Offset,Stairs Right,Stairs Down,Diamond Right,Diamond Down";
+}
+
+impl ScriptEnum for TileOffsetAxis {
+    const NAME: &str = "TileOffsetAxis";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Horizontal, "TileSet.TILE_OFFSET_AXIS_HORIZONTAL"),
+        (Self::Vertical, "TileSet.TILE_OFFSET_AXIS_VERTICAL"),
+    ];
+    const OWNER: Option<&str> = Some("TileSet");
+    const LABELS: &str = "Horizontal Offset,Vertical Offset";
 }
 
 impl ScriptEnum for PathMode {

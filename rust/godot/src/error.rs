@@ -13,12 +13,16 @@ pub enum Error {
     Null(&'static str),
     #[error("a {0} is not a grid; pass an AStarGrid2D or a FastAStarGrid2D")]
     NotAGrid(String),
-    #[error("{name}[{index}] is {value}, which is no Vector2i; pass an array of cells")]
-    NotACell { name: &'static str, index: usize, value: String },
+    #[error("{name}[{index}] is {value}, which is no {kind}; pass an array of {kind}")]
+    BadElement { name: &'static str, index: usize, value: String, kind: &'static str },
+    #[error("{given} values are more than the {most} that there is room for; pass a shorter array")]
+    TooManyValues { given: usize, most: usize },
+    #[error("a {0} is not a search; pass what start_search() returned")]
+    NotASearch(String),
     #[error("there are {0} starts and {1} goals; pass one goal for each start")]
     UnevenTrips(usize, usize),
     #[error("the search has not come to cell {0}; ask is_visited() first")]
-    NotVisited(godot::builtin::Vector2i),
+    NotVisited(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -7,10 +7,14 @@ mod engine;
 mod enums;
 mod error;
 mod grid_map;
+mod links;
 mod path;
+mod queries;
 mod scheduler;
 mod search;
 mod shared;
+mod space;
+mod world;
 
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
 
@@ -27,6 +31,7 @@ unsafe impl ExtensionLibrary for FastGrid {
             path::register();
             scheduler::register();
             search::register();
+            world::register();
         }
     }
 

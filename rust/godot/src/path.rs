@@ -1,57 +1,145 @@
-//! `FastGridPath`: the answer to a query.
+//! `FastGridPath` and `FastGridWorldPath`: the answer to a query.
 
 use std::sync::{Arc, Weak};
 
-use fast_grid::compat::AStarGrid;
-use fast_grid::{Path, PathStatus};
+use fast_grid::{LinkTaken, Path, PathStatus, Place, World};
 use godot::prelude::*;
 
-use crate::convert::{self, id};
-use crate::engine::{Api, Enum, Shortcut, impl_class};
-use crate::shared::{Cells, Shared};
+use crate::convert::{ids_of, packed};
+use crate::engine::{Api, Counted, Enum, Shortcut, impl_class};
+use crate::error::Result;
+use crate::space::{Id, Live};
 
-#[derive(GodotClass)]
-#[class(base = RefCounted, init, tool)]
-pub struct FastGridPath {
-    shortcut: Shortcut,
+#[derive(Default)]
+pub struct Answer {
     path: Path,
-    cells: Weak<Shared<AStarGrid>>,
+    live: Option<Weak<dyn Live>>,
 }
 
-impl_class!(FastGridPath);
+pub trait PathClass: Counted {
+    type Id: Id;
 
-type This = FastGridPath;
+    fn answer(&self) -> &Answer;
 
-impl FastGridPath {
-    pub fn wrap(path: Path, cells: &Cells) -> Gd<Self> {
-        Gd::from_object(Self { shortcut: Shortcut::default(), path, cells: Arc::downgrade(cells) })
-    }
+    fn of(answer: Answer) -> Gd<Self>;
 
-    fn turns(&self) -> impl ExactSizeIterator<Item = fast_grid::Cell> {
-        self.path.turning_cells().iter().copied()
+    #[inline]
+    fn wrap(path: Path, live: &Arc<impl Live + 'static>) -> Gd<Self> {
+        let live = Arc::downgrade(live);
+        Self::of(Answer::new(path, live))
     }
 }
+
+macro_rules! path_class {
+    ($class:ident, $id:ty) => {
+        #[derive(GodotClass)]
+        #[class(base = RefCounted, init, tool)]
+        pub struct $class {
+            shortcut: Shortcut,
+            answer: Answer,
+        }
+
+        impl_class!($class);
+
+        impl PathClass for $class {
+            type Id = $id;
+
+            #[inline]
+            fn answer(&self) -> &Answer {
+                &self.answer
+            }
+
+            fn of(answer: Answer) -> Gd<Self> {
+                Gd::from_object(Self { shortcut: Shortcut::default(), answer })
+            }
+        }
+    };
+}
+
+path_class!(FastGridPath, Vector2i);
+path_class!(FastGridWorldPath, Vector3i);
 
 pub fn register() {
-    let api = Api::<This>::new();
+    register_class::<FastGridPath>();
+    register_class::<FastGridWorldPath>().getter(
+        "get_link_floors()",
+        |this: &FastGridWorldPath| {
+            this.answer
+                .path
+                .links()
+                .map(|link| link.floor.unwrap_or(-1))
+                .collect::<PackedInt32Array>()
+        },
+    );
+}
+
+fn register_class<C: PathClass>() -> Api<C> {
+    let api = Api::<C>::new();
     api.enumeration::<PathStatus>();
-    api.read_only("status", "get_status()", |this: &This| {
-        Enum::<This, _>::from(this.path.status())
+    api.read_only("status", "get_status()", |this: &C| {
+        Enum::<C, _>::from(this.answer().path.status())
     });
-    api.read_only("cost", "get_cost()", |this: &This| this.path.cost());
-    api.getter("is_found()", |this: &This| this.path.status() == PathStatus::Found);
-    api.getter("is_partial()", |this: &This| this.path.status() == PathStatus::Partial);
-    api.getter("get_goal()", |this: &This| id(this.path.goal().unwrap_or_default()));
-    api.getter("get_cell_count()", |this: &This| this.path.cells().len() as i64);
-    api.getter("get_cells()", |this: &This| convert::ids(this.path.cells()));
-    api.getter("get_points()", |this: &This| {
-        convert::points(this.path.cells(), this.path.layout())
+    api.read_only("cost", "get_cost()", |this: &C| this.answer().path.cost());
+    api.getter("is_found()", |this: &C| this.answer().path.status() == PathStatus::Found);
+    api.getter("is_partial()", |this: &C| this.answer().path.status() == PathStatus::Partial);
+    api.getter("is_stale()", |this: &C| {
+        this.answer().world().is_some_and(|world| this.answer().path.is_stale_in(&world))
     });
-    api.getter("get_turning_cells()", |this: &This| convert::ids(this.turns()));
-    api.getter("get_turning_points()", |this: &This| {
-        convert::points(this.turns(), this.path.layout())
+    api.getter("get_goal()", |this: &C| {
+        C::Id::of(this.answer().path.goal_place().unwrap_or_default())
     });
-    api.getter("is_stale()", |this: &This| {
-        this.cells.upgrade().is_some_and(|cells| this.path.is_stale(&cells.snapshot()))
+    api.getter("get_cell_count()", |this: &C| this.answer().path.places().len() as i64);
+    api.getter("get_cells()", |this: &C| ids_of::<C::Id>(this.answer().path.places()));
+    api.getter("get_points()", |this: &C| this.answer().points(this.answer().path.places()));
+
+    let waypoints = |cells, points, pick: fn(&Answer) -> Result<Vec<Place>>| {
+        api.getter(cells, move |this: &C| {
+            pick(this.answer()).map(|places| ids_of::<C::Id>(places.into_iter()))
+        });
+        api.getter(points, move |this: &C| {
+            pick(this.answer()).map(|places| this.answer().points(places.into_iter()))
+        });
+    };
+    waypoints("get_turning_cells()", "get_turning_points()", |answer| {
+        Ok(answer.path.turning_places().collect())
     });
+    waypoints("get_smooth_cells()", "get_smooth_points()", Answer::smooth);
+
+    api.getter("get_link_ids()", |this: &C| {
+        this.answer().path.links().map(|link| link.id).collect::<PackedInt64Array>()
+    });
+    api.getter("get_link_indices()", |this: &C| {
+        this.answer()
+            .path
+            .links()
+            .map(|LinkTaken { index, .. }| index as i32)
+            .collect::<PackedInt32Array>()
+    });
+    api.getter("get_wrap_indices()", |this: &C| {
+        packed(this.answer().path.seams().iter().map(|&index| index as i32))
+    });
+    api
+}
+
+impl Answer {
+    #[inline]
+    pub fn new(path: Path, live: Weak<dyn Live>) -> Self {
+        Self { path, live: Some(live) }
+    }
+
+    /// Where it was found, as that is now, unless it has been freed.
+    fn world(&self) -> Option<World> {
+        Some(self.live.as_ref()?.upgrade()?.world())
+    }
+
+    #[inline]
+    fn points(&self, places: impl ExactSizeIterator<Item = Place>) -> PackedVector2Array {
+        packed(places.map(|place| {
+            Vector2::from_array(self.path.layout_of(place.floor).position_of(place.cell))
+        }))
+    }
+
+    fn smooth(&self) -> Result<Vec<Place>> {
+        Ok(self.path.smooth(&self.world().unwrap_or_default())?)
+    }
 }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use crate::convert::deadline;
 use crate::engine::{Api, Shortcut, impl_class};
 use crate::error::{Error, Result, not_negative};
-use crate::search::FastGridSearch;
+use crate::search::AnySearch;
 use crate::shared::Shared;
 
 #[derive(GodotClass)]
@@ -21,7 +21,7 @@ pub struct FastGridScheduler {
 
 #[derive(Default)]
 struct Waiting {
-    rota: Rota<Gd<FastGridSearch>>,
+    rota: Rota<(InstanceId, AnySearch)>,
     ids: HashSet<InstanceId>,
 }
 
@@ -44,12 +44,13 @@ pub fn register() {
 }
 
 impl FastGridScheduler {
-    fn add(&self, object: Option<Gd<FastGridSearch>>) -> Result<()> {
+    fn add(&self, object: Option<Gd<RefCounted>>) -> Result<()> {
         let object = object.ok_or(Error::Null("what start_search() returned"))?;
-        let search = object.bind().search.clone();
+        let (id, object) = (object.instance_id(), AnySearch::of(object)?);
+        let search = object.shared();
         self.waiting.edit(|waiting| {
-            if waiting.ids.insert(object.instance_id()) {
-                waiting.rota.add(search, object);
+            if waiting.ids.insert(id) {
+                waiting.rota.add(search, (id, object));
             }
         });
         Ok(())
@@ -59,11 +60,11 @@ impl FastGridScheduler {
     fn advance(&self, mut budget: Budget) -> bool {
         let _alive = self.to_gd();
         while let Some(done) = self.waiting.edit(|waiting| {
-            let done = waiting.rota.advance(&mut budget)?;
-            waiting.ids.remove(&done.instance_id());
+            let (id, done) = waiting.rota.advance(&mut budget)?;
+            waiting.ids.remove(&id);
             Some(done)
         }) {
-            done.bind().after_callers_work();
+            done.after_callers_work();
         }
         self.waiting.read(|waiting| waiting.rota.count() == 0)
     }

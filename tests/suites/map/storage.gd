@@ -8,13 +8,13 @@ func test_a_map_survives_files_scenes_copies_and_bytes() -> void:
 	check(loaded.load_bytes(map.to_bytes()))
 	var copies := [loaded, map.duplicate(), map.duplicate(true)]
 	for extension in ["tres", "res"]:
-		copies.append(_reloaded(map, extension))
+		copies.append(reloaded(map, extension))
 	var node := Node.new()
 	node.set_meta("map", map)
 	var scene := PackedScene.new()
 	scene.pack(node)
 	node.free()
-	node = _reloaded(scene, "tscn").instantiate()
+	node = reloaded(scene, "tscn").instantiate()
 	copies.append(node.get_meta("map"))
 	node.free()
 	for copy in copies:
@@ -54,7 +54,7 @@ func test_saving_a_map_that_could_not_be_read_loses_nothing() -> void:
 	var map := FastGridMap.new()
 	map.data = newer
 	refused(["format 99"])
-	same(_reloaded(map, "tres").data, newer)
+	same(reloaded(map, "tres").data, newer)
 	refused(["format 99"])
 
 
@@ -66,11 +66,3 @@ func _sample() -> FastGridMap:
 	map.cell_shape = FastGridMap.CELL_SHAPE_ISOMETRIC_DOWN
 	map.set_weight(Vector2i(-40, 1), INF)
 	return map
-
-
-func _reloaded(resource: Resource, extension: String) -> Resource:
-	var path := "res://saved_by_test." + extension
-	same(ResourceSaver.save(resource, path), OK)
-	var loaded := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
-	DirAccess.remove_absolute(path)
-	return loaded

@@ -36,6 +36,14 @@ func refused(words: Array) -> void:
 			check(word in logged[0], "'%s' is not in '%s'" % [word, logged[0]])
 
 
+func reloaded(resource: Resource, extension: String) -> Resource:
+	var path := "res://saved_by_test." + extension
+	same(ResourceSaver.save(resource, path), OK)
+	var loaded := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	DirAccess.remove_absolute(path)
+	return loaded
+
+
 static func seeded(number: int) -> RandomNumberGenerator:
 	var random := RandomNumberGenerator.new()
 	random.seed = hash(number)

@@ -26,7 +26,7 @@ impl AStarGrid {
             map.region().spot_of(from).and(map.region().spot_of(to))?;
             let mut agent = Agent::default();
             agent.allow_partial_path = partial && self.estimate_heuristic == Heuristic::Euclidean;
-            let mut search = Search::whole(map, from, &[to], &agent);
+            let mut search = Search::without_rules(map, from, to, &agent);
             search.advance(u64::MAX);
             // Only a search that finds its goal takes the same steps whatever the timing.
             let (work, path) = (search.work_done(), search.into_path());

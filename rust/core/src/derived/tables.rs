@@ -7,7 +7,8 @@ use super::corners::{self, CornerGraph, CornerLandmarks};
 use super::progress::Progress;
 use crate::geometry::Window;
 use crate::grid::{Grid, parts_by_tile};
-use crate::movement::Ground;
+use crate::map::State;
+use crate::rules::Profile;
 use crate::{DiagonalMode, Error, Region, Result};
 
 /// Tables that speed up the searches of one state of a map. A clone is cheap.
@@ -19,6 +20,8 @@ struct Baked {
     grid: Grid,
     mode: DiagonalMode,
     method: Method,
+    /// The agent whose prices `grid` holds, unless it is the map's own.
+    profile: Option<Box<Profile>>,
 }
 
 pub(crate) enum Method {
@@ -43,16 +46,55 @@ impl Tables {
         }
     }
 
-    pub(crate) fn build(region: Region, ground: Ground, progress: &mut Progress) -> Result<Self> {
-        Self::check_limits(region)?;
-        let method = if ground.grid.is_uniform() {
+    pub(crate) fn build(
+        state: &State,
+        profile: Option<&Profile>,
+        progress: &mut Progress,
+    ) -> Result<Self> {
+        let (region, ground) = (state.region, state.ground());
+        let method = if !state.is_square_like() {
+            Method::None
+        } else if ground.grid.is_uniform() {
             corners::build(ground, progress)?
         } else if ground.grid.spread().suits_blocks() {
             Method::Blocks(BlockLandmarks::build(ground, progress)?)
         } else {
             Method::None
         };
-        Ok(Self(Arc::new(Baked { region, grid: ground.grid.clone(), mode: ground.mode, method })))
+        let profile = profile.cloned().map(Box::new);
+        Ok(Self(Arc::new(Baked {
+            region,
+            grid: ground.grid.clone(),
+            mode: ground.mode,
+            method,
+            profile,
+        })))
+    }
+
+    pub(crate) fn address(&self) -> *const () {
+        Arc::as_ptr(&self.0).cast()
+    }
+
+    pub(crate) fn region(&self) -> Region {
+        self.0.region
+    }
+
+    /// The cells as they were baked.
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.0.grid
+    }
+
+    pub(crate) fn profile(&self) -> Option<&Profile> {
+        self.0.profile.as_deref()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        match &self.0.method {
+            Method::None => 0,
+            Method::Graph(graph) => graph.bytes(),
+            Method::Corners(landmarks) => landmarks.bytes(),
+            Method::Blocks(landmarks) => landmarks.bytes(),
+        }
     }
 }
 
@@ -70,10 +112,14 @@ pub(crate) struct Fitted {
 impl Fitted {
     /// `None` if the tables are for another region.
     pub fn new(tables: Tables, region: Region, grid: &Grid) -> Option<Self> {
-        let mut fitted =
-            (tables.0.region == region).then_some(Self { tables, dearer: 0, cheaper: 0 })?;
+        let mut fitted = (tables.0.region == region).then(|| Self::exact(tables))?;
         fitted.count(grid, &grid.size().window(), 1);
         Some(fitted)
+    }
+
+    /// For the very cells that were baked.
+    pub fn exact(tables: Tables) -> Self {
+        Self { tables, dearer: 0, cheaper: 0 }
     }
 
     pub fn tables(&self) -> &Tables {
@@ -102,14 +148,5 @@ impl Fitted {
     #[inline]
     pub fn method(&self, mode: DiagonalMode) -> Option<&Method> {
         (self.cheaper == 0 && self.tables.0.mode == mode).then_some(&self.tables.0.method)
-    }
-
-    pub fn bytes(&self) -> usize {
-        match &self.tables.0.method {
-            Method::None => 0,
-            Method::Graph(graph) => graph.bytes(),
-            Method::Corners(landmarks) => landmarks.bytes(),
-            Method::Blocks(landmarks) => landmarks.bytes(),
-        }
     }
 }

@@ -1,4 +1,4 @@
-use super::Cell;
+use super::{Cell, TileShape, Tiling};
 use crate::{Error, Result};
 
 /// How cells are placed in the world. It plays no part in a search.
@@ -24,23 +24,33 @@ pub struct Layout {
     pub cell_size: [f32; 2],
     /// Added to every position.
     pub offset: [f32; 2],
+    /// Unless its shape is the square, this takes the place of `shape`.
+    pub tiling: Tiling,
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        Self { shape: CellShape::Square, cell_size: [1.0; 2], offset: [0.0; 2] }
+        Self {
+            shape: CellShape::Square,
+            cell_size: [1.0; 2],
+            offset: [0.0; 2],
+            tiling: Tiling::default(),
+        }
     }
 }
 
 impl Layout {
-    /// The cell that covers `position`. A square cell's position is its top left corner, and a
-    /// diamond's is its middle.
+    /// The cell that covers `position`. A square cell's position is its top left corner, and any
+    /// other's is its middle.
     pub fn cell_at(&self, position: [f32; 2]) -> Result<Cell> {
         let [u, v] = [0, 1].map(|axis| {
             (f64::from(position[axis]) - f64::from(self.offset[axis]))
                 / f64::from(self.cell_size[axis])
         });
         let floors = match self.shape {
+            _ if self.is_tiled() && u.abs().max(v.abs()) < 1e12 && !(u + v).is_nan() => {
+                self.tiling.cell_at([u, v]).map(|part| part as f64)
+            }
             CellShape::Square => [u, v],
             CellShape::IsometricRight => [u - v + 0.5, u + v - 0.5],
             CellShape::IsometricDown => [u + v - 0.5, v - u + 0.5],
@@ -50,7 +60,7 @@ impl Layout {
             return Err(Error::BadPosition(position));
         }
         let mut cell = Cell::new(floors[0] as i32, floors[1] as i32);
-        if self.shape == CellShape::Square {
+        if self.is_by_corner() {
             // A corner that was rounded down to 32 bits still belongs to its own cell.
             let next = self.position_of(Cell::new(cell.x + 1, cell.y + 1));
             cell.x += i32::from(next[0] == position[0]);
@@ -62,13 +72,27 @@ impl Layout {
     /// The middle of `cell`.
     pub fn centre_of(&self, cell: Cell) -> [f32; 2] {
         let (position, share) =
-            (self.position_of(cell), if self.shape == CellShape::Square { 0.5 } else { 0.0 });
+            (self.position_of(cell), if self.is_by_corner() { 0.5 } else { 0.0 });
         [0, 1].map(|axis| position[axis] + self.cell_size[axis] * share)
     }
 
-    /// The position of `cell`, bit for bit as `AStarGrid2D` gives it.
     #[inline]
-    pub fn position_of(&self, Cell { x, y }: Cell) -> [f32; 2] {
+    fn is_tiled(&self) -> bool {
+        self.tiling.shape != TileShape::Square
+    }
+
+    fn is_by_corner(&self) -> bool {
+        self.shape == CellShape::Square && !self.is_tiled()
+    }
+
+    /// The position of `cell`, bit for bit as `AStarGrid2D` gives it, or else as a `TileSet` does.
+    #[inline]
+    pub fn position_of(&self, cell @ Cell { x, y }: Cell) -> [f32; 2] {
+        if self.is_tiled() {
+            let centre = self.tiling.centre_of(cell);
+            return [0, 1]
+                .map(|axis| centre[axis] as f32 * self.cell_size[axis] + self.offset[axis]);
+        }
         let steps = match self.shape {
             CellShape::Square => [x, y],
             CellShape::IsometricRight => [x.wrapping_add(y), y.wrapping_sub(x)],

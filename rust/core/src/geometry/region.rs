@@ -113,6 +113,13 @@ impl Region {
         Cell::new(self.x + spot.x, self.y + spot.y)
     }
 
+    /// The spot of a region with cells that is closest to any cell.
+    pub(crate) fn closest_spot(self, cell: Cell) -> Spot {
+        let inside =
+            |at: i32, start: i32, length: i32| at.saturating_sub(start).clamp(0, length - 1);
+        Spot::new(inside(cell.x, self.x, self.width), inside(cell.y, self.y, self.height))
+    }
+
     /// The part of `other` inside this region. Ends are worked out in 64 bits, so none overflows.
     pub(crate) fn clip(self, other: Region) -> Window {
         let span = |start: i32, length: i32, own_start: i32, own_length: i32| {

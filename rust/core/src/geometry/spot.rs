@@ -97,6 +97,29 @@ pub(crate) struct Window {
 }
 
 impl Window {
+    #[inline]
+    pub fn contains(&self, spot: Spot) -> bool {
+        self.columns.contains(&spot.x) && self.rows.contains(&spot.y)
+    }
+
+    /// Its top left spot.
+    #[inline]
+    pub fn corner(&self) -> Spot {
+        Spot::new(self.columns.start, self.rows.start)
+    }
+
+    pub fn middle_and_corners(&self) -> (Spot, [Spot; 4]) {
+        let (first, last) = (self.corner(), Spot::new(self.columns.end - 1, self.rows.end - 1));
+        let middle = Spot::new(first.x.midpoint(last.x), first.y.midpoint(last.y));
+        (middle, [first, Spot::new(last.x, first.y), Spot::new(first.x, last.y), last])
+    }
+
+    /// With a margin on each side, which may lie off the grid.
+    pub fn grown(&self, margin: i32) -> Self {
+        let grown = |span: &Range<i32>| span.start - margin..span.end + margin;
+        Self { columns: grown(&self.columns), rows: grown(&self.rows) }
+    }
+
     pub fn cells(&self) -> usize {
         self.columns.len() * self.rows.len()
     }

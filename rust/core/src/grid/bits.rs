@@ -62,6 +62,33 @@ impl BitGrid {
         self.stamps[band]
     }
 
+    /// A quick test that, if true, shows two grids of one size to be the same.
+    #[inline]
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        self.stamps == other.stamps
+    }
+
+    /// As [`Plane::differences`](super::Plane::differences).
+    pub fn differences(
+        &self,
+        other: &Self,
+        mut note: impl FnMut(Spot, u32) -> Option<()>,
+    ) -> Option<()> {
+        for band in (0..self.stamps.len()).filter(|&band| self.stamps[band] != other.stamps[band]) {
+            let rows = ((band * BAND) as i32..self.size.height).take(BAND);
+            let rows: smallvec::SmallVec<[i32; BAND]> = rows
+                .filter(|&y| self.rows.trio(y).middle() != other.rows.trio(y).middle())
+                .collect();
+            for x in (0..self.size.width as usize).step_by(TILE) {
+                for &y in &rows {
+                    let word = self.rows.word(y, x / 64) ^ other.rows.word(y, x / 64);
+                    note(Spot::new(x as i32, y), (word >> (x % 64)) as u32)?;
+                }
+            }
+        }
+        Some(())
+    }
+
     #[inline]
     pub fn get(&self, spot: Spot) -> bool {
         self.rows.get(spot.y, spot.x)

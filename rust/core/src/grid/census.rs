@@ -1,5 +1,7 @@
 //! A running summary of a grid's weights, so that no search has to read them all.
 
+use super::{Tile, Value, Weights};
+
 /// A float's bits without its sign and all but three bits of its fraction.
 const DROPPED_BITS: u32 = 20;
 const INFINITE: usize = (f32::INFINITY.to_bits() >> DROPPED_BITS) as usize;
@@ -104,5 +106,28 @@ impl Census {
             crate::bit_tricks::set_bits(word).map(move |bit| index * 64 + bit)
         });
         bins.filter(|&bin| bin != INFINITE)
+    }
+}
+
+impl Value for f32 {
+    type Tally = Census;
+
+    #[inline]
+    fn plain() -> &'static Tile<f32> {
+        static PLAIN: Tile<f32> = [1.0; _];
+        &PLAIN
+    }
+
+    #[inline]
+    fn record(self, census: &mut Census, change: i32) {
+        census.record(self, change);
+    }
+}
+
+impl Weights {
+    /// The summary of the weights, unless they are all 1.
+    #[inline]
+    pub fn census(&self) -> Option<&Census> {
+        self.tally().filter(|census| census.total() > 0)
     }
 }

@@ -135,6 +135,10 @@ pub(crate) struct Trio<'a> {
 }
 
 impl Trio<'_> {
+    pub fn middle(&self) -> &[u8] {
+        &self.bytes[self.stride..2 * self.stride]
+    }
+
     #[inline]
     fn load(self, line: usize, byte: usize) -> u64 {
         let start = line * self.stride + byte;

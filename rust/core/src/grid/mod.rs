@@ -3,13 +3,15 @@
 mod bits;
 mod census;
 mod lines;
+mod overlay;
+mod plane;
 mod transpose;
-mod weights;
 
 pub(crate) use bits::{Around, BitGrid};
 pub(crate) use census::Spread;
 pub(crate) use lines::{BAND, Lines, Trio};
-pub(crate) use weights::{Weights, parts_by_tile};
+pub(crate) use overlay::{CROSSING, EDGES, Overlay, STOP, edge_bit};
+pub(crate) use plane::{Plane, Tile, Value};
 
 use crate::geometry::{Size, Spot, Window};
 use crate::{Error, Result};
@@ -29,6 +31,29 @@ pub(crate) fn place_in_tile(spot: Spot) -> usize {
 pub(crate) fn tile_of(spot: Spot, across: usize) -> usize {
     (spot.y as usize / TILE) * across + spot.x as usize / TILE
 }
+
+/// Cuts a window along the borders of tiles, giving each part with its top left spot.
+pub(crate) fn parts_by_tile(window: &Window) -> impl Iterator<Item = (Spot, Window)> {
+    let cut = |span: &std::ops::Range<i32>| {
+        let (start, end, side) = (span.start, span.end, TILE as i32);
+        (start / side..(end + side - 1) / side)
+            .map(move |at| start.max(at * side)..end.min((at + 1) * side))
+    };
+    cut(&window.rows).flat_map(move |rows| {
+        cut(&window.columns).map(move |columns| {
+            (Spot::new(columns.start, rows.start), Window { columns, rows: rows.clone() })
+        })
+    })
+}
+
+/// The part of a grid that lies in the tile of `spot`.
+pub(crate) fn tile_window(spot: Spot, size: Size) -> Window {
+    let side = TILE as i32;
+    let span = |at: i32, length: i32| at / side * side..length.min(at / side * side + side);
+    Window { columns: span(spot.x, size.width), rows: span(spot.y, size.height) }
+}
+
+pub(crate) type Weights = Plane<f32>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Grid {
@@ -125,8 +150,20 @@ impl Grid {
     }
 
     pub fn fill_weight(&mut self, window: &Window, weight: f32) -> Result<()> {
-        self.weights.fill(window, check_weight(weight)?)?;
+        check_weight(weight)?;
+        self.weights.update(window, |_| weight)?;
         self.mark_impassable(window);
+        Ok(())
+    }
+
+    /// Gives a window within one tile these [prices](Self::price), row by row.
+    pub fn set_prices(&mut self, part: &Window, prices: &mut [f32]) -> Result<()> {
+        for (spot, price) in part.spots().zip(&mut *prices) {
+            self.solid.set(spot, *price == f32::INFINITY);
+            *price = if *price == f32::INFINITY { 1.0 } else { *price };
+        }
+        self.weights.write(part, prices)?;
+        self.mark_impassable(part);
         Ok(())
     }
 

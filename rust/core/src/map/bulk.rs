@@ -2,13 +2,15 @@
 
 use super::Map;
 use crate::geometry::{Region, Spot};
-use crate::grid::{BitGrid, Grid, Weights, check_weight, place_in_tile};
+use crate::grid::{BitGrid, Grid, Plane, Value, check_weight, place_in_tile};
 use crate::{Error, Result, memory};
 
 impl Map {
     /// Gives the map another region. Cells in both regions stay as they are, and new ones are open.
+    /// Links and edges stay if both their ends do.
     pub fn set_region(&mut self, region: Region) -> Result<()> {
         region.check_limits()?;
+        super::rules::check_wraps(self.layout().tiling, region, self.wraps())?;
         let (old, size) = (self.state(), region.size());
         if region == old.region {
             return Ok(());
@@ -27,19 +29,13 @@ impl Map {
                 x += length;
             }
         }
-        let weights = match old.grid.weights().census() {
-            None => Weights::new(size),
-            Some(_) => Weights::from_tiles(size, |part, tile| {
-                let is_kept =
-                    |spot: &Spot| kept.columns.contains(&spot.x) && kept.rows.contains(&spot.y);
-                for spot in part.spots().filter(is_kept) {
-                    tile[place_in_tile(spot)] = old.grid.weights().get(spot + shift);
-                }
-                Ok(())
-            })?,
-        };
+        let weights = old.grid.weights().moved(size, &kept, shift, |_, weight| weight)?;
+        let overlay = old.overlay.moved(size, &kept, shift)?;
         let grid = Grid::from_parts(BitGrid::from_rows(size, &rows)?, weights);
-        self.edit().replace_cells(region, grid);
+        let state = self.edit();
+        state.replace_cells(region, grid);
+        state.overlay = overlay;
+        state.links.retain(|link| region.contains(link.from.cell) && region.contains(link.to.cell));
         Ok(())
     }
 
@@ -73,18 +69,33 @@ impl Map {
 
     /// Sets the weight of each cell.
     pub fn set_weights(&mut self, weights: &[f32]) -> Result<()> {
-        self.check_count(weights.len())?;
-        let (region, old) = (self.region(), &self.state().grid);
-        let weights = Weights::from_tiles(old.size(), |part, tile| {
-            for spot in part.spots() {
-                let weight = weights[spot.y as usize * region.width as usize + spot.x as usize];
-                tile[place_in_tile(spot)] = check_weight(weight)?;
-            }
-            Ok(())
-        })?;
-        let grid = Grid::from_parts(old.solid().clone(), weights);
+        let weights = self.plane_of(weights, check_weight)?;
+        let (region, grid) =
+            (self.region(), Grid::from_parts(self.state().grid.solid().clone(), weights));
         self.edit().replace_cells(region, grid);
         Ok(())
+    }
+
+    /// The terrain of each cell.
+    pub fn terrains(&self) -> impl ExactSizeIterator<Item = u8> {
+        self.region().size().window().spots().map(|spot| self.state().overlay.terrain.get(spot))
+    }
+
+    /// Sets the terrain of each cell.
+    pub fn set_terrains(&mut self, terrains: &[u8]) -> Result<()> {
+        self.plane_of(terrains, Ok).map(|terrain| self.edit().overlay.terrain = terrain)
+    }
+
+    fn plane_of<T: Value>(&self, values: &[T], check: fn(T) -> Result<T>) -> Result<Plane<T>> {
+        self.check_count(values.len())?;
+        let size = self.region().size();
+        Plane::from_tiles(size, |part, tile| {
+            for spot in part.spots() {
+                tile[place_in_tile(spot)] =
+                    check(values[spot.y as usize * size.width as usize + spot.x as usize])?;
+            }
+            Ok(())
+        })
     }
 
     fn check_count(&self, given: usize) -> Result<()> {

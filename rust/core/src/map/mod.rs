@@ -1,16 +1,16 @@
 //! A grid with its derived data, behind copy-on-write snapshots.
 
+mod baking;
 mod bulk;
+mod rules;
 mod state;
 mod store;
-
-use std::sync::atomic::AtomicBool;
 
 pub(crate) use state::State;
 use triomphe::Arc;
 
-use crate::derived::{Fitted, Progress, Tables};
-use crate::geometry::{Cell, Layout, Region, Spot};
+use crate::derived::{Fitted, Tables};
+use crate::geometry::{Cell, Layout, Region, Spot, Window};
 use crate::grid::Grid;
 use crate::{DiagonalMode, Error, Result};
 
@@ -52,6 +52,7 @@ impl Map {
         if !layout.offset.iter().all(|offset| offset.is_finite()) {
             return Err(Error::BadOffset(layout.offset));
         }
+        rules::check_wraps(layout.tiling, self.region(), self.wraps())?;
         self.edit().layout = layout;
         Ok(())
     }
@@ -114,38 +115,23 @@ impl Map {
         self.edit().edit_weights(&window, |grid| grid.fill_weight(&window, weight))
     }
 
-    /// Builds the tables that speed up searches, and puts them to use.
-    pub fn bake(&mut self) -> Result<()> {
-        self.use_tables(self.make_tables()?);
-        Ok(())
+    /// The start of an agent's view of `grid`. It begins as the tables were baked, so that they
+    /// need no comparing with it.
+    pub(crate) fn draft(
+        region: Region,
+        mode: DiagonalMode,
+        grid: &Grid,
+        tables: Option<&Tables>,
+    ) -> Self {
+        let mut map = Self::default();
+        map.set_diagonal_mode(mode);
+        map.edit().replace_cells(region, tables.map_or(grid, Tables::grid).clone());
+        map.edit().tables = tables.cloned().map(Fitted::exact);
+        map
     }
 
-    /// Builds them, for [`use_tables`](Self::use_tables).
-    pub fn make_tables(&self) -> Result<Tables> {
-        let never = AtomicBool::new(false);
-        self.build_tables(&mut Progress::new(&|_| {}, [&never; 2]))
-    }
-
-    pub(crate) fn build_tables(&self, progress: &mut Progress) -> Result<Tables> {
-        let tables = Tables::build(self.region(), self.state.ground(), progress)?;
-        self.state.whole_areas()?;
-        Ok(tables)
-    }
-
-    /// Puts tables to use, as far as they fit the map as it is now. Answers stay right regardless.
-    pub fn use_tables(&mut self, tables: Tables) {
-        let state = self.edit();
-        state.tables = Fitted::new(tables, state.region, &state.grid);
-    }
-
-    /// Whether the map has tables, and is as it was when they were built.
-    pub fn is_baked(&self) -> bool {
-        self.state.is_baked()
-    }
-
-    /// The memory that its tables take.
-    pub fn baked_bytes(&self) -> usize {
-        self.state.tables.as_ref().map_or(0, Fitted::bytes)
+    pub(crate) fn set_prices(&mut self, part: &Window, prices: &mut [f32]) -> Result<()> {
+        self.edit().edit_solids(part, |grid| grid.set_prices(part, prices))
     }
 
     #[inline]

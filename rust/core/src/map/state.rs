@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::derived::{AreaCache, Areas, CellMemo, Fitted, Method};
-use crate::geometry::{Layout, Region, Window};
-use crate::grid::Grid;
+use crate::derived::{AreaCache, Areas, CellMemo, Fitted, Method, Tables};
+use crate::geometry::{Lattice, Layout, Region, Window};
+use crate::grid::{Grid, Overlay};
 use crate::movement::Ground;
+use crate::rules::{Links, Mover, Profile, Sheet, Sheets};
 use crate::{DiagonalMode, Result};
 
 #[derive(Clone, Default)]
@@ -14,6 +15,10 @@ pub(crate) struct State {
     pub layout: Layout,
     pub mode: DiagonalMode,
     pub grid: Grid,
+    pub overlay: Overlay,
+    pub layer_names: Option<Arc<[String; 32]>>,
+    pub links: Links,
+    pub wraps: [bool; 2],
     /// The areas between solid cells.
     pub solid_areas: AreaCache,
     /// The areas between blocked cells, for when those are not just the solid ones.
@@ -21,9 +26,35 @@ pub(crate) struct State {
     /// Where the engine's jumps from each cell end.
     pub jumps: OnceLock<Arc<CellMemo>>,
     pub tables: Option<Fitted>,
+    /// Tables for the prices of particular agents, the latest last.
+    pub agent_tables: Vec<Tables>,
+    sheets: Sheets,
 }
 
 impl State {
+    pub fn lattice(&self) -> Lattice {
+        Lattice::new(self.layout.tiling, self.region, self.wraps)
+    }
+
+    /// Whether its cells have the neighbours that squares have, and no others.
+    #[inline]
+    pub fn is_square_like(&self) -> bool {
+        self.layout.tiling.is_square_like() && self.wraps == [false; 2]
+    }
+
+    pub fn sheet(&self, mover: &Mover) -> Arc<Sheet> {
+        self.sheets.get(self, mover)
+    }
+
+    /// The tables most likely to serve an agent. A body meets other corners than the map has.
+    pub fn tables_for(&self, profile: &Profile) -> Option<&Tables> {
+        let own = self
+            .agent_tables
+            .iter()
+            .find(|tables| tables.profile().is_some_and(|own| own.prices_alike(profile)));
+        own.or(self.tables.as_ref().map(Fitted::tables).filter(|_| !profile.has_body()))
+    }
+
     #[inline]
     pub fn ground(&self) -> Ground<'_> {
         Ground { grid: &self.grid, mode: self.mode }
@@ -73,9 +104,13 @@ impl State {
 
     /// Changes cells within `window`.
     #[inline]
-    pub(super) fn edit_solids(&mut self, window: &Window, edit: impl FnOnce(&mut Grid)) {
-        self.edit_cells(window, edit);
+    pub(super) fn edit_solids<R>(
+        &mut self,
+        window: &Window,
+        edit: impl FnOnce(&mut Grid) -> R,
+    ) -> R {
         self.solids_changed();
+        self.edit_cells(window, edit)
     }
 
     #[inline]
@@ -88,10 +123,14 @@ impl State {
         self.edit_cells(window, edit)
     }
 
-    /// Puts in other cells, which may be of another region.
+    /// Puts in other cells, which may be of another region. If so, the overlay is emptied.
     pub(super) fn replace_cells(&mut self, region: Region, grid: Grid) {
         let tables = self.tables.take().map(|fitted| fitted.tables().clone());
         self.tables = tables.and_then(|tables| Fitted::new(tables, region, &grid));
+        if region != self.region {
+            (self.overlay, self.agent_tables, self.sheets) =
+                (Overlay::new(region.size()), Vec::new(), Sheets::default());
+        }
         (self.region, self.grid) = (region, grid);
         self.solids_changed();
     }

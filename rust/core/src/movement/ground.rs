@@ -1,7 +1,7 @@
 //! What crossing a grid costs.
 
 use super::DiagonalMode;
-use crate::geometry::{Direction, Spot};
+use crate::geometry::{Direction, Lattice, Spot};
 use crate::grid::Grid;
 
 /// The length of a diagonal step within a search. It has few enough bits for sums of whole weights
@@ -13,6 +13,18 @@ impl Direction {
     #[inline(always)]
     pub(crate) const fn length(self) -> f64 {
         [1.0, DIAGONAL][self.is_diagonal() as usize]
+    }
+}
+
+impl Lattice {
+    /// The same for each of its directions.
+    #[inline(always)]
+    pub fn lengths(&self) -> &'static [f64; 8] {
+        if self.is_hex() {
+            &[1.0; 8]
+        } else {
+            &[1.0, 1.0, 1.0, 1.0, DIAGONAL, DIAGONAL, DIAGONAL, DIAGONAL]
+        }
     }
 }
 

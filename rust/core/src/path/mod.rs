@@ -1,14 +1,19 @@
 //! The answer to a query.
 
+mod route;
+mod smooth;
+mod stale;
 mod trace;
 
 use std::f64::consts::SQRT_2;
+use std::sync::Arc;
 
+pub(crate) use route::Retrace;
+use route::Route;
 pub(crate) use trace::Trace;
 
-use crate::geometry::{Cell, Layout, Spot};
-use crate::map::State;
-use crate::{Map, Result};
+use crate::geometry::{Cell, Direction, Layout, Place, Spot};
+use crate::rules::{Move, Mover};
 
 /// How a query ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,11 +30,11 @@ pub enum PathStatus {
     Unreachable,
     /// The start is not on the map.
     StartOutside,
-    /// No goal is on the map.
+    /// No goal is on the map and within the cells that the agent is allowed.
     GoalOutside,
-    /// The start is solid, or of infinite weight.
+    /// The agent cannot stand on the start.
     StartSolid,
-    /// Each goal on the map is solid, or of infinite weight.
+    /// The agent can stand on no goal that is on the map.
     GoalSolid,
     /// No route is within the agent's cap on cost.
     CostLimit,
@@ -47,9 +52,29 @@ pub struct Path {
     status: PathStatus,
     cost: f64,
     turns: Vec<Cell>,
-    goal: Cell,
+    goal: Place,
     layout: Layout,
     left_solid: bool,
+    mover: Mover,
+    /// Without one, the path is on floor 0 and runs straight from turn to turn.
+    route: Option<Arc<Route>>,
+}
+
+/// A link that a path takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkTaken {
+    /// The index of the cell at which the path enters it. The next cell is its other end.
+    pub index: usize,
+    /// Its id.
+    pub id: i64,
+    /// The floor whose map has the link, or none if it is a world's own.
+    pub floor: Option<i32>,
+}
+
+#[inline]
+fn offset(from: Cell, to: Cell) -> Spot {
+    Spot::new(to.x - from.x, to.y - from.y)
 }
 
 impl Path {
@@ -57,19 +82,28 @@ impl Path {
         Self { status, ..Self::default() }
     }
 
+    #[inline]
+    pub(crate) fn found_for(self, layout: Layout, mover: &Mover) -> Self {
+        if self.turns.is_empty() { self } else { Self { layout, mover: mover.clone(), ..self } }
+    }
+
     /// How the query ended.
     pub fn status(&self) -> PathStatus {
         self.status
     }
 
-    /// The sum of each step's length times the weight of the cell that it enters. Infinite when
-    /// there are no cells.
+    /// The sum of what its steps, links and turns cost. Infinite when there are no cells.
     pub fn cost(&self) -> f64 {
         if self.turns.is_empty() { f64::INFINITY } else { self.cost }
     }
 
     /// The goal that the path ends on, beside or closest to.
     pub fn goal(&self) -> Option<Cell> {
+        self.goal_place().map(|goal| goal.cell)
+    }
+
+    /// The same, with its floor.
+    pub fn goal_place(&self) -> Option<Place> {
         self.turns.first().map(|_| self.goal)
     }
 
@@ -78,48 +112,100 @@ impl Path {
         self.layout
     }
 
-    /// Both ends, and each cell between at which the direction changes.
+    /// The same for one floor.
+    pub fn layout_of(&self, floor: i32) -> Layout {
+        let own = self.route.as_ref().and_then(|route| route.layouts.get(floor as usize));
+        own.copied().unwrap_or(self.layout)
+    }
+
+    /// Both ends, each cell at which the direction changes, and both sides of each link and seam.
     pub fn turning_cells(&self) -> &[Cell] {
         &self.turns
     }
 
+    /// The same, with their floors.
+    pub fn turning_places(&self) -> impl ExactSizeIterator<Item = Place> {
+        let listed =
+            |index: usize| self.route.as_ref().map(|route| route.places[route.turns[index]]);
+        self.turns
+            .iter()
+            .enumerate()
+            .map(move |(index, &cell)| listed(index).unwrap_or(cell.into()))
+    }
+
+    /// The indices of those among all its cells.
+    fn turning_indices(&self) -> Vec<usize> {
+        let Some(route) = &self.route else {
+            let ends = self.runs().scan(0, |index, run| {
+                *index += run.longest() as usize;
+                Some(*index)
+            });
+            return self.turns.first().map(|_| 0).into_iter().chain(ends).collect();
+        };
+        route.turns.clone()
+    }
+
     /// Every cell, both ends included.
+    #[inline]
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> {
-        let offset = |from: Cell, to: Cell| Spot::new(to.x - from.x, to.y - from.y);
-        let steps: usize =
-            self.turns.windows(2).map(|run| offset(run[0], run[1]).longest() as usize).sum();
+        self.places().map(|place| place.cell)
+    }
+
+    /// The same, with their floors.
+    #[inline]
+    pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
+        let listed = self.route.as_ref().map_or(&[][..], |route| &route.places);
+        let count = match listed.len() {
+            0 => {
+                self.runs().map(|run| run.longest() as usize).sum::<usize>()
+                    + usize::from(!self.turns.is_empty())
+            }
+            count => count,
+        };
         let mut turns = self.turns.iter().copied();
         let mut at = turns.next().unwrap_or_default();
         let (mut step, mut left) = (Spot::default(), 1);
-        (0..steps + usize::from(!self.turns.is_empty())).map(move |_| {
-            if left == 0 {
+        (0..count).map(move |index| {
+            if let Some(&place) = listed.get(index) {
+                return place;
+            } else if left == 0 {
                 let run = offset(at, turns.next().unwrap_or(at));
                 (step, left) = (run.signum(), run.longest());
             }
             left -= 1;
             at = Cell::new(at.x + step.x, at.y + step.y);
-            at
+            at.into()
         })
     }
 
-    /// Whether `map` now bars a step of the path, or gives it another cost.
-    pub fn is_stale(&self, map: &Map) -> bool {
-        let is_same = |cost: f64| (cost - self.cost).abs() <= self.cost * 1e-10;
-        !self.turns.is_empty()
-            && !self.cost_on(map.state()).is_ok_and(|cost| cost.is_some_and(is_same))
+    /// The links that it takes, in order.
+    pub fn links(&self) -> impl Iterator<Item = LinkTaken> {
+        let moves = self.route.iter().flat_map(|route| route.moves.iter().zip(&route.places));
+        moves.enumerate().filter_map(|(index, (&by, from))| match by {
+            Move::Link { id, is_worlds } => {
+                Some(LinkTaken { index, id, floor: (!is_worlds).then_some(from.floor) })
+            }
+            Move::Step(_) => None,
+        })
     }
 
-    fn cost_on(&self, state: &State) -> Result<Option<f64>> {
-        let mut at = state.region.spot_of(self.turns[0])?;
-        let mut cost = (self.left_solid || !state.grid.blocked().get(at)).then_some(0.0);
-        for &turn in &self.turns[1..] {
-            let next = state.region.spot_of(turn)?;
-            cost = cost.and_then(|cost| {
-                Some(cost + state.ground().walk(at, next)? * step_length(next - at))
-            });
-            at = next;
-        }
-        Ok(cost)
+    /// The index of each cell from which it steps off one edge of a map and onto the other.
+    pub fn seams(&self) -> &[usize] {
+        self.route.as_ref().map_or(&[], |route| &route.seams)
+    }
+
+    /// From turn to turn, unless it lists its moves.
+    #[inline]
+    fn runs(&self) -> impl Iterator<Item = Spot> {
+        let turns = if self.route.is_none() { &self.turns[..] } else { &[] };
+        turns.windows(2).map(|run| offset(run[0], run[1]))
+    }
+
+    fn moves(&self) -> impl Iterator<Item = Move> {
+        let steps = self.runs().flat_map(|run| {
+            std::iter::repeat_n(Move::Step(Direction::of(run)), run.longest() as usize)
+        });
+        steps.chain(self.route.iter().flat_map(|route| route.moves.iter().copied()))
     }
 }
 

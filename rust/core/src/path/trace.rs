@@ -5,6 +5,27 @@ use crate::geometry::{Cell, Spot};
 use crate::map::State;
 use crate::movement::Ground;
 
+/// What a trace needs to know of the ground. A weight is a run's cost over the length of its step.
+pub(super) trait Walk: Copy {
+    /// The weight of a run that is known to be allowed.
+    fn weigh(self, from: Spot, to: Spot) -> f64;
+
+    /// The weight of any run, if it is allowed.
+    fn walk(self, from: Spot, to: Spot) -> Option<f64>;
+}
+
+impl Walk for Ground<'_> {
+    #[inline]
+    fn weigh(self, from: Spot, to: Spot) -> f64 {
+        Ground::weigh(self, from, to)
+    }
+
+    #[inline]
+    fn walk(self, from: Spot, to: Spot) -> Option<f64> {
+        self.grid.size().contains(from).then(|| Ground::walk(self, from, to))?
+    }
+}
+
 /// The most cells that one attempt at straightening walks over, which bounds a slice.
 const MOST_WALKED: i32 = 1024;
 
@@ -67,7 +88,7 @@ impl Trace {
     }
 
     #[inline]
-    fn push(&mut self, ground: Ground, from: Spot) {
+    pub(super) fn push(&mut self, ground: impl Walk, from: Spot) {
         let at = self.at();
         if from != at {
             let run = Run { from, step: (from - at).signum(), weight: ground.weigh(from, at) };
@@ -90,7 +111,7 @@ impl Trace {
 
     /// Where the last three runs go one way, another, and the first way again, moves the middle
     /// one to either end if that is allowed and no dearer.
-    fn straighten(&mut self, ground: Ground) {
+    pub(super) fn straighten(&mut self, ground: impl Walk) {
         while let &[.., before, first, middle, last] = &self.runs[..]
             && first.step == last.step
         {
@@ -100,8 +121,7 @@ impl Trace {
             };
             let most = cost(&[first, middle, last]) * (1.0 + 1e-12);
             let run = |from: Spot, to: Spot| {
-                let is_fair =
-                    ground.grid.size().contains(from) && (from - to).longest() <= MOST_WALKED;
+                let is_fair = (from - to).longest() <= MOST_WALKED;
                 let weight = is_fair.then(|| ground.walk(from, to))??;
                 Some(Run { from, step: (from - to).signum(), weight })
             };
@@ -126,6 +146,11 @@ impl Trace {
         }
     }
 
+    /// The offset that each run covers going forwards, the last run first.
+    pub(super) fn offsets(&self) -> impl Iterator<Item = Spot> {
+        self.runs.windows(2).map(|pair| pair[0].from - pair[1].from)
+    }
+
     pub fn finish(
         &mut self,
         ground: Ground,
@@ -142,9 +167,9 @@ impl Trace {
             status,
             cost: weights[0] + weights[1] * std::f64::consts::SQRT_2,
             turns: self.runs.iter().rev().map(|run| state.region.cell_at(run.from)).collect(),
-            goal,
-            layout: state.layout,
-            left_solid: ground.grid.blocked().get(self.at()),
+            goal: goal.into(),
+            left_solid: state.grid.blocked().get(self.at()),
+            ..Path::default()
         }
     }
 }

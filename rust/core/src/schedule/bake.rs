@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::workers;
 use crate::derived::Progress;
-use crate::{Map, Result, Tables};
+use crate::{Agent, Map, Result, Tables};
 
 /// Tables being built for a map as it was when they were asked for. They change no answer until
 /// they are given to [`Map::use_tables`]. Dropping this cancels the work.
@@ -15,6 +15,7 @@ pub struct Bake(Arc<Job>);
 
 struct Job {
     map: Map,
+    agent: Agent,
     is_dropped: AtomicBool,
     /// Locked by whoever is building them.
     tables: Mutex<Option<Tables>>,
@@ -25,9 +26,10 @@ impl Job {
         let mut slot = self.tables.lock();
         let tables = match slot.take() {
             Some(tables) => tables,
-            None => {
-                self.map.build_tables(&mut Progress::new(listener, [&self.is_dropped, stop]))?
-            }
+            None => self.map.build_tables(
+                &self.agent,
+                &mut Progress::new(listener, [&self.is_dropped, stop]),
+            )?,
         };
         Ok(slot.insert(tables).clone())
     }
@@ -36,8 +38,22 @@ impl Job {
 impl Bake {
     /// Sets a worker to it. That calls `listener` with the fraction done, and with 1 at the end.
     pub fn start(map: &Map, listener: impl Fn(f32) + Send + 'static) -> Result<Self> {
+        Self::start_for(map, &Agent::default(), listener)
+    }
+
+    /// The same for the tables of [`Map::make_tables_for`].
+    pub fn start_for(
+        map: &Map,
+        agent: &Agent,
+        listener: impl Fn(f32) + Send + 'static,
+    ) -> Result<Self> {
         Tables::check_limits(map.region())?;
-        let job = Arc::new(Job { map: map.clone(), is_dropped: false.into(), tables: None.into() });
+        let job = Arc::new(Job {
+            map: map.clone(),
+            agent: agent.clone(),
+            is_dropped: false.into(),
+            tables: None.into(),
+        });
         let bake = Self(job.clone());
         workers::spawn(move |stop| {
             if !matches!(job.build(&listener, stop), Err(crate::Error::Cancelled)) {

@@ -145,3 +145,8 @@ fn grow(bucket: &mut Vec<Entry>) -> usize {
     bucket.reserve(1);
     bucket.capacity() - bucket.len()
 }
+
+/// The limit for a cap on cost: a hair over, so that rounding cannot hide a path of just that cost.
+pub(crate) fn limit_for(max_cost: f64) -> f64 {
+    (max_cost * (1.0 + 1e-9)).next_up()
+}

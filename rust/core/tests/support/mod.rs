@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test file uses a part")]
 
+pub mod rules;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fast_grid::{Cell, DiagonalMode, Map, Path, Region};

@@ -45,7 +45,17 @@ impl<C: Class> Api<C> {
 
     /// A const method.
     pub fn getter<S>(&self, signature: &'static str, function: impl Function<C, S>) {
-        self.add_method(signature, function, &[], MethodFlags::NORMAL | MethodFlags::CONST);
+        self.getter_with(signature, function, &[]);
+    }
+
+    /// One whose last arguments have defaults.
+    pub fn getter_with<S>(
+        &self,
+        signature: &'static str,
+        function: impl Function<C, S>,
+        defaults: &[Variant],
+    ) {
+        self.add_method(signature, function, defaults, MethodFlags::NORMAL | MethodFlags::CONST);
     }
 
     /// A property with its two accessors.

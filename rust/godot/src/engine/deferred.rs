@@ -9,7 +9,7 @@ use godot::meta::ToGodot;
 use godot::obj::{Gd, GodotClass, Singleton};
 use parking_lot::Mutex;
 
-/// A method of an object that may be freed meanwhile. It is passed a ticket and a number.
+/// A method of an object that may be freed meanwhile. It is passed a ticket, and maybe a number.
 pub struct Deferred {
     callable: Callable,
     ticket: i64,
@@ -76,8 +76,9 @@ impl Deferred {
         self.ticket
     }
 
-    pub fn call(&self, number: f64) {
-        self.callable.call_deferred(&[self.ticket.to_variant(), number.to_variant()]);
+    pub fn call(&self, number: Option<f64>) {
+        let arguments = [self.ticket.to_variant(), number.unwrap_or_default().to_variant()];
+        self.callable.call_deferred(&arguments[..1 + usize::from(number.is_some())]);
     }
 
     pub fn release(ticket: i64) {

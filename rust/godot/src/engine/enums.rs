@@ -17,6 +17,8 @@ pub trait ScriptEnum: Copy + PartialEq + 'static {
     const VALUES: &[(Self, &str)];
     /// The name of a constant that counts the values.
     const COUNT_NAME: Option<&str> = None;
+    /// The class of the engine's that declares it, unless it is one of ours.
+    const OWNER: Option<&str> = None;
     /// What the inspector shows, with commas between.
     const LABELS: &str = "";
 }
@@ -60,7 +62,9 @@ impl<C: GodotClass, E: ScriptEnum> GodotConvert for Enum<C, E> {
                 hint: godot::register::info::PropertyHint::ENUM,
                 hint_string: E::LABELS.into(),
             },
-            class_name: Some(format!("{}.{}", C::class_id(), E::NAME).into()),
+            class_name: Some(
+                format!("{}.{}", E::OWNER.unwrap_or(&C::class_id().to_string()), E::NAME).into(),
+            ),
             usage_flags: PropertyUsageFlags::CLASS_IS_ENUM,
             metadata: ParamMetadata::NONE,
         }

@@ -6,13 +6,26 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
-use godot::obj::GodotClass;
+use godot::classes::{Object, RefCounted};
+use godot::obj::bounds::DeclUser;
+use godot::obj::{Bounds, GodotClass, Inherits};
 use godot::private::{Storage, as_storage};
 use godot::sys::GDExtensionClassInstancePtr;
 
 /// A class whose state is behind its own locks. It must never be borrowed with `bind_mut`.
 pub trait Class: GodotClass {
     fn shortcut(&self) -> &Shortcut;
+}
+
+/// One that is declared here and freed by its count of references.
+pub trait Counted:
+    Class + Inherits<RefCounted> + Inherits<Object> + Bounds<Declarer = DeclUser>
+{
+}
+
+impl<C: Class + Inherits<RefCounted> + Inherits<Object> + Bounds<Declarer = DeclUser>> Counted
+    for C
+{
 }
 
 /// For a class that has a field named `shortcut`.

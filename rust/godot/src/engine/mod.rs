@@ -19,6 +19,6 @@ pub use deferred::Deferred;
 pub use enums::{Enum, ScriptEnum};
 pub use godot::register::info::PropertyUsageFlags as Usage;
 pub(crate) use instance::impl_class;
-pub use instance::{Class, Shortcut};
+pub use instance::{Class, Counted, Shortcut};
 pub use script::ScriptMethod;
-pub use variant::{dictionary_array, plain_array};
+pub use variant::{Plain, dictionary_array, plain_array};

@@ -1,7 +1,9 @@
 //! Reads and writes small Variants in place, where the C interface costs a call or two for each.
 
 use godot::builtin::inner::InnerArray;
-use godot::builtin::{Array, GString, VarDictionary, Variant, VariantType, Vector2, Vector2i};
+use godot::builtin::{
+    Array, GString, VarDictionary, Variant, VariantType, Vector2, Vector2i, Vector3i,
+};
 use godot::meta::{Element, ToGodot};
 use godot::sys::{self, GodotFfi, interface_fn};
 
@@ -45,6 +47,10 @@ impl Plain for Vector2 {
 
 impl Plain for Vector2i {
     const KIND: VariantType = VariantType::VECTOR2I;
+}
+
+impl Plain for Vector3i {
+    const KIND: VariantType = VariantType::VECTOR3I;
 }
 
 /// The value within `variant`, if it is of type `kind` and that is a type up to `Rect2i` that owns

@@ -5,6 +5,7 @@ use fast_grid::schedule::Bake;
 use godot::prelude::*;
 
 use super::This;
+use crate::agent::{AgentArg, agent_of};
 use crate::engine::{Api, Deferred};
 use crate::error::Result;
 
@@ -17,25 +18,33 @@ pub(super) struct Baking {
 }
 
 pub(super) fn register(api: &Api<This>) {
-    api.method("bake()", This::bake);
-    api.method_with("bake_async(apply_when_done)", This::bake_async, vslice![true]);
+    api.method_with("bake(agent)", This::bake, &[Variant::nil()]);
+    api.method_with(
+        "bake_async(apply_when_done, agent)",
+        This::bake_async,
+        vslice![true, Variant::nil()],
+    );
     api.method("finish_bake()", This::finish_bake);
-    api.getter("is_baked()", |this: &This| this.read(Map::is_baked));
+    let is_baked =
+        |this: &This, agent: AgentArg| this.cells.snapshot().is_baked_for(&agent_of(&agent));
+    api.getter_with("is_baked(agent)", is_baked, &[Variant::nil()]);
     api.getter("is_baking()", |this: &This| this.baking.lock().is_some());
     api.getter("get_baked_size()", |this: &This| this.read(Map::baked_bytes) as i64);
     api.method("_hear_bake(ticket, fraction)", This::hear_bake);
 }
 
 impl This {
-    fn bake(&self) -> Result<()> {
+    fn bake(&self, agent: AgentArg) -> Result<()> {
         let is_awaited = self.baking.lock().take().is_some_and(|baking| !baking.has_signalled);
-        self.apply(self.cells.snapshot().make_tables(), is_awaited)
+        self.apply(self.cells.snapshot().make_tables_for(&agent_of(&agent)), is_awaited)
     }
 
-    fn bake_async(&self, applies_itself: bool) -> Result<()> {
+    fn bake_async(&self, applies_itself: bool, agent: AgentArg) -> Result<()> {
         let hear = Deferred::new(&self.to_gd(), "_hear_bake");
         let (ticket, mut baking) = (hear.ticket(), self.baking.lock());
-        let bake = Bake::start(&self.cells.snapshot(), move |fraction| hear.call(fraction.into()))?;
+        let bake = Bake::start_for(&self.cells.snapshot(), &agent_of(&agent), move |fraction| {
+            hear.call(Some(fraction.into()))
+        })?;
         *baking = Some(Baking { bake, ticket, applies_itself, has_signalled: false });
         Ok(())
     }

@@ -2,17 +2,21 @@
 
 mod baking;
 mod cells;
-mod queries;
+mod rules;
 mod storage;
 
-use fast_grid::{CellShape, DiagonalMode, Layout, Map};
+use fast_grid::compat::AStarGrid;
+use fast_grid::{CellShape, DiagonalMode, Layout, Link, Links, Map};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
 use crate::convert::{self, region};
-use crate::engine::{self, Api, Shortcut, Usage, impl_class};
+use crate::engine::{self, Api, ScriptEnum, Shortcut, Usage, impl_class};
 use crate::error::Result;
-use crate::shared::Cells;
+use crate::path::FastGridPath;
+use crate::search::FastGridSearch;
+use crate::shared::{Cells, Shared, Unread};
+use crate::space::Space;
 
 #[derive(GodotClass)]
 #[class(base = Resource, init, tool)]
@@ -21,8 +25,7 @@ pub struct FastGridMap {
     shortcut: Shortcut,
     cells: Cells,
     baking: Mutex<Option<baking::Baking>>,
-    /// Stored bytes that could not be read. See `storage`.
-    unread: Mutex<Option<Vec<u8>>>,
+    unread: Unread,
 }
 
 impl_class!(FastGridMap);
@@ -66,22 +69,89 @@ pub fn register() {
         }),
         ("get_cell_size()", |this: &This| Vector2::from_array(this.read(Map::layout).cell_size)),
     );
-    shown.property(
-        "cell_shape",
-        ("set_cell_shape(cell_shape)", |this: &This, shape: Enum<CellShape>| {
-            shape.get().and_then(|shape| this.lay_out(|layout| layout.shape = shape))
-        }),
-        ("get_cell_shape()", |this: &This| Enum::from(this.read(Map::layout).shape)),
+    choice(&shown, ["cell_shape", "set_cell_shape(cell_shape)", "get_cell_shape()"], |layout| {
+        &mut layout.shape
+    });
+    choice(&shown, ["tile_shape", "set_tile_shape(shape)", "get_tile_shape()"], |layout| {
+        &mut layout.tiling.shape
+    });
+    choice(&shown, ["tile_layout", "set_tile_layout(layout)", "get_tile_layout()"], |layout| {
+        &mut layout.tiling.layout
+    });
+    choice(
+        &shown,
+        ["tile_offset_axis", "set_tile_offset_axis(axis)", "get_tile_offset_axis()"],
+        |layout| &mut layout.tiling.offset_axis,
     );
     shown.property(
         "diagonal_mode",
         ("set_diagonal_mode(mode)", This::set_diagonal_mode),
         ("get_diagonal_mode()", |this: &This| Enum::from(this.read(Map::diagonal_mode))),
     );
+    let wraps = [
+        ["wrap_x", "set_wrap_x(enabled)", "get_wrap_x()"],
+        ["wrap_y", "set_wrap_y(enabled)", "get_wrap_y()"],
+    ];
+    for (axis, [name, setter, getter]) in wraps.into_iter().enumerate() {
+        let set = move |this: &This, enabled| {
+            this.reshape(|map| {
+                map.set_wraps(
+                    [0, 1].map(|own| if own == axis { enabled } else { map.wraps()[own] }),
+                )
+            })
+        };
+        shown.property(
+            name,
+            (setter, set),
+            (getter, move |this: &This| this.read(Map::wraps)[axis]),
+        );
+    }
     cells::register(&api);
-    queries::register(&api);
+    rules::register(&api);
+    crate::links::register(&api);
+    crate::queries::register(&api);
     baking::register(&api);
     storage::register(&api);
+}
+
+/// A property for an enum within the layout.
+fn choice<E: ScriptEnum>(
+    api: &Api<This>,
+    [name, setter, getter]: [&'static str; 3],
+    field: fn(&mut Layout) -> &mut E,
+) {
+    let set = move |this: &This, value: Enum<E>| {
+        value.get().and_then(|value| this.lay_out(|layout| *field(layout) = value))
+    };
+    api.property(
+        name,
+        (setter, set),
+        (getter, move |this: &This| Enum::from(*field(&mut this.read(Map::layout)))),
+    );
+}
+
+impl Space for FastGridMap {
+    type Id = Vector2i;
+    type Live = Shared<AStarGrid>;
+    type Path = FastGridPath;
+    type Search = FastGridSearch;
+
+    #[inline]
+    fn live(&self) -> &Cells {
+        &self.cells
+    }
+
+    fn links(&self) -> Links {
+        self.read(|map| map.links().clone())
+    }
+
+    fn edit_links<R>(&self, edit: impl FnOnce(&mut Links) -> R) -> R {
+        self.edit(|map| edit(map.links_mut()))
+    }
+
+    fn add_link(&self, link: Link) -> fast_grid::Result<i64> {
+        self.edit(|map| map.add_link(link))
+    }
 }
 
 impl FastGridMap {
@@ -92,7 +162,7 @@ impl FastGridMap {
             shortcut: Shortcut::default(),
             cells,
             baking: None.into(),
-            unread: None.into(),
+            unread: Unread::default(),
         })
     }
 

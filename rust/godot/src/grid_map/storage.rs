@@ -19,7 +19,7 @@ pub(super) fn register(api: &Api<This>) {
 
 impl This {
     pub(super) fn replace(&self, new: Map) -> Result<()> {
-        self.unread.lock().take();
+        self.unread.forget();
         self.reshape(|map| {
             *map = new;
             Ok(())
@@ -38,16 +38,11 @@ impl This {
         self.read(Map::region) == Region::default()
     }
 
-    /// Godot loads a resource even if a property is refused. So a map that could not be read keeps
-    /// the bytes while it has no cells, and saving its scene again loses nothing.
     fn set_data(&self, bytes: PackedByteArray) -> Result<()> {
-        self.load_bytes(&bytes)
-            .inspect_err(|_| *self.unread.lock() = self.is_blank().then(|| bytes.to_vec()))
+        self.load_bytes(&bytes).inspect_err(|_| self.unread.keep(&bytes, self.is_blank()))
     }
 
     fn data(&self) -> Result<PackedByteArray> {
-        let unread =
-            self.unread.lock().as_deref().filter(|_| self.is_blank()).map(PackedByteArray::from);
-        unread.map_or_else(|| self.to_bytes(), Ok)
+        self.unread.get(self.is_blank()).map_or_else(|| self.to_bytes(), Ok)
     }
 }

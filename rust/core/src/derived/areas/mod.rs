@@ -17,7 +17,7 @@ use chunk::{CHUNK, Chunk};
 use crate::geometry::{Size, Spot};
 
 /// Cells have the same area when a path joins them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Area(u32);
 
 #[derive(Default)]

@@ -38,12 +38,7 @@ impl Nearest {
     ) -> bool {
         let Some(&target) = targets.get(self.target) else { return false };
         let (size, distance) = (region.size(), self.distance);
-        let inside =
-            |at: i32, start: i32, length: i32| at.saturating_sub(start).clamp(0, length - 1);
-        let centre = Spot::new(
-            inside(target.x, region.x, size.width),
-            inside(target.y, region.y, size.height),
-        );
+        let centre = region.closest_spot(target);
         if scan_rows(size, centre, distance, &mut Scan { nearest: self, region, target, word }) {
             self.distance += 1;
         } else {

@@ -1,11 +1,11 @@
 //! Chooses the search for a map and an agent.
 
-use super::Agent;
 use super::cells::{self, Approach, CellSearch};
 use super::ends::Trip;
 use super::jumps::{self, JumpSearch};
 use super::kernel::Kernel;
 use super::sweeps::{self, BlockSearch};
+use crate::Agent;
 use crate::Result;
 use crate::map::State;
 use crate::search::Lease;

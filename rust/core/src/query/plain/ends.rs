@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::Agent;
 use super::goals::{Goals, Spots};
+use crate::Agent;
 use crate::derived::{Area, Areas};
-use crate::geometry::{Cell, Direction, Spot};
+use crate::geometry::{Cell, Direction, Place, Spot};
 use crate::map::State;
 use crate::path::PathStatus;
 
@@ -27,12 +27,14 @@ impl Trip {
     }
 
     /// The asked goal that a path ends on, or else beside, or else closest to.
-    pub fn goal_met(&self, state: &State, end: Spot) -> Cell {
+    pub fn goal_met(&self, state: &State, end: Spot, agent: &Agent) -> Cell {
         let cell = state.region.cell_at(end);
         let is_beside = |&goal: &Cell| {
             let spot =
                 state.region.spot_of(goal).ok().filter(|&spot| state.grid.blocked().get(spot));
-            spot.is_some_and(|spot| approaches(state, spot, self.start).any(|next| next == end))
+            spot.is_some_and(|spot| {
+                ends_beside(state, spot, self.start, agent).any(|next| next == end)
+            })
         };
         let closest = cell.closest_of(&self.asked);
         let beside = || self.asked.iter().copied().find(is_beside);
@@ -43,35 +45,40 @@ impl Trip {
 /// With partial paths allowed, the trip may have no goals.
 pub(super) fn trip(
     state: &State,
-    from: Cell,
-    asked: &[Cell],
+    from: Place,
+    asked: &[Place],
     agent: &Agent,
 ) -> Result<Trip, PathStatus> {
-    let start = start(state, from, agent)?;
+    let start = spot_of(state, from).ok_or(PathStatus::StartOutside)?;
+    if state.grid.blocked().get(start) && !agent.leave_solid_start {
+        return Err(PathStatus::StartSolid);
+    }
     let goals = match goals(state, start, asked, agent) {
         Err(_) if agent.allow_partial_path && !asked.is_empty() => Goals::default(),
         goals => goals?,
     };
-    Ok(Trip { start, goals, asked: SmallVec::from_slice(asked), is_partial: false })
+    Ok(Trip {
+        start,
+        goals,
+        asked: asked.iter().map(|goal| goal.cell).collect(),
+        is_partial: false,
+    })
 }
 
-fn start(state: &State, from: Cell, agent: &Agent) -> Result<Spot, PathStatus> {
-    let start = state.region.spot_of(from).map_err(|_| PathStatus::StartOutside)?;
-    match state.grid.blocked().get(start) && !agent.leave_solid_start {
-        true => Err(PathStatus::StartSolid),
-        false => Ok(start),
-    }
+fn spot_of(state: &State, place: Place) -> Option<Spot> {
+    (place.floor == 0 && state.region.contains(place.cell))
+        .then(|| state.region.spot_of(place.cell).ok())?
 }
 
 /// Goals that cannot be stood on are left out. If that is all of them, it says why.
-fn goals(state: &State, start: Spot, asked: &[Cell], agent: &Agent) -> Result<Goals, PathStatus> {
+fn goals(state: &State, start: Spot, asked: &[Place], agent: &Agent) -> Result<Goals, PathStatus> {
     let (mut spots, mut problem) = (Spots::new(), PathStatus::GoalOutside);
-    for goal in asked.iter().filter_map(|&cell| state.region.spot_of(cell).ok()) {
+    for goal in asked.iter().filter_map(|&place| spot_of(state, place)) {
         if goal == start || !state.grid.blocked().get(goal) {
             spots.push(goal);
         } else if agent.stop_beside_solid_goal {
             problem = PathStatus::Unreachable;
-            spots.extend(approaches(state, goal, start));
+            spots.extend(ends_beside(state, goal, start, agent));
         } else {
             problem = PathStatus::GoalSolid;
         }
@@ -79,7 +86,27 @@ fn goals(state: &State, start: Spot, asked: &[Cell], agent: &Agent) -> Result<Go
     if spots.is_empty() { Err(problem) } else { Ok(Goals::new(spots)) }
 }
 
-/// The cells from which a solid goal is met. The start counts even if it is solid.
+/// The cells from which the agent covers a blocked goal, or could with one more step.
+fn ends_beside(
+    state: &State,
+    goal: Spot,
+    start: Spot,
+    agent: &Agent,
+) -> impl Iterator<Item = Spot> {
+    let covers = agent
+        .mover
+        .body()
+        .map(move |offset| goal - offset)
+        .filter(|&cover| state.grid.size().contains(cover));
+    covers.flat_map(move |cover| {
+        let is_blocked = state.grid.blocked().get(cover);
+        approaches(state, cover, start)
+            .filter(move |_| is_blocked)
+            .chain((!is_blocked).then_some(cover))
+    })
+}
+
+/// The cells that could step onto a blocked one were it open. The start counts even if it is solid.
 fn approaches(state: &State, goal: Spot, start: Spot) -> impl Iterator<Item = Spot> + use<> {
     let (offset, around) = (start - goal, state.grid.blocked().around(goal));
     let is_beside = offset.longest() == 1
@@ -92,7 +119,7 @@ fn neighbours(state: &State, spot: Spot) -> impl Iterator<Item = Spot> + use<> {
 }
 
 /// The areas that a start leads into: one, or several if it is solid.
-pub(super) struct Home(SmallVec<[Area; 8]>);
+pub(crate) struct Home(SmallVec<[Area; 8]>);
 
 impl Home {
     pub fn of(state: &State, areas: &Areas, start: Spot) -> Self {
@@ -100,6 +127,10 @@ impl Home {
             true => neighbours(state, start).map(|spot| areas.area_of(spot)).collect(),
             false => smallvec::smallvec![areas.area_of(start)],
         })
+    }
+
+    pub fn areas(&self) -> impl Iterator<Item = Area> {
+        self.0.iter().copied()
     }
 
     /// `spot` is open.

@@ -5,7 +5,7 @@ use super::goals::Goals;
 use crate::Result;
 use crate::geometry::Spot;
 use crate::map::State;
-use crate::search::Queue;
+use crate::search::{Queue, limit_for};
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
@@ -27,8 +27,7 @@ pub(super) struct Frontier {
 impl Frontier {
     pub fn reset(&mut self, first: f64, width: f64, max_cost: f64) {
         self.queue.reset(first, width);
-        // A hair over, so that rounding cannot hide a path that costs just the cap.
-        self.limit = (max_cost * (1.0 + 1e-9)).next_up();
+        self.limit = limit_for(max_cost);
         (self.found, self.current, self.has_dear_goal) = (None, None, false);
     }
 

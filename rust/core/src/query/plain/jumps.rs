@@ -42,6 +42,9 @@ pub(super) struct JumpSearch {
     points: Pages<JumpPoint>,
     count: u32,
     aim: Option<CornerAim>,
+    /// How often a closed point has been opened again.
+    reopened: u32,
+    max_cost: f64,
 }
 
 impl Scratch for JumpSearch {
@@ -66,6 +69,7 @@ impl JumpSearch {
         self.aim = landmarks(state)
             .filter(|_| may_aim && is_far && trip.goals.are_few())
             .map(|landmarks| landmarks.aim_at(trip.goals.spots()));
+        (self.reopened, self.max_cost) = (0, max_cost);
         self.tiles.reset(state.grid.size())?;
         self.first_tag += std::mem::take(&mut self.count) + 1;
         if self.first_tag > u32::MAX / 2 {
@@ -95,6 +99,7 @@ impl JumpSearch {
             if point.g >= known.g {
                 return Ok(());
             }
+            self.reopened += u32::from(!known.is_open);
             *known = point;
         }
         self.frontier.queue.push(point.g + estimate(point.spot), id);
@@ -125,7 +130,13 @@ impl JumpSearch {
             .filter(|_| state.is_baked())
             .and_then(|tables| tables.branches.as_ref());
         let mode = DiagonalMode::ALL[MODE];
+        let may_mislead = guide.is_some() && !state.is_baked();
         while *steps > 0 {
+            // Landmarks know nothing of corners made since baking, and many of those do more harm
+            // than the rest do good. The search then starts again without them.
+            if may_mislead && self.reopened > 32 + self.count / 4 {
+                return self.begin(state, trip, self.max_cost, false).map(|()| false);
+            }
             let Some(id) = self.frontier.queue.pop_below(self.frontier.limit) else {
                 return Ok(true);
             };

@@ -1,7 +1,7 @@
 //! Answers from the graph of corners, which needs no search of the cells.
 
-use super::Agent;
 use super::ends::Trip;
+use crate::Agent;
 use crate::derived::Method;
 use crate::path::{Path, Trace};
 use crate::{Map, Result};
@@ -14,7 +14,7 @@ pub(super) fn path(map: &Map, trip: &Trip, agent: &Agent) -> Result<Option<Path>
     if counts_cells
         || !trip.goals.are_few()
         || trip.goals.contains(start)
-        || state.grid.blocked().get(start)
+        || graph.ground().grid.blocked().get(start)
     {
         return Ok(None);
     }
@@ -26,9 +26,9 @@ pub(super) fn path(map: &Map, trip: &Trip, agent: &Agent) -> Result<Option<Path>
             false => trace.pass(ground, spot, true),
         })?;
         let path = is_found
-            .then(|| trace.finish(ground, state, trip.status(), trip.goal_met(state, goal)));
+            .then(|| trace.finish(ground, state, trip.status(), trip.goal_met(state, goal, agent)));
         best = path.filter(|path| path.cost() < best.cost()).unwrap_or(best);
     }
     let is_allowed = best.goal().is_some() && best.cost() <= agent.max_cost();
-    Ok((is_allowed && (map.is_baked() || !best.is_stale(map))).then_some(best))
+    Ok((is_allowed && (map.is_baked() || !best.is_stale_on_cells(state))).then_some(best))
 }

@@ -1,0 +1,150 @@
+//! Which cells of a map are neighbours, for any tiling and any wrapping.
+//!
+//! A *point* is a cell in coordinates where each direction has one offset everywhere. For squares
+//! and diamonds those are the eight directions. Six-sided cells lack up-left and down-right.
+
+use super::{Direction, Directions, Region, Size, Spot, TileLayout, Tiling};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lattice {
+    /// As it is for spots, which may be of the other parity than cells.
+    tiling: Tiling,
+    pub size: Size,
+    pub wraps: [bool; 2],
+    /// From a spot of each parity to its neighbours.
+    pub offsets: [[Spot; 8]; 2],
+    /// The longest of those.
+    pub reach: i32,
+    pub directions: Directions,
+}
+
+impl Lattice {
+    pub fn new(mut tiling: Tiling, region: Region, wraps: [bool; 2]) -> Self {
+        if tiling.staggered_axis().is_some_and(|axis| [region.x, region.y][axis] & 1 != 0) {
+            tiling.layout =
+                [TileLayout::StackedOffset, TileLayout::Stacked][tiling.phase() as usize];
+        }
+        let directions = Directions(if tiling.has_six_sides() { 0b1010_1111 } else { u8::MAX });
+        let mut lattice = Self {
+            tiling,
+            size: region.size(),
+            wraps,
+            offsets: [[Spot::default(); 8]; 2],
+            reach: 1,
+            directions,
+        };
+        for direction in directions {
+            for (parity, offset) in lattice.offsets_to(direction.offset()).into_iter().enumerate() {
+                lattice.offsets[parity][direction.index()] = offset;
+                lattice.reach = lattice.reach.max(offset.longest());
+            }
+        }
+        lattice
+    }
+
+    #[inline]
+    pub fn tiling(&self) -> Tiling {
+        self.tiling
+    }
+
+    #[inline]
+    pub fn is_hex(&self) -> bool {
+        self.directions.0 != u8::MAX
+    }
+
+    #[inline]
+    pub fn parity(&self, spot: Spot) -> usize {
+        self.tiling.staggered_axis().map_or(0, |axis| [spot.x, spot.y][axis] as usize & 1)
+    }
+
+    #[inline]
+    pub fn point(&self, spot: Spot) -> Spot {
+        if self.tiling.is_square_like() {
+            return spot;
+        }
+        let [along, line] = self.tiling.station([spot.x, spot.y]);
+        let (along, line) = ((along - self.tiling.phase()) as i32, line as i32);
+        match self.is_hex() {
+            true => Spot::new((along - line) >> 1, line),
+            false => Spot::new((along + line) >> 1, (line - along) >> 1),
+        }
+    }
+
+    /// The reverse. The spot may be off the map.
+    #[inline]
+    pub fn spot(&self, point: Spot) -> Spot {
+        if self.tiling.is_square_like() {
+            return point;
+        }
+        let [x, y] = [point.x, point.y].map(i64::from);
+        let [along, line] = if self.is_hex() { [2 * x + y, y] } else { [x - y, x + y] };
+        let [x, y] = self.tiling.cell_of([along + self.tiling.phase(), line]);
+        Spot::new(x as i32, y as i32)
+    }
+
+    /// An offset between points, as one between spots, from a spot of each parity.
+    pub fn offsets_to(&self, offset: Spot) -> [Spot; 2] {
+        [0, 1].map(|at| Spot::new(at, at)).map(|from| self.spot(self.point(from) + offset) - from)
+    }
+
+    /// The spot of the map that any spot stands for.
+    #[inline]
+    pub fn on_map(&self, spot: Spot) -> Option<Spot> {
+        if self.size.contains(spot) {
+            return Some(spot);
+        }
+        Some(Spot::new(self.wrapped(0, spot.x)?, self.wrapped(1, spot.y)?))
+    }
+
+    #[inline]
+    pub fn wrapped(&self, axis: usize, at: i32) -> Option<i32> {
+        let length = [self.size.width, self.size.height][axis];
+        match (0..length).contains(&at) {
+            true => Some(at),
+            false => at.checked_rem_euclid(length).filter(|_| self.wraps[axis]),
+        }
+    }
+
+    /// Where a step in one of its directions would end, were there no edge to the map.
+    #[inline]
+    pub fn beside(&self, spot: Spot, direction: Direction) -> Spot {
+        spot + self.offsets[self.parity(spot)][direction.index()]
+    }
+
+    #[inline]
+    pub fn neighbour(&self, spot: Spot, direction: Direction) -> Option<Spot> {
+        self.on_map(self.beside(spot, direction))
+    }
+
+    /// The spot of the map at an offset between points.
+    pub fn shifted(&self, spot: Spot, offset: Spot) -> Option<Spot> {
+        self.on_map(self.spot(self.point(spot) + offset))
+    }
+
+    /// The directions that lead from one spot to another. On a narrow map that wraps, several do.
+    pub fn directions_to(&self, from: Spot, to: Spot) -> impl Iterator<Item = Direction> {
+        self.directions.filter(move |&direction| self.neighbour(from, direction) == Some(to))
+    }
+
+    /// Whether a step this way passes a corner, and not a side.
+    #[inline]
+    pub fn is_diagonal(&self, direction: Direction) -> bool {
+        direction.is_diagonal() && !self.is_hex()
+    }
+
+    /// The directions across sides.
+    pub fn sides(&self) -> Directions {
+        if self.is_hex() { self.directions } else { Directions(0b1111) }
+    }
+
+    /// The turn between two directions, in right angles.
+    pub fn turn(&self, from: Direction, to: Direction) -> f64 {
+        let (bearings, full): ([u8; 8], u8) = if self.is_hex() {
+            ([0, 2, 3, 5, 0, 1, 0, 4], 6)
+        } else {
+            ([0, 2, 4, 6, 7, 1, 3, 5], 8)
+        };
+        let apart = bearings[from.index()].abs_diff(bearings[to.index()]);
+        f64::from(4 * apart.min(full - apart)) / f64::from(full)
+    }
+}

@@ -1,0 +1,107 @@
+//! The cells that a straight line between the middles of two cells passes through.
+
+use smallvec::SmallVec;
+
+use super::{Direction, Lattice, Spot, TileShape};
+
+/// One side of a cell, as the line may cross it.
+struct Side {
+    direction: Direction,
+    /// The side lies where `2 * normal · offset` reaches `limit`.
+    normal: [i64; 2],
+    limit: i64,
+}
+
+/// Gives each step along a line, with the share of the line that lies before it.
+pub(crate) struct Line {
+    sides: SmallVec<[Side; 3]>,
+    is_hex: bool,
+    takes_corners: bool,
+    span: Spot,
+    /// The point that it has come to, counted from the start.
+    at: Spot,
+    /// Whether it has gone exactly through a corner, and chosen one way round it.
+    pub has_leaned: bool,
+}
+
+fn dot(normal: [i64; 2], offset: Spot) -> i64 {
+    normal[0] * i64::from(offset.x) + normal[1] * i64::from(offset.y)
+}
+
+/// The row of the metric that goes with an offset between points.
+fn normal_of(is_hex: bool, offset: Spot) -> [i64; 2] {
+    let [x, y] = [offset.x, offset.y].map(i64::from);
+    if is_hex { [2 * x + y, x + 2 * y] } else { [x, y] }
+}
+
+impl Line {
+    /// `span` is between points. At a corner of four cells it steps across if `takes_corners`.
+    /// At other corners it goes round, by the way that `leans_left` says.
+    pub fn new(lattice: &Lattice, span: Spot, takes_corners: bool, leans_left: bool) -> Self {
+        let (is_hex, is_brick) =
+            (lattice.is_hex(), lattice.tiling().shape == TileShape::HalfOffsetSquare);
+        let side = |direction: Direction| {
+            let step = direction.offset();
+            let normal =
+                if is_brick && step.y != 0 { [0, step.y.into()] } else { normal_of(is_hex, step) };
+            Side { direction, normal, limit: dot(normal, step) }
+        };
+        let mut sides: SmallVec<[Side; 3]> =
+            lattice.sides().map(side).filter(|side| dot(side.normal, span) > 0).collect();
+        let leftward =
+            [span.y, -span.x].map(|part| i64::from(if leans_left { part } else { -part }));
+        sides.sort_by_key(|side| -dot(leftward, side.direction.offset()));
+        Self {
+            sides,
+            is_hex,
+            takes_corners: takes_corners && !is_hex,
+            span,
+            at: Spot::default(),
+            has_leaned: false,
+        }
+    }
+
+    /// In steps across sides.
+    pub fn length(&self) -> f64 {
+        let square = dot(normal_of(self.is_hex, self.span), self.span) >> u8::from(self.is_hex);
+        (square as f64).sqrt()
+    }
+}
+
+impl Iterator for Line {
+    type Item = (Direction, f64);
+
+    fn next(&mut self) -> Option<(Direction, f64)> {
+        let (at, span) = (self.at, self.span);
+        let share =
+            |side: &Side| (side.limit + 2 * dot(side.normal, at), 2 * dot(side.normal, span));
+        let (first, others) = self.sides.split_first().filter(|_| at != span)?;
+        let (mut direction, (mut above, mut below), mut rival) =
+            (first.direction, share(first), None);
+        for side in others {
+            let (other_above, other_below) = share(side);
+            // Two sides of a brick lie in line. The neighbour nearer to the crossing is the one met.
+            let nearness = |direction: Direction| {
+                let normal = normal_of(self.is_hex, direction.offset());
+                above * dot(normal, span) - below * dot(normal, at)
+            };
+            let order = (other_above * below).cmp(&(above * other_below));
+            match order.then_with(|| nearness(direction).cmp(&nearness(side.direction))) {
+                std::cmp::Ordering::Less => {
+                    (direction, above, below, rival) =
+                        (side.direction, other_above, other_below, None);
+                }
+                std::cmp::Ordering::Equal => rival = Some(side.direction),
+                std::cmp::Ordering::Greater => {}
+            }
+        }
+        match rival {
+            Some(rival) if self.takes_corners => {
+                direction = Direction::of(direction.offset() + rival.offset())
+            }
+            _ => self.has_leaned |= rival.is_some(),
+        }
+        self.at = at + direction.offset();
+        Some((direction, above as f64 / below as f64))
+    }
+}

@@ -1,0 +1,58 @@
+use std::fmt;
+
+use super::{Cell, Spot};
+
+/// A cell on one floor of a [`World`](crate::World). A map alone is floor 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The cell.
+    pub cell: Cell,
+    /// The number of its floor.
+    pub floor: i32,
+}
+
+impl Place {
+    /// The cell in column `x` and row `y` of a floor.
+    pub const fn new(x: i32, y: i32, floor: i32) -> Self {
+        Self { cell: Cell::new(x, y), floor }
+    }
+
+    /// Floor by floor, and row by row.
+    #[inline]
+    pub(crate) fn order(&self) -> (i32, i32, i32) {
+        (self.floor, self.cell.y, self.cell.x)
+    }
+}
+
+impl From<Cell> for Place {
+    #[inline]
+    fn from(cell: Cell) -> Self {
+        Self { cell, floor: 0 }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {}, {})", self.cell.x, self.cell.y, self.floor)
+    }
+}
+
+/// A place that is known to exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Site {
+    pub spot: Spot,
+    pub floor: usize,
+}
+
+impl Site {
+    /// Another spot of the same floor.
+    #[inline]
+    pub fn at(self, spot: Spot) -> Self {
+        Self { spot, ..self }
+    }
+
+    #[inline]
+    pub fn order(&self) -> (usize, i32, i32) {
+        (self.floor, self.spot.y, self.spot.x)
+    }
+}

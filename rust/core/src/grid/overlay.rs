@@ -1,0 +1,122 @@
+//! What a cell can have besides its solidity and its weight.
+
+use super::plane::{Plane, Tile, Value};
+use crate::Result;
+use crate::bit_tricks::set_bits;
+use crate::geometry::{Size, Spot, Window};
+
+/// The bits of a cell's marks. The lowest 25 bar steps; see [`edge_bit`].
+pub(crate) const EDGES: u32 = (1 << 25) - 1;
+pub(crate) const STOP: u32 = 1 << 25;
+pub(crate) const CROSSING: u32 = 1 << 26;
+
+/// The mark that bars the step to a cell up to two away. Going by offset and not by direction, it
+/// parts the same two cells whatever the tiling.
+#[inline]
+pub(crate) fn edge_bit(offset: Spot) -> u32 {
+    1 << (12 + 5 * offset.y + offset.x)
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Overlay {
+    pub terrain: Plane<u8>,
+    /// A bit for each layer.
+    pub layers: Plane<u32>,
+    pub marks: Plane<u32>,
+}
+
+impl Overlay {
+    pub fn new(size: Size) -> Self {
+        Self { terrain: Plane::new(size), layers: Plane::new(size), marks: Plane::new(size) }
+    }
+
+    /// As [`Plane::moved`]. An edge stays if both its cells do.
+    pub fn moved(&self, size: Size, kept: &Window, shift: Spot) -> Result<Self> {
+        let without_loose_edges = |spot: Spot, marks: u32| {
+            let leads_out = |&bit: &usize| {
+                !kept.contains(spot + Spot::new(bit as i32 % 5 - 2, bit as i32 / 5 - 2))
+            };
+            set_bits((marks & EDGES).into())
+                .filter(leads_out)
+                .fold(marks, |marks, bit| marks ^ 1 << bit)
+        };
+        Ok(Self {
+            terrain: self.terrain.moved(size, kept, shift, |_, terrain| terrain)?,
+            layers: self.layers.moved(size, kept, shift, |_, layers| layers)?,
+            marks: self.marks.moved(size, kept, shift, without_loose_edges)?,
+        })
+    }
+
+    /// A bit for each kind of terrain that the map has. Kind 0 always counts.
+    #[inline]
+    pub fn kinds(&self) -> [u64; 4] {
+        let [first, b, c, d] = self.terrain.tally().map_or([0; 4], |kinds| kinds.present);
+        [first | 1, b, c, d]
+    }
+}
+
+impl Plane<u32> {
+    /// The bits that some cell has.
+    #[inline]
+    pub fn present(&self) -> u32 {
+        self.tally().map_or(0, |bits| bits.present[0] as u32)
+    }
+}
+
+/// How many cells are of each class, and a bit for each class that has any.
+#[derive(Clone)]
+pub(crate) struct Counts<const CLASSES: usize> {
+    counts: [u32; CLASSES],
+    present: [u64; 4],
+}
+
+impl<const CLASSES: usize> Default for Counts<CLASSES> {
+    fn default() -> Self {
+        Self { counts: [0; _], present: [0; _] }
+    }
+}
+
+impl<const CLASSES: usize> Counts<CLASSES> {
+    #[inline]
+    fn record(&mut self, class: usize, change: i32) {
+        self.counts[class] = self.counts[class].wrapping_add_signed(change);
+        let word = &mut self.present[class / 64];
+        *word = *word & !(1 << (class % 64)) | u64::from(self.counts[class] > 0) << (class % 64);
+    }
+
+    pub fn total(&self) -> usize {
+        self.counts.iter().map(|&count| count as usize).sum()
+    }
+}
+
+impl Value for u8 {
+    type Tally = Counts<256>;
+
+    #[inline]
+    fn plain() -> &'static Tile<u8> {
+        static PLAIN: Tile<u8> = [0; _];
+        &PLAIN
+    }
+
+    #[inline]
+    fn record(self, tally: &mut Counts<256>, change: i32) {
+        if self != 0 {
+            tally.record(self.into(), change);
+        }
+    }
+}
+
+impl Value for u32 {
+    type Tally = Counts<32>;
+
+    #[inline]
+    fn plain() -> &'static Tile<u32> {
+        static PLAIN: Tile<u32> = [0; _];
+        &PLAIN
+    }
+
+    #[inline]
+    fn record(self, tally: &mut Counts<32>, change: i32) {
+        set_bits(self.into()).for_each(|bit| tally.record(bit, change));
+    }
+}

@@ -1,0 +1,268 @@
+//! A value for each cell, in tiles that exist only where one has been set.
+
+use std::array::from_fn;
+
+use bytemuck::{Pod, bytes_of, cast_slice};
+use triomphe::Arc;
+
+use super::{TILE, TILE_CELLS, parts_by_tile, place_in_tile};
+use crate::geometry::{Size, Spot, Window};
+use crate::{Error, Result, memory};
+
+pub(crate) type Tile<T> = [T; TILE_CELLS];
+
+pub(crate) trait Value: Pod + PartialEq {
+    /// A running summary of a plane. It depends on the values, never on the edits that made them.
+    type Tally: Clone + Default;
+
+    /// A tile of the value that each cell has at first.
+    fn plain() -> &'static Tile<Self>;
+
+    /// Records `change` more cells, or fewer, of this value.
+    fn record(self, tally: &mut Self::Tally, change: i32);
+}
+
+#[derive(Clone)]
+pub(crate) struct Plane<T: Value> {
+    across: usize,
+    down: usize,
+    store: Option<Arc<Store<T>>>,
+}
+
+type Slot<T> = Option<Arc<Tile<T>>>;
+
+/// An edit under a snapshot copies the list of rows, one row and one tile.
+#[derive(Clone)]
+struct Store<T: Value> {
+    rows: Vec<Arc<[Slot<T>]>>,
+    tally: T::Tally,
+}
+
+impl<T: Value> Default for Plane<T> {
+    fn default() -> Self {
+        Self::new(Size::default())
+    }
+}
+
+fn is_same<T: Pod>(a: &[T], b: &[T]) -> bool {
+    cast_slice::<T, u8>(a) == cast_slice::<T, u8>(b)
+}
+
+/// Where the rows of a window lie within its one tile.
+fn spans(part: &Window) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let start = |y| place_in_tile(Spot::new(part.columns.start, y));
+    part.rows.clone().map(move |y| start(y)..start(y) + part.columns.len())
+}
+
+fn record_runs<T: Value>(tally: &mut T::Tally, values: &[T], sign: i32) {
+    values.chunk_by(|a, b| a == b).for_each(|run| run[0].record(tally, sign * run.len() as i32));
+}
+
+/// Stores tiles so that those which repeat share one copy.
+struct Sharer<T>(Slot<T>);
+
+impl<T: Value> Sharer<T> {
+    fn slot(&mut self, tile: &Tile<T>) -> Result<Slot<T>> {
+        if is_same(tile, T::plain()) {
+            return Ok(None);
+        } else if self.0.as_ref().is_none_or(|last| !is_same(&last[..], tile)) {
+            self.0 = Some(allocate(tile)?);
+        }
+        Ok(self.0.clone())
+    }
+}
+
+impl<T: Value> Plane<T> {
+    pub fn new(size: Size) -> Self {
+        let (across, down) = size.in_squares(TILE);
+        Self { across, down, store: None }
+    }
+
+    /// Asks for each part of the grid in turn, with a plain tile to fill.
+    pub fn from_tiles(
+        size: Size,
+        mut fill: impl FnMut(&Window, &mut Tile<T>) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut plane, mut sharer) = (Self::new(size), Sharer(None));
+        for (corner, part) in parts_by_tile(&size.window()) {
+            let mut tile = *T::plain();
+            fill(&part, &mut tile)?;
+            if let slot @ Some(_) = sharer.slot(&tile)? {
+                let (own, tally) = plane.slot_mut(corner)?;
+                *own = slot;
+                record_runs(tally, &tile, 1);
+            }
+        }
+        Ok(plane)
+    }
+
+    /// A plane of another size. Within `kept` it has `change` of this one's value at `shift`.
+    pub fn moved(
+        &self,
+        size: Size,
+        kept: &Window,
+        shift: Spot,
+        change: impl Fn(Spot, T) -> T,
+    ) -> Result<Self> {
+        if self.store.is_none() {
+            return Ok(Self::new(size));
+        }
+        Self::from_tiles(size, |part, tile| {
+            for spot in part.spots().filter(|&spot| kept.contains(spot)) {
+                tile[place_in_tile(spot)] = change(spot, self.get(spot + shift));
+            }
+            Ok(())
+        })
+    }
+
+    /// The summary, unless no value was ever set.
+    #[inline]
+    pub fn tally(&self) -> Option<&T::Tally> {
+        self.store.as_ref().map(|store| &store.tally)
+    }
+
+    /// The values of the tile that holds `spot`.
+    #[inline]
+    pub fn tile_at(&self, spot: Spot) -> &Tile<T> {
+        let (column, row) = (spot.x as usize / TILE, spot.y as usize / TILE);
+        let tile = self.store.as_ref().and_then(|store| store.rows[row][column].as_deref());
+        tile.unwrap_or(T::plain())
+    }
+
+    #[inline]
+    pub fn get(&self, spot: Spot) -> T {
+        self.tile_at(spot)[place_in_tile(spot)]
+    }
+
+    pub fn set(&mut self, spot: Spot, value: T) -> Result<()> {
+        let old = self.get(spot);
+        if bytes_of(&old) != bytes_of(&value) {
+            let (tile, tally) = self.tile_mut(spot)?;
+            tile[place_in_tile(spot)] = value;
+            old.record(tally, -1);
+            value.record(tally, 1);
+        }
+        Ok(())
+    }
+
+    /// Sets a window within one tile to `values`, row by row.
+    pub fn write(&mut self, part: &Window, values: &[T]) -> Result<()> {
+        for (span, values) in spans(part).zip(values.chunks(part.columns.len())) {
+            if !is_same(&self.tile_at(part.corner())[span.clone()], values) {
+                let (tile, tally) = self.tile_mut(part.corner())?;
+                record_runs(tally, &tile[span.clone()], -1);
+                record_runs(tally, values, 1);
+                tile[span].copy_from_slice(values);
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes each value in a window, or none if memory runs out.
+    pub fn update(&mut self, window: &Window, change: impl Fn(T) -> T) -> Result<()> {
+        let plain = T::plain()[0];
+        let keeps_plain = bytes_of(&change(plain)) == bytes_of(&plain);
+        if window.cells() == 0 || (keeps_plain && self.store.is_none()) {
+            return Ok(());
+        }
+        // All that can fail comes first. A tile that is covered whole is replaced, not copied.
+        let (mut sharer, mut edits) = (Sharer(None), Vec::new());
+        for (corner, part) in parts_by_tile(window) {
+            let old = self.tile_at(corner);
+            if keeps_plain && std::ptr::eq(old, T::plain()) {
+                continue;
+            }
+            let whole = (part.cells() == TILE_CELLS)
+                .then(|| sharer.slot(&from_fn(|at| change(old[at]))))
+                .transpose()?;
+            match whole {
+                Some(_) => _ = self.slot_mut(corner)?,
+                None => _ = self.tile_mut(corner)?,
+            }
+            edits.try_reserve(1)?;
+            edits.push((part, whole));
+        }
+        for (part, whole) in edits {
+            if let Some(new) = whole {
+                let (slot, tally) = self.slot_mut(part.corner())?;
+                slot.iter().for_each(|old| record_runs(tally, &old[..], -1));
+                new.iter().for_each(|new| record_runs(tally, &new[..], 1));
+                *slot = new;
+                continue;
+            }
+            let (tile, tally) = self.tile_mut(part.corner())?;
+            for span in spans(&part) {
+                record_runs(tally, &tile[span.clone()], -1);
+                tile[span.clone()].iter_mut().for_each(|value| *value = change(*value));
+                record_runs(tally, &tile[span], 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// A quick test that, if true, shows two planes to be the same.
+    #[inline]
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        self.store.as_ref().map(Arc::as_ptr) == other.store.as_ref().map(Arc::as_ptr)
+    }
+
+    /// Gives `note` the first spot of a row of a tile, and a bit for each cell from there that
+    /// `differs` in another plane of this size. It ends once `note` gives `None`.
+    pub fn differences(
+        &self,
+        other: &Self,
+        differs: impl Fn(T, T) -> bool,
+        mut note: impl FnMut(Spot, u32) -> Option<()>,
+    ) -> Option<()> {
+        let address =
+            |plane: &Self, row: usize| plane.store.as_ref().map(|store| store.rows[row].heap_ptr());
+        let rows = (0..self.down).take_while(|_| !self.is_copy_of(other));
+        for row in rows.filter(|&row| address(self, row) != address(other, row)) {
+            for corner in
+                (0..self.across).map(|column| Spot::new(column as i32, row as i32) * TILE as i32)
+            {
+                let tiles = [self, other].map(|plane| plane.tile_at(corner).as_chunks::<TILE>().0);
+                let lines = (0..TILE).take_while(|_| !std::ptr::eq(tiles[0], tiles[1]));
+                for y in lines.filter(|&y| !is_same(&tiles[0][y], &tiles[1][y])) {
+                    let bit = |x: usize| u32::from(differs(tiles[0][y][x], tiles[1][y][x])) << x;
+                    note(corner + Spot::new(0, y as i32), (0..TILE).map(bit).sum())?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn slot_mut(&mut self, spot: Spot) -> Result<(&mut Slot<T>, &mut T::Tally)> {
+        let store = match &mut self.store {
+            Some(store) => store,
+            unmade => {
+                let empty = row_of((0..self.across).map(|_| None))?;
+                let rows = memory::collect((0..self.down).map(|_| empty.clone()))?;
+                unmade.insert(Arc::new(Store { rows, tally: T::Tally::default() }))
+            }
+        };
+        let Store { rows, tally } = Arc::make_mut(store);
+        let row = &mut rows[spot.y as usize / TILE];
+        if !row.is_unique() {
+            *row = row_of(row.iter().cloned())?;
+        }
+        Ok((&mut Arc::get_mut(row).expect("the row has one owner")[spot.x as usize / TILE], tally))
+    }
+
+    fn tile_mut(&mut self, spot: Spot) -> Result<(&mut Tile<T>, &mut T::Tally)> {
+        let (slot, tally) = self.slot_mut(spot)?;
+        if !slot.as_ref().is_some_and(Arc::is_unique) {
+            *slot = Some(allocate(slot.as_deref().unwrap_or(T::plain()))?);
+        }
+        Ok((slot.as_mut().and_then(Arc::get_mut).expect("the tile has one owner"), tally))
+    }
+}
+
+#[cold]
+fn allocate<T: Copy>(tile: &Tile<T>) -> Result<Arc<Tile<T>>> {
+    Arc::try_new(*tile).map_err(|_| Error::OutOfMemory)
+}
+
+fn row_of<T>(slots: impl ExactSizeIterator<Item = Slot<T>>) -> Result<Arc<[Slot<T>]>> {
+    Ok(Arc::try_from_header_and_iter((), slots).map_err(|_| Error::OutOfMemory)?.into())
+}

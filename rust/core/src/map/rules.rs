@@ -1,0 +1,185 @@
+//! Terrain, layers, edges, stop cells, crossings, links and wrapping.
+
+use std::sync::Arc;
+
+use super::Map;
+use crate::geometry::{Cell, Region, Spot, Tiling};
+use crate::grid::{CROSSING, Plane, STOP, edge_bit};
+use crate::rules::layer_bit;
+use crate::{Error, Link, Links, Result};
+
+fn put(bits: u32, value: bool) -> impl Fn(u32) -> u32 {
+    move |old| if value { old | bits } else { old & !bits }
+}
+
+fn put_bits(plane: &mut Plane<u32>, spot: Spot, bits: u32, value: bool) -> Result<()> {
+    plane.set(spot, put(bits, value)(plane.get(spot)))
+}
+
+pub(super) fn check_wraps(tiling: Tiling, region: Region, wraps: [bool; 2]) -> Result<()> {
+    let lines = tiling
+        .staggered_axis()
+        .filter(|&axis| wraps[axis])
+        .map(|axis| [region.width, region.height][axis]);
+    lines.filter(|lines| lines % 2 != 0).map_or(Ok(()), |lines| Err(Error::OddWrap(lines)))
+}
+
+impl Map {
+    /// The longest name that a layer can have.
+    pub const MAX_NAME_BYTES: usize = 256;
+
+    /// The kind of terrain of `cell`.
+    pub fn terrain(&self, cell: Cell) -> Result<u8> {
+        Ok(self.state().overlay.terrain.get(self.region().spot_of(cell)?))
+    }
+
+    /// Sets that.
+    pub fn set_terrain(&mut self, cell: Cell, terrain: u8) -> Result<()> {
+        let spot = self.region().spot_of(cell)?;
+        self.edit().overlay.terrain.set(spot, terrain)
+    }
+
+    /// Sets the terrain of the part of `region` that is on the map.
+    pub fn fill_terrain(&mut self, region: Region, terrain: u8) -> Result<()> {
+        let window = self.region().clip(region);
+        self.edit().overlay.terrain.update(&window, |_| terrain)
+    }
+
+    /// The layers that `cell` is in, with layer 1 as the lowest bit.
+    pub fn layers(&self, cell: Cell) -> Result<u32> {
+        Ok(self.state().overlay.layers.get(self.region().spot_of(cell)?))
+    }
+
+    /// Whether `cell` is in a layer, from 1 to 32.
+    pub fn is_in_layer(&self, cell: Cell, layer: u8) -> Result<bool> {
+        Ok(self.layers(cell)? & layer_bit(layer)? != 0)
+    }
+
+    /// Puts `cell` in a layer, or takes it out.
+    pub fn set_layer(&mut self, cell: Cell, layer: u8, is_in: bool) -> Result<()> {
+        self.put_layers(self.region().spot_of(cell)?, layer_bit(layer)?, is_in)
+    }
+
+    pub(crate) fn put_layers(&mut self, spot: Spot, layers: u32, is_in: bool) -> Result<()> {
+        put_bits(&mut self.edit().overlay.layers, spot, layers, is_in)
+    }
+
+    /// The same for the part of `region` that is on the map.
+    pub fn fill_layer(&mut self, region: Region, layer: u8, is_in: bool) -> Result<()> {
+        let (window, bit) = (self.region().clip(region), layer_bit(layer)?);
+        self.edit().overlay.layers.update(&window, put(bit, is_in))
+    }
+
+    /// The name of a layer, which is empty at first.
+    pub fn layer_name(&self, layer: u8) -> Result<&str> {
+        let index = layer_bit(layer)?.ilog2() as usize;
+        Ok(self.state().layer_names.as_ref().map_or("", |names| &names[index]))
+    }
+
+    /// Gives a layer a name that no other has, or an empty one.
+    pub fn set_layer_name(&mut self, layer: u8, name: &str) -> Result<()> {
+        let index = layer_bit(layer)?.ilog2() as usize;
+        if name.len() > Self::MAX_NAME_BYTES {
+            return Err(Error::NameTooLong(name.len()));
+        }
+        if let Some(other) = self.find_layer(name).filter(|&other| other != layer) {
+            return Err(Error::LayerNameTaken(name.into(), other));
+        }
+        Arc::make_mut(self.edit().layer_names.get_or_insert_default())[index] = name.into();
+        Ok(())
+    }
+
+    /// The layer with this name.
+    pub fn find_layer(&self, name: &str) -> Option<u8> {
+        (1..=32).find(|&layer| !name.is_empty() && self.layer_name(layer) == Ok(name))
+    }
+
+    /// Whether the step from one cell to a neighbour has been barred.
+    pub fn is_edge_blocked(&self, from: Cell, to: Cell) -> Result<bool> {
+        self.has_mark(from, self.edge_bits(from, to)?)
+    }
+
+    /// Bars or frees the step from one cell to a neighbour and, unless `one_way`, the step back.
+    pub fn set_edge_blocked(
+        &mut self,
+        from: Cell,
+        to: Cell,
+        is_blocked: bool,
+        one_way: bool,
+    ) -> Result<()> {
+        let (bits, was_blocked) = (self.edge_bits(from, to)?, self.is_edge_blocked(from, to)?);
+        self.set_mark(from, bits, is_blocked)?;
+        if one_way {
+            return Ok(());
+        }
+        let back = self.edge_bits(to, from).and_then(|back| self.set_mark(to, back, is_blocked));
+        back.or_else(|error| self.set_mark(from, bits, was_blocked).and(Err(error)))
+    }
+
+    fn edge_bits(&self, from: Cell, to: Cell) -> Result<u32> {
+        let (lattice, start, end) =
+            (self.state().lattice(), self.region().spot_of(from)?, self.region().spot_of(to)?);
+        let bits = lattice
+            .directions_to(start, end)
+            .map(|direction| edge_bit(lattice.beside(start, direction) - start));
+        Some(bits.sum())
+            .filter(|&bits| bits != 0 && from != to)
+            .ok_or(Error::NotNeighbours(from, to))
+    }
+
+    /// Whether a path may end on `cell` but not pass through it.
+    pub fn is_stop(&self, cell: Cell) -> Result<bool> {
+        self.has_mark(cell, STOP)
+    }
+
+    /// Sets that.
+    pub fn set_stop(&mut self, cell: Cell, is_stop: bool) -> Result<()> {
+        self.set_mark(cell, STOP, is_stop)
+    }
+
+    /// Whether a step into or out of `cell` may change the mode of travel.
+    pub fn is_crossing(&self, cell: Cell) -> Result<bool> {
+        self.has_mark(cell, CROSSING)
+    }
+
+    /// Sets that.
+    pub fn set_crossing(&mut self, cell: Cell, is_crossing: bool) -> Result<()> {
+        self.set_mark(cell, CROSSING, is_crossing)
+    }
+
+    fn has_mark(&self, cell: Cell, bits: u32) -> Result<bool> {
+        Ok(self.state().overlay.marks.get(self.region().spot_of(cell)?) & bits != 0)
+    }
+
+    fn set_mark(&mut self, cell: Cell, bits: u32, value: bool) -> Result<()> {
+        let spot = self.region().spot_of(cell)?;
+        put_bits(&mut self.edit().overlay.marks, spot, bits, value)
+    }
+
+    /// Its links.
+    #[inline]
+    pub fn links(&self) -> &Links {
+        &self.state().links
+    }
+
+    /// The same, to edit.
+    pub fn links_mut(&mut self) -> &mut Links {
+        &mut self.edit().links
+    }
+
+    /// Adds a link between two of its cells, on floor 0, and gives its id.
+    pub fn add_link(&mut self, link: Link) -> Result<i64> {
+        crate::World::from(self.clone()).check_ends(&link)?;
+        self.links_mut().add(link)
+    }
+
+    /// Whether the left edge meets the right, and whether the top meets the bottom.
+    pub fn wraps(&self) -> [bool; 2] {
+        self.state().wraps
+    }
+
+    /// Sets those.
+    pub fn set_wraps(&mut self, wraps: [bool; 2]) -> Result<()> {
+        check_wraps(self.layout().tiling, self.region(), wraps).map(|()| self.edit().wraps = wraps)
+    }
+}

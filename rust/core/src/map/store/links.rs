@@ -1,0 +1,46 @@
+//! Stored links: a part of a map, and all that a world has of its own.
+
+use super::envelope::{append, check_end, take, unwrap, wrap};
+use crate::{Error, Link, Links, Place, Result};
+
+const MAGIC: [u8; 4] = *b"FGLK";
+const VERSION: u16 = 1;
+
+/// An id, two ends, a cost, and whether it is one-way and enabled.
+type Stored = (i64, [[i32; 3]; 2], f64, bool, bool);
+
+impl Links {
+    /// The links as bytes, the same on every platform.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut body = Vec::new();
+        self.write(&mut body)?;
+        Ok(wrap(MAGIC, VERSION, &body))
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::read(unwrap(MAGIC, VERSION, bytes)?.1)
+    }
+
+    pub(super) fn write(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        append(bytes, &(self.last_id(), self.iter().count() as u32))?;
+        self.iter().try_for_each(|(id, link)| {
+            let ends = [link.from, link.to].map(|end| [end.cell.x, end.cell.y, end.floor]);
+            append(bytes, &(id, ends, link.cost, link.is_one_way, link.is_enabled))
+        })
+    }
+
+    pub(super) fn read(mut bytes: &[u8]) -> Result<Self> {
+        let (last_id, count) = take::<(i64, u32)>(&mut bytes)?;
+        let (mut links, mut previous) = (Self::after(last_id), 0);
+        for _ in 0..count {
+            let (id, ends, cost, is_one_way, is_enabled) = take::<Stored>(&mut bytes)?;
+            if id <= std::mem::replace(&mut previous, id) || id > last_id {
+                return Err(Error::Damaged("its links are out of order"));
+            }
+            let [from, to] = ends.map(|[x, y, floor]| Place::new(x, y, floor));
+            links.put(id, Link { from, to, cost, is_one_way, is_enabled })?;
+        }
+        check_end(bytes).map(|()| links)
+    }
+}

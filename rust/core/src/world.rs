@@ -1,0 +1,78 @@
+//! Maps as floors.
+
+use smallvec::SmallVec;
+
+use crate::{Error, Link, Links, Map, Result};
+
+/// Maps as floors, joined by links. A clone is a snapshot.
+///
+/// Every query is to be had here. To ask one of a single map, use `World::from(map)`.
+#[derive(Clone, Default)]
+pub struct World {
+    floors: SmallVec<[Map; 1]>,
+    links: Links,
+}
+
+impl From<Map> for World {
+    #[inline]
+    fn from(map: Map) -> Self {
+        Self { floors: SmallVec::from_buf([map]), links: Links::default() }
+    }
+}
+
+impl World {
+    /// The most floors that a world can have.
+    pub const MAX_FLOORS: usize = 256;
+
+    /// Floors are numbered from 0. A link is passed over while one of its ends does not exist.
+    pub fn new(floors: impl IntoIterator<Item = Map>, links: Links) -> Result<Self> {
+        let floors: SmallVec<_> = floors.into_iter().collect();
+        if floors.len() > Self::MAX_FLOORS {
+            return Err(Error::TooManyFloors(floors.len()));
+        }
+        Ok(Self { floors, links })
+    }
+
+    /// Its floors.
+    #[inline]
+    pub fn floors(&self) -> &[Map] {
+        &self.floors
+    }
+
+    /// One of them.
+    #[inline]
+    pub fn floor(&self, floor: i32) -> Result<&Map> {
+        self.floors
+            .get(floor as usize)
+            .ok_or(Error::NoSuchFloor { floor: floor.into(), count: self.floors.len() })
+    }
+
+    /// The same, to edit.
+    pub fn floor_mut(&mut self, floor: i32) -> Result<&mut Map> {
+        self.floor(floor)?;
+        Ok(&mut self.floors[floor as usize])
+    }
+
+    /// Its own links, without those of its floors.
+    #[inline]
+    pub fn links(&self) -> &Links {
+        &self.links
+    }
+
+    /// The same, to edit.
+    pub fn links_mut(&mut self) -> &mut Links {
+        &mut self.links
+    }
+
+    /// Adds a link between two of its cells, and gives its id.
+    pub fn add_link(&mut self, link: Link) -> Result<i64> {
+        self.check_ends(&link)?;
+        self.links.add(link)
+    }
+
+    pub(crate) fn check_ends(&self, link: &Link) -> Result<()> {
+        [link.from, link.to]
+            .into_iter()
+            .try_for_each(|end| self.floor(end.floor)?.region().spot_of(end.cell).map(drop))
+    }
+}

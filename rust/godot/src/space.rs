@@ -1,0 +1,84 @@
+//! What a map and a world have in common, so that each query is bound once.
+
+use std::sync::Arc;
+
+use fast_grid::compat::AStarGrid;
+use fast_grid::{Link, Links, Place, World};
+use godot::meta::Element;
+use godot::prelude::*;
+
+use crate::engine::{Class, Plain};
+use crate::path::PathClass;
+use crate::search::SearchClass;
+use crate::shared::Shared;
+
+/// The type by which scripts name a cell.
+pub trait Id: Plain + Element + FromGodot + Default {
+    const NAME: &str;
+
+    fn place(self) -> Place;
+
+    fn of(place: Place) -> Self;
+}
+
+impl Id for Vector2i {
+    const NAME: &str = "Vector2i";
+
+    #[inline]
+    fn place(self) -> Place {
+        Place::new(self.x, self.y, 0)
+    }
+
+    #[inline]
+    fn of(place: Place) -> Self {
+        Self::new(place.cell.x, place.cell.y)
+    }
+}
+
+impl Id for Vector3i {
+    const NAME: &str = "Vector3i";
+
+    #[inline]
+    fn place(self) -> Place {
+        Place::new(self.x, self.y, self.z)
+    }
+
+    #[inline]
+    fn of(place: Place) -> Self {
+        Self::new(place.cell.x, place.cell.y, place.floor)
+    }
+}
+
+/// Cells that may be edited at any time, and may outlive the object that they came from.
+pub trait Live: Send + Sync {
+    /// A snapshot.
+    fn world(&self) -> World;
+}
+
+impl Live for Shared<AStarGrid> {
+    #[inline]
+    fn world(&self) -> World {
+        self.snapshot().into()
+    }
+}
+
+/// `FastGridMap` or `FastGridWorld`.
+pub trait Space: Class {
+    type Id: Id;
+    type Live: Live + 'static;
+    type Path: PathClass<Id = Self::Id>;
+    type Search: SearchClass<Path = Self::Path>;
+
+    fn live(&self) -> &Arc<Self::Live>;
+
+    fn links(&self) -> Links;
+
+    fn edit_links<R>(&self, edit: impl FnOnce(&mut Links) -> R) -> R;
+
+    fn add_link(&self, link: Link) -> fast_grid::Result<i64>;
+
+    #[inline]
+    fn world(&self) -> World {
+        self.live().world()
+    }
+}
