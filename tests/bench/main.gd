@@ -19,6 +19,7 @@ func _ready() -> void:
 	DropInJobs.new(bench).run()
 	MapJobs.new(bench).run()
 	RuleJobs.new(bench).run()
+	FieldJobs.new(bench).run()
 	if options.dump:
 		MapJobs.new(bench).dump(options.dump)
 	get_tree().quit(0 if bench.report() else 1)

@@ -1,7 +1,7 @@
 use std::collections::TryReserveError;
 
 use crate::geometry::{Cell, Region};
-use crate::{Links, Map, Tables, World};
+use crate::{Events, Links, Map, Tables, World};
 
 /// Why a call was refused. A refused call has changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -77,6 +77,15 @@ pub enum Error {
     /// More than [`Links::MAX_COUNT`].
     #[error("there are already {max} links, which is the limit; remove one first", max = Links::MAX_COUNT)]
     TooManyLinks,
+    /// An id that no event has.
+    #[error("there is no event {0}; use an id that add_event() returned")]
+    NoSuchEvent(i64),
+    /// More than [`Events::MAX_COUNT`].
+    #[error("there are already {max} events, which is the limit; remove one first", max = Events::MAX_COUNT)]
+    TooManyEvents,
+    /// An event's value that is NaN or huge.
+    #[error("the value {0} is not allowed; use a number from -1e38 to 1e38")]
+    BadValue(f64),
     /// A floor that a world does not have.
     #[error("there is no floor {floor} among {count}; add it first, and count from 0")]
     NoSuchFloor {

@@ -7,6 +7,8 @@ mod bit_tricks;
 pub mod compat;
 mod derived;
 mod error;
+mod events;
+mod field;
 mod geometry;
 mod grid;
 mod map;
@@ -21,6 +23,8 @@ mod world;
 
 pub use derived::Tables;
 pub use error::{Error, Result};
+pub use events::{Event, EventView, Events, Origin, Route, Valuer, Warming};
+pub use field::{Field, FloodKind};
 pub use geometry::{
     Cell, CellShape, Layout, Place, Region, TileLayout, TileOffsetAxis, TileShape, Tiling,
 };

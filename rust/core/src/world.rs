@@ -70,6 +70,25 @@ impl World {
         self.links.add(link)
     }
 
+    /// Whether it or any floor has a link that is switched on.
+    #[inline]
+    pub(crate) fn has_links(&self) -> bool {
+        self.floors
+            .iter()
+            .map(Map::links)
+            .chain([&self.links])
+            .any(|links| !links.passages().is_empty())
+    }
+
+    /// A quick test that, if true, shows two worlds to be the same.
+    #[inline]
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        let is_same = |(own, other): (&Map, &Map)| std::ptr::eq(own.state(), other.state());
+        self.floors.len() == other.floors.len()
+            && self.links.is_copy_of(&other.links)
+            && self.floors.iter().zip(&other.floors).all(is_same)
+    }
+
     pub(crate) fn check_ends(&self, link: &Link) -> Result<()> {
         [link.from, link.to]
             .into_iter()

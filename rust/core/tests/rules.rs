@@ -2,7 +2,7 @@
 
 mod support;
 
-use fast_grid::{Agent, Links, Map, PathStatus, Place, Search, World};
+use fast_grid::{Agent, Cell, Link, Links, Map, PathStatus, Place, Region, Search, World};
 use support::rules::{Game, Graph, clearance, gap, is_about};
 
 /// Runs `check` for each agent as the game is made, after baking, and after edits.
@@ -275,4 +275,28 @@ fn a_path_that_is_not_stale_can_still_be_walked_at_its_cost() {
         }
     });
     assert!(seen.get().iter().all(|&count| count > 40), "{:?}", seen.get());
+}
+
+#[test]
+fn routes_that_differ_by_very_little_do_not_reopen_cells_without_end() {
+    for (has_links, has_stop, max_cells) in
+        [(true, true, 0), (false, true, 0), (false, false, 0), (false, false, u64::MAX)]
+    {
+        let (mut map, mut dice) =
+            (Map::new(Region::new(0, 0, 128, 128)).unwrap(), fastrand::Rng::with_seed(1));
+        for (x, y) in (0..127 * 127).map(|index| (index % 127, index / 127)) {
+            map.set_weight(Cell::new(x, y), 1.0 + dice.f32() / 1000.0).unwrap();
+            for next in [Cell::new(x + 1, y), Cell::new(x, y + 1)].into_iter().filter(|_| has_links)
+            {
+                map.add_link(Link::new(Cell::new(x, y), next, dice.f64() / 100.0)).unwrap();
+            }
+        }
+        map.set_stop(Cell::new(127, 0), has_stop).unwrap();
+        let mut agent = Agent::default();
+        agent.max_cells = max_cells;
+        assert!(
+            Search::new(&map, Cell::new(0, 0), &[Cell::new(127, 60)], &agent)
+                .advance(4 * 128 * 128)
+        );
+    }
 }

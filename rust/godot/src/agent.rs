@@ -62,6 +62,13 @@ pub fn register() {
         |agent| &mut agent.stop_beside_solid_goal,
     );
     api.property(
+        "player",
+        ("set_player(player)", |this: &This, number| {
+            this.try_edit(|agent| Ok(agent.set_player(convert::player(number)?)?))
+        }),
+        ("get_player()", |this: &This| i64::from(this.agent.read(Agent::player))),
+    );
+    api.property(
         "max_cells",
         ("set_max_cells(count)", |this: &This, count| {
             not_negative(count).map(|count| this.agent.edit(|agent| agent.max_cells = count))

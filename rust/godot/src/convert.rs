@@ -76,6 +76,15 @@ pub fn layer(number: i64) -> Result<u8> {
     within("layer", number, 1..=32)
 }
 
+pub fn player(number: i64) -> Result<u8> {
+    within("player", number, 0..=63)
+}
+
+/// A float or an int.
+pub fn number(value: &Variant) -> Option<f64> {
+    value.try_to().or_else(|_| value.try_to::<i64>().map(|whole| whole as f64)).ok()
+}
+
 /// A mask of layers. One made with `~` is negative.
 pub fn layers(value: i64) -> Result<u32> {
     let (name, least, most) = ("mask of layers", -(1 << 32), u32::MAX.into());

@@ -2,8 +2,8 @@
 //! are the engine's. Numbers are promised, so a new value goes last.
 
 use fast_grid::{
-    CellShape, DiagonalMode, PathStatus, SearchStatus, TileLayout, TileOffsetAxis, TileShape,
-    compat::Heuristic,
+    CellShape, DiagonalMode, FloodKind, PathStatus, SearchStatus, TileLayout, TileOffsetAxis,
+    TileShape, compat::Heuristic,
 };
 
 use crate::astar_grid::PathMode;
@@ -114,5 +114,14 @@ impl ScriptEnum for SearchStatus {
         (Self::Found, "STATUS_FOUND"),
         (Self::Impossible, "STATUS_IMPOSSIBLE"),
         (Self::Cancelled, "STATUS_CANCELLED"),
+    ];
+}
+
+impl ScriptEnum for FloodKind {
+    const NAME: &str = "Kind";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Outward, "KIND_OUTWARD"),
+        (Self::Toward, "KIND_TOWARD"),
+        (Self::Away, "KIND_AWAY"),
     ];
 }

@@ -17,8 +17,24 @@ pub enum Error {
     BadElement { name: &'static str, index: usize, value: String, kind: &'static str },
     #[error("{given} values are more than the {most} that there is room for; pass a shorter array")]
     TooManyValues { given: usize, most: usize },
-    #[error("a {0} is not a search; pass what start_search() returned")]
+    #[error(
+        "a {0} is not a search; pass what start_search(), start_flood() or start_route() returned"
+    )]
     NotASearch(String),
+    #[error("{0} is no {1}; pass a cell as a {1}")]
+    NotACell(String, &'static str),
+    #[error(
+        "{0} is no list of seeds; pass an array of cells, or a dictionary from cells to starting costs"
+    )]
+    NotSeeds(String),
+    #[error("{0} cannot be called; pass a Callable that takes an id and the ids visited, or null")]
+    NotAValuer(String),
+    #[error(
+        "the value of event {0} came back as {1}; make the Callable take an id and the ids visited, and return a number"
+    )]
+    NotAValue(i64, String),
+    #[error("there are no cells to make an image of; give the map a region first")]
+    NoCells,
     #[error("there are {0} starts and {1} goals; pass one goal for each start")]
     UnevenTrips(usize, usize),
     #[error("the search has not come to cell {0}; ask is_visited() first")]

@@ -6,6 +6,8 @@ mod convert;
 mod engine;
 mod enums;
 mod error;
+mod events;
+mod field;
 mod grid_map;
 mod links;
 mod path;
@@ -14,6 +16,7 @@ mod scheduler;
 mod search;
 mod shared;
 mod space;
+mod task;
 mod world;
 
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
@@ -27,6 +30,8 @@ unsafe impl ExtensionLibrary for FastGrid {
         if stage == InitStage::Scene {
             agent::register();
             astar_grid::register();
+            events::register();
+            field::register();
             grid_map::register();
             path::register();
             scheduler::register();

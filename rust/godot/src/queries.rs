@@ -7,7 +7,7 @@ use crate::convert::{ids_of, places};
 use crate::engine::Api;
 use crate::error::{Error, Result};
 use crate::path::PathClass;
-use crate::search::{Driver, SearchClass};
+use crate::search::{SearchClass, Traveller};
 use crate::space::{Id, Space};
 
 pub fn register<S: Space>(api: &Api<S>) {
@@ -32,16 +32,20 @@ pub fn register<S: Space>(api: &Api<S>) {
         no_agent,
     );
     api.method_with("would_cut_off(cells, from, to, agent)", would_cut_off::<S>, no_agent);
-    for (signature, driver) in [
-        ("start_search(from, to, agent)", Driver::Caller),
-        ("request_path(from, to, agent)", Driver::Workers),
-    ] {
+    for (signature, is_on_workers) in
+        [("start_search(from, to, agent)", false), ("request_path(from, to, agent)", true)]
+    {
         let start = move |this: &S, from: S::Id, to: S::Id, agent| {
-            Some(S::Search::start(this.live().clone(), driver, [from, to].map(Id::place), agent))
+            Some(S::Search::start(
+                Traveller { live: this.live().clone(), agent },
+                [from, to].map(Id::place),
+                is_on_workers,
+            ))
         };
         api.method_with(signature, start, no_agent);
     }
     register_probes(api, no_agent);
+    crate::field::register_floods(api);
 }
 
 fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {

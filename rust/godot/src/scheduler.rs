@@ -8,8 +8,11 @@ use godot::prelude::*;
 use crate::convert::deadline;
 use crate::engine::{Api, Shortcut, impl_class};
 use crate::error::{Error, Result, not_negative};
-use crate::search::AnySearch;
+use crate::events::FastGridRoute;
+use crate::field::{FastGridField, FastGridWorldField};
+use crate::search::{FastGridSearch, FastGridWorldSearch};
 use crate::shared::Shared;
+use crate::task::Task;
 
 #[derive(GodotClass)]
 #[class(base = RefCounted, init, tool)]
@@ -21,7 +24,8 @@ pub struct FastGridScheduler {
 
 #[derive(Default)]
 struct Waiting {
-    rota: Rota<(InstanceId, AnySearch)>,
+    /// With what to do when each is done.
+    rota: Rota<(InstanceId, Box<dyn FnOnce()>)>,
     ids: HashSet<InstanceId>,
 }
 
@@ -46,14 +50,24 @@ pub fn register() {
 impl FastGridScheduler {
     fn add(&self, object: Option<Gd<RefCounted>>) -> Result<()> {
         let object = object.ok_or(Error::Null("what start_search() returned"))?;
-        let (id, object) = (object.instance_id(), AnySearch::of(object)?);
-        let search = object.shared();
+        let is_known = self.add_as::<FastGridSearch>(&object)
+            || self.add_as::<FastGridWorldSearch>(&object)
+            || self.add_as::<FastGridField>(&object)
+            || self.add_as::<FastGridWorldField>(&object)
+            || self.add_as::<FastGridRoute>(&object);
+        if is_known { Ok(()) } else { Err(Error::NotASearch(object.get_class().to_string())) }
+    }
+
+    /// Says whether the object is of that class.
+    fn add_as<T: Task>(&self, object: &Gd<RefCounted>) -> bool {
+        let Ok(task) = object.clone().try_cast::<T>() else { return false };
+        let (id, job) = (task.instance_id(), task.bind().work().job.clone());
         self.waiting.edit(|waiting| {
             if waiting.ids.insert(id) {
-                waiting.rota.add(search, (id, object));
+                waiting.rota.add(job, (id, Box::new(move || _ = task.bind().run(|_| true))));
             }
         });
-        Ok(())
+        true
     }
 
     /// Whether every search is done. Handlers run within the budget, and may add searches.
@@ -64,7 +78,7 @@ impl FastGridScheduler {
             waiting.ids.remove(&id);
             Some(done)
         }) {
-            done.after_callers_work();
+            done();
         }
         self.waiting.read(|waiting| waiting.rota.count() == 0)
     }

@@ -8,6 +8,7 @@ use godot::meta::Element;
 use godot::prelude::*;
 
 use crate::engine::{Class, Plain};
+use crate::field::FieldClass;
 use crate::path::PathClass;
 use crate::search::SearchClass;
 use crate::shared::Shared;
@@ -68,6 +69,7 @@ pub trait Space: Class {
     type Live: Live + 'static;
     type Path: PathClass<Id = Self::Id>;
     type Search: SearchClass<Path = Self::Path>;
+    type Field: FieldClass;
 
     fn live(&self) -> &Arc<Self::Live>;
 

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use crate::engine::{Api, Shortcut, Usage, impl_class};
 use crate::error::{Error, Result};
+use crate::field::FastGridWorldField;
 use crate::grid_map::FastGridMap;
 use crate::path::FastGridWorldPath;
 use crate::search::FastGridWorldSearch;
@@ -56,6 +57,7 @@ impl Space for FastGridWorld {
     type Live = Shared<Parts>;
     type Path = FastGridWorldPath;
     type Search = FastGridWorldSearch;
+    type Field = FastGridWorldField;
 
     fn live(&self) -> &Arc<Self::Live> {
         &self.parts

@@ -72,8 +72,13 @@ func test_a_unit_is_not_held_up_by_its_own_occupancy() -> void:
 			map.set_layer(cell, 1)
 		var path := map.find_path(Vector2i(1, 0), Vector2i(5, 0), unit)
 		same([path.cost, path.is_stale()], [4.0, false])
-		map.set_layer(Vector2i(4, 0), 1)
+		map.set_layer(Vector2i(1 + size, 0), 1)
+		check(path.is_stale() and path.is_blocked_from(0) and not path.is_blocked_from(1))
+		map.set_layer(Vector2i(1 + size, 0), 1, false)
+		map.set_solid(Vector2i(1, 0))
 		check(path.is_stale())
+		path.is_blocked_from(5)
+		refused(["index 5", "0 to 4"])
 
 
 func test_moving_occupancy_keeps_the_tables_and_the_answers_right() -> void:
@@ -109,7 +114,8 @@ func test_an_agent_can_have_tables_of_its_own() -> void:
 	check(map.is_baked() and map.is_baked(agents[1]))
 	check(is_equal_approx(map.find_path(Vector2i.ZERO, Vector2i(63, 63), agents[1]).cost, before))
 	agents[1].size = 2
-	map.bake_async(true, agents[1])
+	map.set_solid(Vector2i(0, 5))
+	agents.map(func(agent): map.bake_async(true, agent))
 	await map.bake_finished
 	check(map.is_baked(agents[1]) and map.is_baked(agents[0]))
 
@@ -149,3 +155,38 @@ func test_the_drop_in_grid_ignores_rules_as_the_engine_would() -> void:
 	for mode in 2:
 		grid.fast_path_mode = mode
 		same(grid.get_id_path(Vector2i(0, 0), Vector2i(3, 0)).size(), 4)
+	grid.fast_get_map().tile_shape = TileSet.TILE_SHAPE_HEXAGON
+	same(
+		[
+			grid.get_point_position(Vector2i(1, 0)),
+			grid.get_point_path(Vector2i(1, 0), Vector2i(1, 0))[0]
+		],
+		[Vector2(1, 0), Vector2(1, 0)]
+	)
+	grid.offset = Vector2.ONE
+	grid.update()
+	same(
+		[
+			grid.fast_get_map().tile_shape,
+			grid.fast_get_map().add_link(Vector2i(0, 0), Vector2i(3, 0), 0.0)
+		],
+		[0, 2]
+	)
+
+
+func test_a_large_agent_may_leave_the_stop_cells_that_it_starts_on() -> void:
+	var map := Maps.open(9, 3)
+	map.set_stop(Vector2i(2, 1))
+	same(map.find_path(Vector2i(0, 0), Vector2i(6, 0), Maps.agent({"size": 3})).cost, 6.0)
+
+
+func test_a_partial_path_under_a_cap_on_cells_makes_for_the_goal() -> void:
+	var map := Maps.open(200, 200)
+	map.fill_solid_region(Rect2i(100, 0, 1, 200))
+	map.set_stop(Vector2i(199, 199))
+	for case in [[INF, 99], [50.0, 35]]:
+		var agent := Maps.agent(
+			{"allow_partial_path": true, "max_cells": 1000, "max_cost": case[0]}
+		)
+		var search := map.start_search(Vector2i(0, 0), Vector2i(150, 150), agent)
+		same([search.finish().get_cells()[-1].x, search.get_step_count()], [case[1], 1000])

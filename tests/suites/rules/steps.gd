@@ -80,6 +80,10 @@ func test_a_map_wraps() -> void:
 		[cells([1, 0, 0, 0, 9, 0, 8, 0]), PackedInt32Array([1])]
 	)
 	same(map.find_path(Vector2i(0, 0), Vector2i(0, 9)).cost, 9.0)
+	map.set_edge_blocked(Vector2i(0, 5), Vector2i(9, 5))
+	map.region = Rect2i(0, 0, 10, 11)
+	check(map.is_edge_blocked(Vector2i(9, 5), Vector2i(0, 5)))
+	map.region = Rect2i(0, 0, 10, 10)
 	map.wrap_y = true
 	same(
 		[map.find_path(Vector2i(0, 0), Vector2i(9, 9)).cost, map.wrap_x, map.wrap_y],

@@ -47,9 +47,12 @@ impl AStarGrid {
         self.pending.map_or(self.map.region(), |(region, _)| region)
     }
 
-    /// The layout as last set.
+    /// The layout as last set. A tiling that was set on its map is no part of it.
     pub fn layout(&self) -> Layout {
-        self.pending.map_or(self.map.layout(), |(_, layout)| layout)
+        self.pending
+            .map_or(Layout { tiling: Default::default(), ..self.map.layout() }, |(_, layout)| {
+                layout
+            })
     }
 
     /// Whether the shape has changed since the last [`update`](Self::update).
@@ -147,17 +150,17 @@ impl AStarGrid {
     /// The position of a cell of a clean grid.
     pub fn position_of(&self, cell: Cell) -> Result<[f32; 2]> {
         self.cells()?.region().spot_of(cell)?;
-        Ok(self.map.layout().position_of(cell))
+        Ok(self.layout().position_of(cell))
     }
 
     /// The cells of `region` that are on the grid, row by row.
     pub fn point_data(&self, region: Region) -> Result<impl ExactSizeIterator<Item = PointData>> {
-        let state = self.cells()?.state();
-        Ok(state.region.clip(region).spots().map(|spot| {
+        let (state, layout) = (self.cells()?.state(), self.layout());
+        Ok(state.region.clip(region).spots().map(move |spot| {
             let id = state.region.cell_at(spot);
             PointData {
                 id,
-                position: state.layout.position_of(id),
+                position: layout.position_of(id),
                 solid: state.grid.solid().get(spot),
                 weight: state.grid.weights().get(spot),
             }

@@ -38,7 +38,7 @@ impl fmt::Display for Place {
 }
 
 /// A place that is known to exist.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Site {
     pub spot: Spot,
     pub floor: usize,
@@ -54,5 +54,19 @@ impl Site {
     #[inline]
     pub fn order(&self) -> (usize, i32, i32) {
         (self.floor, self.spot.y, self.spot.x)
+    }
+}
+
+impl Ord for Site {
+    #[inline]
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.order().cmp(&other.order())
+    }
+}
+
+impl PartialOrd for Site {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
     }
 }

@@ -3,7 +3,7 @@ use std::ops::{Add, Mul, Range, Sub};
 /// A cell counted from the region's top left corner, or the offset between two cells.
 ///
 /// A caller's `Cell` becomes a spot where its bounds are checked, and is not checked again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Zeroable)]
 pub(crate) struct Spot {
     pub x: i32,
     pub y: i32,
@@ -100,6 +100,22 @@ impl Window {
     #[inline]
     pub fn contains(&self, spot: Spot) -> bool {
         self.columns.contains(&spot.x) && self.rows.contains(&spot.y)
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let meet = |a: &Range<i32>, b: &Range<i32>| a.start < b.end && b.start < a.end;
+        meet(&self.columns, &other.columns) && meet(&self.rows, &other.rows)
+    }
+
+    /// Grows to hold another too.
+    #[inline]
+    pub fn include(&mut self, other: &Self) {
+        let both = |a: &Range<i32>, b: &Range<i32>| a.start.min(b.start)..a.end.max(b.end);
+        *self = Self {
+            columns: both(&self.columns, &other.columns),
+            rows: both(&self.rows, &other.rows),
+        };
     }
 
     /// Its top left spot.

@@ -30,12 +30,22 @@ impl Overlay {
         Self { terrain: Plane::new(size), layers: Plane::new(size), marks: Plane::new(size) }
     }
 
-    /// As [`Plane::moved`]. An edge stays if both its cells do.
-    pub fn moved(&self, size: Size, kept: &Window, shift: Spot) -> Result<Self> {
+    /// As [`Plane::moved`]. An edge stays if both its cells do. So does one across a seam, along
+    /// each axis that `is_unchanged`.
+    pub fn moved(
+        &self,
+        size: Size,
+        kept: &Window,
+        shift: Spot,
+        is_unchanged: [bool; 2],
+    ) -> Result<Self> {
+        let is_kept = |spot: Spot| {
+            (is_unchanged[0] || kept.columns.contains(&spot.x))
+                && (is_unchanged[1] || kept.rows.contains(&spot.y))
+        };
         let without_loose_edges = |spot: Spot, marks: u32| {
-            let leads_out = |&bit: &usize| {
-                !kept.contains(spot + Spot::new(bit as i32 % 5 - 2, bit as i32 / 5 - 2))
-            };
+            let leads_out =
+                |&bit: &usize| !is_kept(spot + Spot::new(bit as i32 % 5 - 2, bit as i32 / 5 - 2));
             set_bits((marks & EDGES).into())
                 .filter(leads_out)
                 .fold(marks, |marks, bit| marks ^ 1 << bit)

@@ -35,6 +35,14 @@ impl Map {
             .then(|| Mover::of(profile))
     }
 
+    /// Whether the tables of two agents would take each other's place.
+    pub(crate) fn bakes_alike(&self, one: &Agent, other: &Agent) -> bool {
+        match (self.baked_mover(one), self.baked_mover(other)) {
+            (Some(one), Some(other)) => one.profile().prices_alike(other.profile()),
+            (one, other) => one.is_none() && other.is_none(),
+        }
+    }
+
     pub(crate) fn build_tables(&self, agent: &Agent, progress: &mut Progress) -> Result<Tables> {
         Tables::check_limits(self.region())?;
         let Some(mover) = self.baked_mover(agent) else {

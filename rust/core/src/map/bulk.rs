@@ -30,7 +30,11 @@ impl Map {
             }
         }
         let weights = old.grid.weights().moved(size, &kept, shift, |_, weight| weight)?;
-        let overlay = old.overlay.moved(size, &kept, shift)?;
+        let is_unchanged = [
+            (shift.x, region.width) == (0, old.region.width),
+            (shift.y, region.height) == (0, old.region.height),
+        ];
+        let overlay = old.overlay.moved(size, &kept, shift, is_unchanged)?;
         let grid = Grid::from_parts(BitGrid::from_rows(size, &rows)?, weights);
         let state = self.edit();
         state.replace_cells(region, grid);

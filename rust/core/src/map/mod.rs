@@ -142,7 +142,8 @@ impl Map {
     /// Replaces every cell with an open one of weight 1, keeping the diagonal mode.
     pub(crate) fn rebuild(&mut self, region: Region, layout: Layout) -> Result<()> {
         let mut fresh = Self::new(region)?;
-        fresh.edit().layout = layout;
+        (fresh.edit().layout, fresh.edit().links) =
+            (layout, crate::Links::after(self.links().last_id()));
         fresh.set_diagonal_mode(self.diagonal_mode());
         *self = fresh;
         Ok(())

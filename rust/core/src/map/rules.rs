@@ -57,11 +57,18 @@ impl Map {
 
     /// Puts `cell` in a layer, or takes it out.
     pub fn set_layer(&mut self, cell: Cell, layer: u8, is_in: bool) -> Result<()> {
-        self.put_layers(self.region().spot_of(cell)?, layer_bit(layer)?, is_in)
+        let (spot, bit) = (self.region().spot_of(cell)?, layer_bit(layer)?);
+        put_bits(&mut self.edit().overlay.layers, spot, bit, is_in)
     }
 
-    pub(crate) fn put_layers(&mut self, spot: Spot, layers: u32, is_in: bool) -> Result<()> {
-        put_bits(&mut self.edit().overlay.layers, spot, layers, is_in)
+    pub(crate) fn clear_bits(&mut self, spot: Spot, layers: u32, marks: u32) -> Result<()> {
+        let overlay = &mut self.edit().overlay;
+        put_bits(&mut overlay.layers, spot, layers, false).and(put_bits(
+            &mut overlay.marks,
+            spot,
+            marks,
+            false,
+        ))
     }
 
     /// The same for the part of `region` that is on the map.

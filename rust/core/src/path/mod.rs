@@ -83,8 +83,13 @@ impl Path {
     }
 
     #[inline]
-    pub(crate) fn found_for(self, layout: Layout, mover: &Mover) -> Self {
-        if self.turns.is_empty() { self } else { Self { layout, mover: mover.clone(), ..self } }
+    pub(crate) fn found_for(self, layout: Layout, agent: &crate::Agent) -> Self {
+        let left_solid = self.left_solid && !agent.is_let_off;
+        if self.turns.is_empty() {
+            self
+        } else {
+            Self { layout, left_solid, mover: agent.mover.clone(), ..self }
+        }
     }
 
     /// How the query ended.

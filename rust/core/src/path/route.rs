@@ -60,7 +60,7 @@ impl Unrolled<'_> {
             Walker::new(Site { spot: lattice.on_map(lattice.spot(from))?, floor: self.floor });
         let may_leave = walker.at == self.start || !self.ways.footing(walker.at).ok()?.is_stop;
         let mut steps = 0..(to - from).longest();
-        // Over ground that costs nothing, a run could otherwise come back to a start that is a stop cell.
+        // Over ground that costs next to nothing, a run could otherwise come back to a start that is a stop cell.
         let take = |_| {
             walker.take(self.ways, Move::Step(direction)) == Ok(true) && walker.at != self.start
         };
@@ -73,9 +73,11 @@ impl Walk for Unrolled<'_> {
         self.cost(from, to).unwrap_or_default()
     }
 
-    /// Where turns cost, the search has already spared all that it should.
+    /// Where turns cost, the search has already spared all that it should. Over ground that costs
+    /// nothing, moving a run could tie the path in a loop.
     fn walk(self, from: Spot, to: Spot) -> Option<f64> {
-        (self.ways.mover.turn_cost == 0.0).then(|| self.cost(from, to))?
+        (self.ways.mover.turn_cost == 0.0 && self.ways.floors[self.floor].sheet.least_price > 0.0)
+            .then(|| self.cost(from, to))?
     }
 }
 
@@ -100,6 +102,25 @@ impl Retrace {
             walker: Walker::new(end),
             route: Route::default(),
         }
+    }
+
+    /// The path of these moves, the last first.
+    pub fn lay(
+        ways: &Ways,
+        start: Site,
+        moves: impl Iterator<Item = Move>,
+        goal: Place,
+    ) -> Result<Path> {
+        let mut retrace = Self::new(ways, start);
+        retrace.go_back(ways, start, None);
+        for by in moves {
+            match retrace.runs.last_mut() {
+                Some((last @ Move::Step(_), count)) if *last == by => *count += 1,
+                _ => retrace.runs.push((by, 1)),
+            }
+        }
+        while retrace.lay_next(ways)? {}
+        retrace.finish(ways, PathStatus::Found, goal)
     }
 
     /// Takes the site before and the move from there, or none at the start.
@@ -157,7 +178,8 @@ impl Retrace {
             turns: route.turns.iter().map(|&index| route.places[index].cell).collect(),
             goal,
             layout: route.layouts[start.floor],
-            left_solid: !ways.footing(start)?.is_open(),
+            left_solid: !ways.footing(start)?.is_open()
+                && !ways.mover.is_let_off(ways.floors[start.floor].map.state(), start.spot),
             mover: ways.mover.clone(),
             route: Some(route.into()),
         })

@@ -2,6 +2,7 @@
 
 use super::route::Walker;
 use super::{Path, step_length};
+use crate::error::check_range;
 use crate::map::State;
 use crate::rules::{Need, Ways};
 use crate::{Map, Result, World};
@@ -16,11 +17,18 @@ impl Path {
     pub fn is_stale_in(&self, world: &World) -> bool {
         match self.route.is_none() && Need::of(world, &self.mover) == Need::Nothing {
             true => self.is_stale_on_cells(world.floors()[0].state()),
-            false => !self.turns.is_empty() && !self.has_cost(self.cost_in(world.clone())),
+            false => !self.turns.is_empty() && !self.has_cost(self.cost_in(world.clone(), 0)),
         }
     }
 
-    /// The same, heeding only solids and weights.
+    /// Whether `world` now bars a step of what is left to an agent that has come to the cell at this
+    /// index. What it costs plays no part.
+    pub fn is_blocked_from(&self, index: usize, world: &World) -> Result<bool> {
+        check_range("index", index as i64, 0, self.places().len().max(1) as i64 - 1)?;
+        Ok(!self.turns.is_empty() && self.cost_in(world.clone(), index)?.is_none())
+    }
+
+    /// The same as [`is_stale`](Self::is_stale), heeding only solids and weights.
     pub(crate) fn is_stale_on_cells(&self, state: &State) -> bool {
         !self.turns.is_empty() && !self.has_cost(self.cost_on(state))
     }
@@ -44,14 +52,14 @@ impl Path {
         Ok(cost)
     }
 
-    fn cost_in(&self, mut world: World) -> Result<Option<f64>> {
-        let mut places = self.places();
+    fn cost_in(&self, mut world: World, index: usize) -> Result<Option<f64>> {
+        let mut places = self.places().skip(index);
         let from = places.next().unwrap_or_default();
-        let may_leave = self.mover.lift(&mut world, from)? || self.left_solid;
+        let may_leave = self.mover.lift(&mut world, from)? || (self.left_solid && index == 0);
         let ways = Ways::new(&world, &self.mover);
         let Some(start) = ways.site(from) else { return Ok(None) };
         let mut walker = Walker::new(start);
-        for (by, place) in self.moves().zip(places) {
+        for (by, place) in self.moves().skip(index).zip(places) {
             if !walker.take(&ways, by)? || ways.place(walker.at) != place {
                 return Ok(None);
             }

@@ -5,7 +5,7 @@ use crate::rules::{Ways, clearance};
 use crate::{Agent, Result, World};
 
 impl World {
-    fn site(&self, place: Place) -> Result<Site> {
+    pub(crate) fn site(&self, place: Place) -> Result<Site> {
         Ok(Site {
             spot: self.floor(place.floor)?.region().spot_of(place.cell)?,
             floor: place.floor as usize,

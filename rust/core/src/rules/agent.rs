@@ -63,7 +63,10 @@ pub struct Agent {
     /// The most cells that a search may take from its queue, or 0 for any number.
     pub max_cells: u64,
     max_cost: f64,
+    player: u8,
     pub(crate) mover: Mover,
+    /// Whether it may leave its start only because that is in a layer.
+    pub(crate) is_let_off: bool,
 }
 
 impl Default for Agent {
@@ -75,7 +78,9 @@ impl Default for Agent {
             cell_by_cell: false,
             max_cells: 0,
             max_cost: f64::INFINITY,
+            player: 0,
             mover: Mover::default(),
+            is_let_off: false,
         }
     }
 }
@@ -94,6 +99,16 @@ impl Agent {
     /// Sets that to a number from 0 up, or to infinity.
     pub fn set_max_cost(&mut self, cost: f64) -> Result<()> {
         check_cost(cost).map(|cost| self.max_cost = cost)
+    }
+
+    /// Whose it is, which decides the [events](crate::Event) that are open to it.
+    pub fn player(&self) -> u8 {
+        self.player
+    }
+
+    /// Sets that to a number from 0 to 63.
+    pub fn set_player(&mut self, player: u8) -> Result<()> {
+        check_range("player", player.into(), 0, 63).map(|()| self.player = player)
     }
 
     /// The side of the square of cells that it stands on. Its own cell is the top left one.
@@ -232,8 +247,12 @@ impl Agent {
     /// The agent as it starts from a place; see [`Mover::lift`].
     #[inline]
     pub(crate) fn setting_out(&self, world: &mut World, start: Place) -> Result<Self> {
-        let leave_solid_start = self.mover.lift(world, start)? || self.leave_solid_start;
-        Ok(Self { leave_solid_start, ..self.clone() })
+        let is_let_off = self.mover.lift(world, start)?;
+        Ok(Self {
+            leave_solid_start: self.leave_solid_start || is_let_off,
+            is_let_off,
+            ..self.clone()
+        })
     }
 
     /// Without all that has no bearing on what it can reach.

@@ -63,9 +63,7 @@ impl Source {
                 Some(last)
                     if last.rows.end == y && (x..x + TILE as i32).contains(&last.columns.start) =>
                 {
-                    last.columns =
-                        last.columns.start.min(columns.start)..last.columns.end.max(columns.end);
-                    last.rows.end += 1;
+                    last.include(&Window { columns, rows: y..y + 1 });
                 }
                 _ => windows.push(Window { columns, rows: y..y + 1 }),
             }

@@ -40,6 +40,13 @@ pub(crate) struct Passage {
     pub id: i64,
 }
 
+impl Passage {
+    #[inline]
+    pub fn end(&self, is_last: bool) -> Place {
+        if is_last { self.to } else { self.from }
+    }
+}
+
 /// The links of a map or a world. Ids count up from 1, and none is used twice.
 #[derive(Clone, Default)]
 pub struct Links(Option<Arc<Table>>);
@@ -48,8 +55,8 @@ pub struct Links(Option<Arc<Table>>);
 struct Table {
     by_id: BTreeMap<i64, Link>,
     last_id: i64,
-    /// In the order of the places that they start from.
-    passages: OnceLock<Arc<[Passage]>>,
+    /// In the order of the places where they start, and of those where they end.
+    passages: [OnceLock<Arc<[Passage]>>; 2],
 }
 
 impl Links {
@@ -117,23 +124,43 @@ impl Links {
 
     fn edit(&mut self) -> &mut Table {
         let table = Arc::make_mut(self.0.get_or_insert_default());
-        table.passages.take();
+        table.passages = Default::default();
         table
+    }
+
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
     }
 
     #[inline]
     pub(crate) fn passages(&self) -> &[Passage] {
-        self.0.as_ref().map_or(&[], |table| table.passages.get_or_init(|| self.list_passages()))
+        self.passages_by(false)
     }
 
-    /// Those that start in some rows of a floor.
-    pub(crate) fn passages_from(&self, floor: i32, rows: Range<i32>) -> &[Passage] {
-        let all = self.passages();
-        let first = |y| all.partition_point(|passage| passage.from.order() < (floor, y, i32::MIN));
-        &all[first(rows.start)..first(rows.end)]
+    #[inline]
+    fn passages_by(&self, by_end: bool) -> &[Passage] {
+        self.0.as_ref().map_or(&[], |table| {
+            table.passages[usize::from(by_end)].get_or_init(|| self.list_passages(by_end))
+        })
     }
 
-    fn list_passages(&self) -> Arc<[Passage]> {
+    /// Those that start, or else end, in some rows of a floor.
+    #[inline]
+    pub(crate) fn passages_at(&self, floor: i32, rows: Range<i32>, by_end: bool) -> &[Passage] {
+        let all = self.passages_by(by_end);
+        let rest = &all[all.partition_point(|passage| {
+            passage.end(by_end).order() < (floor, rows.start, i32::MIN)
+        })..];
+        let is_within =
+            |passage: &Passage| passage.end(by_end).order() < (floor, rows.end, i32::MIN);
+        if rest.first().is_some_and(is_within) {
+            &rest[..rest.partition_point(is_within)]
+        } else {
+            &[]
+        }
+    }
+
+    fn list_passages(&self, by_end: bool) -> Arc<[Passage]> {
         let mut passages = Vec::new();
         for (id, Link { from, to, cost, is_one_way, .. }) in
             self.iter().filter(|(_, link)| link.is_enabled)
@@ -141,7 +168,7 @@ impl Links {
             passages.push(Passage { from, to, cost, id });
             passages.extend((!is_one_way).then_some(Passage { from: to, to: from, cost, id }));
         }
-        passages.sort_by_key(|passage| passage.from.order());
+        passages.sort_by_key(|passage| passage.end(by_end).order());
         passages.into()
     }
 }

@@ -6,6 +6,7 @@
 mod agent;
 mod changes;
 mod links;
+mod moves;
 mod paint;
 mod patch;
 mod profile;
@@ -19,6 +20,7 @@ mod ways;
 pub use agent::Agent;
 pub(crate) use agent::Mover;
 pub use links::{Link, Links};
+pub(crate) use moves::Neighbour;
 pub(crate) use paint::clearance;
 pub(crate) use patch::{Footing, Patch};
 pub(crate) use profile::{Profile, layer_bit};

@@ -10,7 +10,7 @@ use super::changes::around;
 use super::paint::Painter;
 use super::view::View;
 use super::{Footing, Mover, Patch};
-use crate::geometry::{Lattice, Spot};
+use crate::geometry::{Lattice, Spot, Window};
 use crate::grid::{TILE, parts_by_tile, place_in_tile, tile_window};
 use crate::map::State;
 use crate::{Map, Result, Tables, memory};
@@ -64,13 +64,11 @@ impl Sheet {
 
     /// The sheet for another state, with all of this one's work that still holds.
     fn updated(&self, state: &State, tables: Option<&Tables>) -> Option<Self> {
-        let changes =
-            self.painter.source.changes(state, self.painter.mover.profile().heeded_layers())?;
+        let (changes, reach) = self.changes(state)?;
         let mut sheet = Self::new(self.painter.moved_on(state), tables);
         sheet.view.follow(&self.view, &self.painter, &changes);
         sheet.rows.clone_from(&self.rows);
-        let (reach, has_patches) =
-            (self.painter.step_reach(), sheet.rows.iter().any(|row| row.get().is_some()));
+        let has_patches = sheet.rows.iter().any(|row| row.get().is_some());
         for window in changes
             .iter()
             .filter(|_| has_patches)
@@ -84,6 +82,14 @@ impl Sheet {
             }
         }
         Some(sheet)
+    }
+
+    /// Windows that cover each cell that differs in another state, and how far that bears on footings.
+    pub fn changes(&self, state: &State) -> Option<(Vec<Window>, i32)> {
+        Some((
+            self.painter.source.changes(state, self.painter.mover.profile().heeded_layers())?,
+            self.painter.step_reach(),
+        ))
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::links::Passage;
 use super::{Footing, Links, Mover, Sheet};
 use crate::geometry::{Cell, Direction, Lattice, Place, Site, Spot, Window};
+use crate::grid::STOP;
 use crate::map::State;
 use crate::{Map, Result, World};
 
@@ -43,9 +44,7 @@ impl Need {
     #[inline]
     pub fn of(world: &World, mover: &Mover) -> Self {
         match world.floors() {
-            [map] if map.links().passages().is_empty() && world.links().passages().is_empty() => {
-                Self::on_floor(map.state(), mover)
-            }
+            [map] if !world.has_links() => Self::on_floor(map.state(), mover),
             _ => Self::Ways,
         }
     }
@@ -67,14 +66,17 @@ pub(crate) struct Hop {
     pub by: Move,
 }
 
+#[derive(Clone)]
 pub(crate) struct Floor {
     pub map: Map,
     pub sheet: Arc<Sheet>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Ways {
     pub floors: SmallVec<[Floor; 1]>,
     links: Links,
+    pub has_links: bool,
     pub mover: Mover,
 }
 
@@ -84,6 +86,7 @@ impl Ways {
         Self {
             floors: world.floors().iter().map(floor).collect(),
             links: world.links().clone(),
+            has_links: world.has_links(),
             mover: mover.clone(),
         }
     }
@@ -165,9 +168,16 @@ impl Ways {
 
     /// Each move out of a site that is allowed, as [`take`](Self::take) gives it.
     pub fn moves(&self, from: Site) -> Result<SmallVec<[(Site, f64); 8]>> {
-        let steps = self.footing(from)?.exits.map(Move::Step);
-        let all = steps.chain(self.hops_from(from.floor, from.spot.window()).map(|hop| hop.by));
-        all.filter_map(|by| self.take(from, by).transpose()).collect()
+        let steps = self
+            .footing(from)?
+            .exits
+            .filter_map(|step| self.take(from, Move::Step(step)).transpose());
+        let hops = self.hops_from(from.floor, from.spot.window());
+        steps
+            .chain(hops.filter_map(|hop| {
+                self.may_enter(hop.to).map(|may| may.then_some((hop.to, hop.cost))).transpose()
+            }))
+            .collect()
     }
 
     /// What it costs to follow one move with another.
@@ -202,19 +212,39 @@ impl Ways {
 
     /// Those that start in a window of a floor.
     pub fn hops_from(&self, floor: usize, window: Window) -> impl Iterator<Item = Hop> {
+        self.hops_at(floor, window, false)
+    }
+
+    pub(super) fn has_links_of(&self, other: &Self) -> bool {
+        let mut floors = self.floors.iter().zip(&other.floors);
+        self.links.is_copy_of(&other.links)
+            && floors.all(|(own, other)| own.map.links().is_copy_of(other.map.links()))
+    }
+
+    /// Those that start there, or else end there.
+    #[inline]
+    pub(super) fn hops_at(
+        &self,
+        floor: usize,
+        window: Window,
+        by_end: bool,
+    ) -> impl Iterator<Item = Hop> {
         let (map, corner) = (&self.floors[floor].map, window.corner());
         let Cell { x: left, y: top } = map.region().cell_at(corner);
         let (columns, rows) =
             (left..left + window.columns.len() as i32, top..top + window.rows.len() as i32);
         let own = map
             .links()
-            .passages_from(0, rows.clone())
+            .passages_at(0, rows.clone(), by_end)
             .iter()
             .map(move |passage| (passage, Some(floor)));
         let all = own.chain(
-            self.links.passages_from(floor as i32, rows).iter().map(|passage| (passage, None)),
+            self.links
+                .passages_at(floor as i32, rows, by_end)
+                .iter()
+                .map(|passage| (passage, None)),
         );
-        all.filter(move |(passage, _)| columns.contains(&passage.from.cell.x))
+        all.filter(move |(passage, _)| columns.contains(&passage.end(by_end).cell.x))
             .filter_map(|(passage, owner)| self.hop(passage, owner))
     }
 }
@@ -226,33 +256,49 @@ impl Mover {
         Window { columns: 0..side, rows: 0..side }.spots()
     }
 
-    /// An agent is not held up by the layers that it starts on, since it is often on one itself.
-    /// This takes them from under a body, and says whether a single cell may be left as it is.
+    /// Whether it stands on one cell, and nothing but a layer blocks this one.
+    pub fn is_let_off(&self, state: &State, spot: Spot) -> bool {
+        let profile = self.profile();
+        state.overlay.layers.get(spot) & profile.blocking_layers() != 0
+            && !profile.has_body()
+            && profile.terrain_cost(state.overlay.terrain.get(spot)) < f32::INFINITY
+            && !state.grid.blocked().get(spot)
+    }
+
+    /// An agent is not held up by the layers and stop cells that it starts on, since it is often on
+    /// one itself. This takes them from under a body, and says whether a single cell [is let
+    /// off](Self::is_let_off).
     #[inline]
     pub fn lift(&self, world: &mut World, start: Place) -> Result<bool> {
-        let (profile, Ok(map)) = (self.profile(), world.floor(start.floor)) else {
-            return Ok(false);
-        };
-        let (state, blocking) = (map.state(), profile.blocking_layers());
-        let Some(spot) = (state.overlay.layers.present() & blocking != 0)
-            .then(|| state.region.spot_of(start.cell).ok())
-            .flatten()
+        let (profile, Ok(state)) = (self.profile(), world.floor(start.floor).map(Map::state))
         else {
             return Ok(false);
         };
-        let is_held = |spot: &Spot| state.overlay.layers.get(*spot) & blocking != 0;
-        if !profile.has_body() {
-            let is_banned = profile.terrain_cost(state.overlay.terrain.get(spot)) == f32::INFINITY;
-            return Ok(is_held(&spot) && !is_banned && !state.grid.blocked().get(spot));
+        if !state.region.contains(start.cell) {
+            return Ok(false);
         }
-        let lattice = state.lattice();
-        let held: Vec<Spot> = self
-            .body()
-            .filter_map(|offset| lattice.shifted(spot, offset))
-            .filter(is_held)
-            .collect();
-        for spot in held {
-            world.floor_mut(start.floor)?.put_layers(spot, blocking, false)?;
+        let spot = state.region.spot_of(start.cell)?;
+        if !profile.has_body() {
+            return Ok(self.is_let_off(state, spot));
+        }
+        // One cell can always be left, stop or not.
+        let (layers, marks) = match profile.size {
+            1 => (profile.blocking_layers(), 0),
+            _ => (profile.blocking_layers() | profile.stopping_layers, STOP),
+        };
+        if state.overlay.layers.present() & layers | state.overlay.marks.present() & marks != 0 {
+            let is_held = |&spot: &Spot| {
+                state.overlay.layers.get(spot) & layers | state.overlay.marks.get(spot) & marks != 0
+            };
+            let lattice = state.lattice();
+            let held: Vec<Spot> = self
+                .body()
+                .filter_map(|offset| lattice.shifted(spot, offset))
+                .filter(is_held)
+                .collect();
+            held.into_iter().try_for_each(|spot| {
+                world.floor_mut(start.floor)?.clear_bits(spot, layers, marks)
+            })?;
         }
         Ok(false)
     }

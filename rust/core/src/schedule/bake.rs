@@ -63,6 +63,11 @@ impl Bake {
         Ok(bake)
     }
 
+    /// Whether it builds the tables that would be built for this agent.
+    pub fn is_for(&self, agent: &Agent) -> bool {
+        self.0.map.bakes_alike(&self.0.agent, agent)
+    }
+
     /// The tables. It waits for them, or builds them here if no worker has begun.
     pub fn finish(self) -> Result<Tables> {
         self.0.build(&|_| {}, &self.0.is_dropped)

@@ -3,11 +3,13 @@
 mod auto_bake;
 mod bake;
 mod batch;
+mod job;
 mod rota;
 mod workers;
 
 pub(crate) use auto_bake::AutoBake;
 pub use bake::Bake;
+pub use job::{Job, SharedJob, SharedSearch};
 pub use rota::{Budget, Rota};
 pub(crate) use workers::drop_elsewhere;
-pub use workers::{SharedSearch, shut_down};
+pub use workers::shut_down;

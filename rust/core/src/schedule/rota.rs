@@ -1,9 +1,12 @@
 //! Shares one budget among many searches.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::SharedSearch;
+use parking_lot::Mutex;
+
+use super::{Job, SharedJob};
 
 /// While the searches under way hold more than this, only the one that holds most goes on.
 const MOST_BYTES: usize = 128 << 20;
@@ -29,7 +32,7 @@ pub struct Rota<T> {
 }
 
 struct Turn<T> {
-    search: SharedSearch,
+    search: Arc<Mutex<dyn Job>>,
     tag: T,
     bytes: usize,
 }
@@ -41,9 +44,9 @@ impl<T> Default for Rota<T> {
 }
 
 impl<T> Rota<T> {
-    /// Puts a search at the back.
-    pub fn add(&mut self, search: SharedSearch, tag: T) {
-        self.turns.push_back(Turn { search, tag, bytes: 0 });
+    /// Puts a search, or any other job, at the back.
+    pub fn add<J: Job>(&mut self, search: SharedJob<J>, tag: T) {
+        self.turns.push_back(Turn { search: search.0, tag, bytes: 0 });
     }
 
     /// The number of searches that have not been handed back.
@@ -68,7 +71,8 @@ impl<T> Rota<T> {
                 self.turns.swap(0, largest);
             }
             let turn = self.turns.front_mut()?;
-            let (is_done, bytes) = turn.search.with(|search| {
+            let (is_done, bytes) = {
+                let mut search = turn.search.lock();
                 let is_done = match budget {
                     Budget::Steps(0) => return None,
                     Budget::Steps(left) => {
@@ -84,10 +88,10 @@ impl<T> Rota<T> {
                     }
                 };
                 if is_done {
-                    search.cancel();
+                    search.release();
                 }
-                Some((is_done, search.bytes_used()))
-            })?;
+                (is_done, search.bytes_used())
+            };
             self.bytes = self.bytes - std::mem::replace(&mut turn.bytes, bytes) + bytes;
             if is_done {
                 self.is_draining = false;

@@ -3,12 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
-
-use crate::Search;
 
 struct Workers {
     pool: ThreadPool,
@@ -71,38 +68,5 @@ pub fn shut_down() {
         stop.store(true, Ordering::Relaxed);
         drop(pool);
         threads.into_iter().for_each(|thread| drop(thread.join()));
-    }
-}
-
-/// A search that any thread may advance, look into or cancel.
-#[derive(Clone)]
-pub struct SharedSearch(Arc<Mutex<Search>>);
-
-impl SharedSearch {
-    /// Shares a search.
-    pub fn new(search: Search) -> Self {
-        Self(Arc::new(Mutex::new(search)))
-    }
-
-    /// Runs `call` while no other thread has the search.
-    pub fn with<R>(&self, call: impl FnOnce(&mut Search) -> R) -> R {
-        call(&mut self.0.lock())
-    }
-
-    /// Has a worker run it to its end, free its memory and call `when_done`.
-    pub fn run_in_background(&self, when_done: impl FnOnce() + Send + 'static) {
-        const SLICE: Duration = Duration::from_micros(200);
-        let shared = self.clone();
-        spawn(move |stop| {
-            let mut search = shared.0.lock();
-            while !stop.load(Ordering::Relaxed) && !search.advance_until(Instant::now() + SLICE) {
-                MutexGuard::bump(&mut search);
-            }
-            search.cancel();
-            drop(search);
-            if !stop.load(Ordering::Relaxed) {
-                when_done();
-            }
-        });
     }
 }

@@ -95,8 +95,25 @@ pub(crate) fn load_weights(grid: &Grid, corner: Spot, weights: &mut Square<f32>)
 type Row = [f64x2; SIDE / 2];
 
 /// Lowers `costs` until no step within the block improves any.
-#[inline(never)]
+#[inline]
 pub(crate) fn settle(mode: DiagonalMode, costs: &mut Costs, weights: &Square<f32>) {
+    settle_as::<false>(mode, costs, weights);
+}
+
+/// The same, for costs that may be of going from each cell. A step then pays for the cell that it
+/// spreads from.
+#[inline]
+pub(crate) fn settle_either_way(
+    mode: DiagonalMode,
+    is_back: bool,
+    costs: &mut Costs,
+    weights: &Square<f32>,
+) {
+    if is_back { settle_as::<true>(mode, costs, weights) } else { settle(mode, costs, weights) }
+}
+
+#[inline(never)]
+fn settle_as<const BACK: bool>(mode: DiagonalMode, costs: &mut Costs, weights: &Square<f32>) {
     let wide: [Row; SIDE] = from_fn(|y| {
         from_fn(|x| f64x2::from_array([weights[y][2 * x].into(), weights[y][2 * x + 1].into()]))
     });
@@ -104,15 +121,17 @@ pub(crate) fn settle(mode: DiagonalMode, costs: &mut Costs, weights: &Square<f32
         weights.as_flattened().iter().fold(false, |any, &weight| any | (weight == f32::INFINITY))
     };
     match mode {
-        DiagonalMode::Never => settle_in::<1>(&mut costs.0, &wide),
-        DiagonalMode::AtLeastOneWalkable if has_walls() => settle_in::<2>(&mut costs.0, &wide),
-        DiagonalMode::OnlyIfNoObstacles if has_walls() => settle_in::<3>(&mut costs.0, &wide),
-        _ => settle_in::<0>(&mut costs.0, &wide),
+        DiagonalMode::Never => settle_in::<1, BACK>(&mut costs.0, &wide),
+        DiagonalMode::AtLeastOneWalkable if has_walls() => {
+            settle_in::<2, BACK>(&mut costs.0, &wide)
+        }
+        DiagonalMode::OnlyIfNoObstacles if has_walls() => settle_in::<3, BACK>(&mut costs.0, &wide),
+        _ => settle_in::<0, BACK>(&mut costs.0, &wide),
     }
 }
 
 #[inline(never)]
-fn settle_in<const MODE: usize>(costs: &mut [Row; SIDE], weights: &[Row; SIDE]) {
+fn settle_in<const MODE: usize, const BACK: bool>(costs: &mut [Row; SIDE], weights: &[Row; SIDE]) {
     const ROWS: u32 = (1 << SIDE) - 1;
     // A bit for each row that has changed since it was last swept down, up, and along itself.
     let (mut to_pass, mut to_level) = ([ROWS; 2], ROWS);
@@ -129,11 +148,11 @@ fn settle_in<const MODE: usize>(costs: &mut [Row; SIDE], weights: &[Row; SIDE]) 
             if to_pass[way] >> y & 1 == 0 {
                 continue;
             }
-            if to_level >> y & 1 != 0 && level(&mut costs[y], &weights[y]) {
+            if to_level >> y & 1 != 0 && level::<BACK>(&mut costs[y], &weights[y]) {
                 to_pass[1 - way] |= 1 << y;
             }
             if next < SIDE {
-                let changed = u32::from(pass::<MODE>(costs, weights, y, next)) << next;
+                let changed = u32::from(pass::<MODE, BACK>(costs, weights, y, next)) << next;
                 (to_pass, to_level) = (to_pass.map(|rows| rows | changed), to_level | changed);
             }
             to_level &= !(1 << y);
@@ -155,18 +174,28 @@ fn any_below(a: &Row, b: &Row) -> bool {
     (0..SIDE / 2).fold(f64x2::ZERO, |any, x| any | a[x].simd_lt(b[x])).any()
 }
 
+/// Infinity where a cell is blocked, and else the cost as it is.
+#[inline(always)]
+fn barred(row: Row, weights: &Row) -> Row {
+    let far = f64x2::splat(FAR);
+    from_fn(|x| row[x].fast_max(weights[x].simd_eq(far) & far))
+}
+
 /// Steps along a row, both ways, and says whether any improved it.
 #[inline(always)]
-fn level(row: &mut Row, weights: &Row) -> bool {
-    let sources = beside(*row);
-    let improves = any_below(&from_fn(|x| sources[x] + weights[x]), row);
+fn level<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
+    let with_weights = |row: Row| -> Row { from_fn(|x| row[x] + weights[x]) };
+    let candidates =
+        if BACK { barred(beside(with_weights(*row)), weights) } else { with_weights(beside(*row)) };
+    let (improves, wide) = (any_below(&candidates, row), weights);
     if improves {
         let (costs, weights): ([f64; SIDE], &[f64; SIDE]) =
             (bytemuck::cast(*row), bytemuck::cast_ref(weights));
         let run = |cost: &mut f64, x: usize| {
-            *cost += weights[x];
-            *cost = if *cost < costs[x] { *cost } else { costs[x] };
-            *cost
+            let offered = if BACK { *cost } else { *cost + weights[x] };
+            let least = if offered < costs[x] { offered } else { costs[x] };
+            *cost = if BACK { least + weights[x] } else { least };
+            least
         };
         let (mut rightward, mut leftward) = (FAR, FAR);
         let from_left: Row = from_fn(|x| {
@@ -176,35 +205,37 @@ fn level(row: &mut Row, weights: &Row) -> bool {
             let [second, first] = [run(&mut leftward, 2 * x + 1), run(&mut leftward, 2 * x)];
             row[x] = from_left[x].fast_min(f64x2::from_array([first, second]));
         }
+        if BACK {
+            *row = barred(*row, wide);
+        }
     }
     improves
 }
 
 /// Steps from one row into the next, and says whether any improved it.
 #[inline(always)]
-fn pass<const MODE: usize>(
+fn pass<const MODE: usize, const BACK: bool>(
     costs: &mut [Row; SIDE],
     weights: &[Row; SIDE],
     from: usize,
     to: usize,
 ) -> bool {
-    let (source, far) = (costs[from], f64x2::splat(FAR));
-    // Infinity where the cell of row `y` is blocked, and else the cost as it is.
-    let barred_by = |y: usize, row: Row| -> Row {
-        from_fn(|x| row[x].fast_max(weights[y][x].simd_eq(far) & far))
-    };
+    let (source, known, far) = (costs[from], costs[to], f64x2::splat(FAR));
+    let barred_by = |y: usize, row: Row| barred(row, &weights[y]);
+    let aslant = |y: usize, row: Row| -> Row { from_fn(|x| row[x] + weights[y][x] * DIAGONAL) };
+    let leaving = if BACK { aslant(from, source) } else { source };
     let diagonal = match DiagonalMode::ALL[MODE] {
-        DiagonalMode::Always => beside(source),
+        DiagonalMode::Always => beside(leaving),
         DiagonalMode::Never => [far; _],
         DiagonalMode::AtLeastOneWalkable => {
-            let (one, other) = (beside(barred_by(to, source)), barred_by(from, beside(source)));
+            let (one, other) = (beside(barred_by(to, leaving)), barred_by(from, beside(leaving)));
             from_fn(|x| one[x].fast_min(other[x]))
         }
-        DiagonalMode::OnlyIfNoObstacles => barred_by(from, beside(barred_by(to, source))),
+        DiagonalMode::OnlyIfNoObstacles => barred_by(from, beside(barred_by(to, leaving))),
     };
-    let (known, weights) = (costs[to], &weights[to]);
-    let candidates: Row =
-        from_fn(|x| (source[x] + weights[x]).fast_min(diagonal[x] + weights[x] * DIAGONAL));
+    let (diagonal, paid) = if BACK { (diagonal, from) } else { (aslant(to, diagonal), to) };
+    let candidates: Row = from_fn(|x| (source[x] + weights[paid][x]).fast_min(diagonal[x]));
+    let candidates = if BACK { barred_by(to, candidates) } else { candidates };
     costs[to] = from_fn(|x| candidates[x].fast_min(known[x]));
     any_below(&candidates, &known)
 }

@@ -56,12 +56,12 @@ impl Metric {
 }
 
 #[derive(Default)]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     floors: Vec<(Metric, Vec<Target>)>,
     /// No estimate is higher. It stands for the routes that the targets leave out.
     pub cap: f64,
     /// For each tile in turn, the targets that can be the best for one of its cells.
-    pub shortlists: Vec<Target>,
+    pub(super) shortlists: Vec<Target>,
 }
 
 impl Estimate {
@@ -151,7 +151,7 @@ impl Estimate {
     }
 
     /// Lists the targets for the cells of a window.
-    pub fn shortlist(
+    pub(super) fn shortlist(
         &mut self,
         lattice: &Lattice,
         floor: usize,

@@ -30,6 +30,8 @@ pub(crate) struct Queue {
     /// The room in all the buckets.
     room: usize,
     has_dropped: bool,
+    /// Counted by [`tighten_after`](Self::tighten_after).
+    visits: usize,
 }
 
 impl Default for Queue {
@@ -44,6 +46,7 @@ impl Default for Queue {
             beyond: BinaryHeap::new(),
             room: 0,
             has_dropped: false,
+            visits: 0,
         }
     }
 }
@@ -57,7 +60,7 @@ impl Queue {
                 .for_each(|bit| self.buckets[index * 64 + bit].clear());
         }
         self.beyond.clear();
-        (self.front, self.has_dropped) = (0, false);
+        (self.front, self.has_dropped, self.visits) = (0, false, 0);
         (self.floor, self.width, self.per_unit) = (first, width, (1.0 / width).min(1e200));
     }
 
@@ -86,13 +89,41 @@ impl Queue {
     /// An entry near the front whose key is below `limit`. Any others met on the way are dropped.
     #[inline(always)]
     pub fn pop_below(&mut self, limit: f64) -> Option<u32> {
+        self.pop_with_key(limit).map(|(_, id)| id)
+    }
+
+    /// The same, with its key.
+    #[inline(always)]
+    pub fn pop_with_key(&mut self, limit: f64) -> Option<(f64, u32)> {
         loop {
             match self.buckets[self.front % BUCKETS].pop() {
-                Some(entry) if entry.key < limit => return Some(entry.id),
+                Some(entry) if entry.key < limit => return Some((entry.key, entry.id)),
                 Some(_) => self.has_dropped = true,
                 None => self.move_on(limit)?,
             }
         }
+    }
+
+    /// Counts a visit to one of so many nodes. Where many routes differ by less than a bucket, loose
+    /// order can reopen nodes without end, so at two visits for each the order becomes exact.
+    #[inline(always)]
+    pub fn tighten_after(&mut self, nodes: usize) {
+        self.visits += 1;
+        if self.visits > 2 * nodes && self.width > 0.0 {
+            self.tighten();
+        }
+    }
+
+    #[cold]
+    fn tighten(&mut self) {
+        let entries = self.buckets.iter_mut().flat_map(|bucket| bucket.drain(..));
+        self.beyond.extend(entries.map(|Entry { key, id }| Reverse((key.to_bits(), id))));
+        (self.occupied, self.floor, self.width, self.per_unit) = ([0; _], -1.0, 0.0, 1e200);
+    }
+
+    /// No more than any key in it, if none was pushed below one that had been taken.
+    pub fn least(&self) -> f64 {
+        (self.floor - self.width) * (1.0 - 1e-9)
     }
 
     /// Whether a limit has cut anything off.
@@ -134,8 +165,10 @@ impl Queue {
         let mut rest = self.clone();
         std::iter::from_fn(|| rest.pop_below(f64::INFINITY)).collect()
     }
+}
 
-    pub fn bytes(&self) -> usize {
+impl super::Scratch for Queue {
+    fn bytes(&self) -> usize {
         size_of_val(&*self.buckets) + size_of::<Entry>() * (self.room + self.beyond.capacity())
     }
 }

@@ -10,11 +10,11 @@ use std::ops::Range;
 use wide::f64x4;
 
 use super::estimate::{Estimate, Metric};
-use super::{Pages, Pool, Queue, Scratch};
+use super::{Pages, Pool, Queue, Scratch, SiteTable};
 use crate::geometry::{Direction, Directions, Lattice, Site, Spot, Window};
-use crate::grid::{TILE, TILE_CELLS, place_in_tile, tile_of, tile_window};
+use crate::grid::{TILE, TILE_CELLS, place_in_tile, tile_window};
 use crate::rules::{Move, Patch, Ways};
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
 pub(crate) static WAVES: Pool<Wave> = Pool::new();
 
@@ -31,9 +31,6 @@ const GOAL: u8 = 1 << 5;
 const MOUTH: u8 = 1 << 6;
 
 struct Floor {
-    /// The place of its first tile in `slots`, and its width in tiles.
-    first: usize,
-    across: usize,
     /// What to add, wrapping, to a place in a tile for each neighbour's, by parity.
     strides: [[u16; 8]; 2],
     /// The cost of turning from each direction to each, where turns cost.
@@ -41,14 +38,12 @@ struct Floor {
 }
 
 impl Floor {
-    fn new(first: usize, lattice: &Lattice, turn_cost: f64) -> Self {
+    fn new(lattice: &Lattice, turn_cost: f64) -> Self {
         let stride = |offset: Spot| (offset.y * TILE as i32 + offset.x) as u16;
         let turn = |from, to| {
             turn_cost * lattice.turn(Direction::from_index(from), Direction::from_index(to))
         };
         Self {
-            first,
-            across: lattice.size.in_squares(TILE).0,
             strides: lattice.offsets.map(|offsets| offsets.map(stride)),
             turns: (0..if turn_cost > 0.0 { 8 } else { 0 })
                 .map(|from| from_fn(|to| turn(from, to)))
@@ -59,8 +54,6 @@ impl Floor {
 
 struct Tile {
     corner: Site,
-    /// Its place in `slots`.
-    index: usize,
     patch: triomphe::Arc<Patch>,
     /// The spots, counted from the corner, whose neighbours all lie in it.
     inner: Window,
@@ -89,8 +82,7 @@ pub(crate) struct Wave {
     /// 0, or 3 for eight lanes.
     lane_bits: u32,
     floors: Vec<Floor>,
-    /// For each tile of each floor, its place in `tiles` plus 1, or 0 if it is untouched.
-    slots: Vec<u32>,
+    sites: SiteTable,
     tiles: Vec<Tile>,
     costs: Pages<f64>,
     states: Pages<u8>,
@@ -101,7 +93,7 @@ pub(crate) struct Wave {
 impl Scratch for Wave {
     fn bytes(&self) -> usize {
         self.queue.bytes()
-            + size_of_val(&self.slots[..])
+            + self.sites.bytes()
             + self.costs.bytes()
             + self.states.bytes()
             + self.tiles.len() * size_of::<Patch>()
@@ -118,16 +110,12 @@ impl Wave {
         max_cost: f64,
         exact: bool,
     ) -> Result<()> {
-        self.tiles.drain(..).for_each(|tile| self.slots[tile.index] = 0);
+        self.sites.reset(ways)?;
+        self.tiles.clear();
         self.floors.clear();
-        let mut count = 0;
-        for lattice in ways.floors.iter().map(|floor| floor.sheet.lattice()) {
-            self.floors.push(Floor::new(count, lattice, ways.mover.turn_cost));
-            count += self.floors[self.floors.len() - 1].across * lattice.size.in_squares(TILE).1;
-        }
-        if self.slots.len() < count {
-            self.slots = memory::zeroed(count)?;
-        }
+        self.floors.extend(
+            ways.floors.iter().map(|floor| Floor::new(floor.sheet.lattice(), ways.mover.turn_cost)),
+        );
         self.arrivals.clear();
         self.goals.clear();
         self.goals.extend(goals);
@@ -153,22 +141,10 @@ impl Wave {
         1 << self.lane_bits
     }
 
-    #[inline]
-    fn index_of(&self, site: Site) -> usize {
-        let Floor { first, across, .. } = self.floors[site.floor];
-        first + tile_of(site.spot, across)
-    }
-
-    #[inline]
-    fn find(&self, site: Site) -> Option<usize> {
-        let slot = self.slots[self.index_of(site)].checked_sub(1)?;
-        Some(slot as usize * TILE_CELLS + place_in_tile(site.spot))
-    }
-
     /// The number of a cell. Its nodes are numbered from that times the lanes.
     #[inline]
     fn cell(&mut self, ways: &Ways, site: Site) -> Result<usize> {
-        self.find(site).map_or_else(|| self.add_tile(ways, site), Ok)
+        self.sites.find(site).map_or_else(|| self.add_tile(ways, site), Ok)
     }
 
     #[cold]
@@ -203,11 +179,9 @@ impl Wave {
         let (metric, targets) = self.estimate.shortlist(lattice, site.floor, &window);
         let whole =
             Window { columns: 0..window.columns.len() as i32, rows: 0..window.rows.len() as i32 };
-        let (corner, index, inner) =
-            (site.at(window.corner()), self.index_of(site), whole.grown(-lattice.reach));
-        self.tiles.push(Tile { corner, index, patch: patch.clone(), inner, metric, targets });
-        self.slots[index] = self.tiles.len() as u32;
-        Ok(first + place_in_tile(site.spot))
+        let (corner, inner) = (site.at(window.corner()), whole.grown(-lattice.reach));
+        self.tiles.push(Tile { corner, patch: patch.clone(), inner, metric, targets });
+        Ok(self.sites.add(site))
     }
 
     /// Opens a node at a new cost.
@@ -236,6 +210,7 @@ impl Wave {
                 continue;
             }
             *state &= !OPEN;
+            self.queue.tighten_after((self.tiles.len() * TILE_CELLS) << self.lane_bits);
             let (state, site, cost) = (*state, self.site(node), self.costs[node as usize]);
             self.current = Some(site);
             if state & GOAL != 0 {
@@ -367,9 +342,7 @@ impl Wave {
 
     #[inline]
     pub fn site(&self, node: u32) -> Site {
-        let cell = node as usize >> self.lane_bits;
-        let corner = self.tiles[cell / TILE_CELLS].corner;
-        corner.at(corner.spot + Spot::new((cell % TILE) as i32, (cell / TILE % TILE) as i32))
+        self.sites.site(node as usize >> self.lane_bits)
     }
 
     /// The node before this one on its path, and the move from there; none for the start.
@@ -383,12 +356,15 @@ impl Wave {
             if self.lane_bits > 0 { (node as usize, way_back) } else { (way_back, 0) };
         let direction = Direction::from_index(direction);
         let spot = ways.lattice(site.floor).neighbour(site.spot, direction.opposite())?;
-        Some(((self.find(site.at(spot))? << self.lane_bits | lane) as u32, Move::Step(direction)))
+        Some((
+            (self.sites.find(site.at(spot))? << self.lane_bits | lane) as u32,
+            Move::Step(direction),
+        ))
     }
 
     /// The cheapest node of a cell that it has come to.
     pub fn reached(&self, site: Site) -> Option<Reached> {
-        let first = self.find(site)? << self.lane_bits;
+        let first = self.sites.find(site)? << self.lane_bits;
         let node = (first..first + self.lanes())
             .min_by(|&a, &b| self.costs[a].total_cmp(&self.costs[b]))?;
         let (cost, is_open) = (self.costs[node], self.states[node] & OPEN != 0);
@@ -400,12 +376,8 @@ impl Wave {
     }
 
     /// The corner of each tile that it has touched.
-    pub fn corners(&self) -> impl Iterator<Item = Site> {
-        (0..).map_while(|index| self.corner(index))
-    }
-
-    pub fn corner(&self, index: usize) -> Option<Site> {
-        Some(self.tiles.get(index)?.corner)
+    pub fn corners(&self) -> &[Site] {
+        self.sites.corners()
     }
 
     pub fn bytes_used(&self) -> usize {

@@ -364,9 +364,16 @@ impl Graph {
         for under in
             home.body().filter(|_| !is_small).filter_map(|at| shift(home.map, start.cell, at))
         {
-            for layer in (1..=32).filter(|layer| home.blocking(under) >> (layer - 1) & 1 != 0) {
-                world.floor_mut(start.floor).unwrap().set_layer(under, layer, false).unwrap();
+            let (map, stops) = (
+                world.floor_mut(start.floor).unwrap(),
+                if agent.size() > 1 { agent.stopping_layers() } else { 0 },
+            );
+            for layer in
+                (1..=32).filter(|layer| (home.blocking(under) | stops) >> (layer - 1) & 1 != 0)
+            {
+                map.set_layer(under, layer, false).unwrap();
             }
+            map.set_stop(under, agent.size() == 1 && map.is_stop(under).unwrap()).unwrap();
         }
         let judge = |floor| Judge { map: world.floor(floor).unwrap(), agent };
         let mut nodes = HashMap::new();
@@ -478,6 +485,28 @@ impl Graph {
             }
         }
         costs
+    }
+
+    /// The places from which an event is visited.
+    pub fn stands(
+        &self,
+        world: &World,
+        agent: &Agent,
+        at: Place,
+        is_approached: bool,
+    ) -> Vec<Place> {
+        let judge = Judge { map: world.floor(at.floor).unwrap(), agent };
+        let covers: Vec<_> = judge
+            .body()
+            .filter_map(|(i, j)| shift(judge.map, at.cell, (-i, -j)))
+            .map(|cell| Place { cell, ..at })
+            .collect();
+        let leads_on = |node: &Node| {
+            node.arcs.iter().any(|arc| arc.bearing.is_some() && covers.contains(&arc.to))
+        };
+        let beside =
+            self.nodes.iter().filter(|(place, node)| !covers.contains(place) && leads_on(node));
+        if is_approached { beside.map(|(&place, _)| place).collect() } else { covers }
     }
 
     /// The places at which a path meets a goal.

@@ -165,8 +165,9 @@ impl<F> Method<F> {
     }
 }
 
+/// Logs why a call was refused, and gives the empty value of its result's type.
 #[cold]
-fn report<C: Class, T: Default>(method: &str, problem: &dyn std::fmt::Display) -> T {
+pub fn report<C: Class, T: Default>(method: &str, problem: &dyn std::fmt::Display) -> T {
     godot_error!("{}.{method}: {problem}.", C::class_id());
     T::default()
 }

@@ -9,6 +9,7 @@
 mod api;
 mod deferred;
 mod enums;
+mod image;
 mod instance;
 mod method;
 mod script;
@@ -18,7 +19,9 @@ pub use api::Api;
 pub use deferred::Deferred;
 pub use enums::{Enum, ScriptEnum};
 pub use godot::register::info::PropertyUsageFlags as Usage;
+pub use image::Image;
 pub(crate) use instance::impl_class;
 pub use instance::{Class, Counted, Shortcut};
+pub use method::report;
 pub use script::ScriptMethod;
 pub use variant::{Plain, dictionary_array, plain_array};

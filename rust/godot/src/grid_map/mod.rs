@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use crate::convert::{self, region};
 use crate::engine::{self, Api, ScriptEnum, Shortcut, Usage, impl_class};
 use crate::error::Result;
+use crate::field::FastGridField;
 use crate::path::FastGridPath;
 use crate::search::FastGridSearch;
 use crate::shared::{Cells, Shared, Unread};
@@ -24,7 +25,7 @@ pub struct FastGridMap {
     base: Base<Resource>,
     shortcut: Shortcut,
     cells: Cells,
-    baking: Mutex<Option<baking::Baking>>,
+    baking: Mutex<Vec<baking::Baking>>,
     unread: Unread,
 }
 
@@ -135,6 +136,7 @@ impl Space for FastGridMap {
     type Live = Shared<AStarGrid>;
     type Path = FastGridPath;
     type Search = FastGridSearch;
+    type Field = FastGridField;
 
     #[inline]
     fn live(&self) -> &Cells {
@@ -161,7 +163,7 @@ impl FastGridMap {
             base,
             shortcut: Shortcut::default(),
             cells,
-            baking: None.into(),
+            baking: Mutex::default(),
             unread: Unread::default(),
         })
     }

@@ -154,6 +154,7 @@ impl Kernel for CellSearch {
                 continue;
             }
             *steps -= 1;
+            self.frontier.queue.tighten_after(self.tiles.nodes());
             let Some(by_flanks) = by_flanks.as_ref().filter(|_| node.is_inner()) else {
                 self.expand_on_border(state, spot, g, trip)?;
                 continue;

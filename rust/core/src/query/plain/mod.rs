@@ -63,7 +63,7 @@ impl Machine for PlainSearch {
         }
         *steps = self.steps;
         let Phase::Done(path) = &mut self.phase else { return Ok(None) };
-        Ok(Some(std::mem::take(path).found_for(self.layout, &self.agent.mover)))
+        Ok(Some(std::mem::take(path).found_for(self.layout, &self.agent)))
     }
 
     fn is_at_rest(&self) -> bool {

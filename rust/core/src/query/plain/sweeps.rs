@@ -63,6 +63,7 @@ impl Kernel for BlockSearch {
                 frontier.passes(&trip.goals, goal, block.cost(goal));
             }
             frontier.current = Some(block.entry);
+            frontier.queue.tighten_after(2 * blocks.count() as usize);
             if guide.is_some()
                 && frontier.found.is_none()
                 && *visits > MOST_VISITS * u64::from(blocks.count())

@@ -34,7 +34,10 @@ impl Ends {
                 continue;
             } else if agent.stop_beside_solid_goal {
                 problem = PathStatus::Unreachable;
-                ends.approach(ways, site, goal)?;
+                ways.ends_beside(site, |end| {
+                    ends.may_end_on(ways, end)
+                        .map(|may_end| ends.goals.extend(may_end.then_some((end, goal))))
+                })?;
             } else {
                 problem = PathStatus::GoalSolid;
             }
@@ -47,31 +50,6 @@ impl Ends {
 
     pub fn may_end_on(&self, ways: &Ways, site: Site) -> Result<bool> {
         Ok(site == self.start || ways.may_enter(site)?)
-    }
-
-    /// Adds the sites from which the agent covers a blocked goal, or could with one more step.
-    fn approach(&mut self, ways: &Ways, site: Site, goal: Place) -> Result<()> {
-        let lattice = ways.lattice(site.floor);
-        for cover in ways
-            .mover
-            .body()
-            .filter_map(|offset| Some(site.at(lattice.shifted(site.spot, offset * -1)?)))
-        {
-            if ways.footing(cover)?.is_open() {
-                self.goals.extend(self.may_end_on(ways, cover)?.then_some((cover, goal)));
-                continue;
-            }
-            for back in lattice.directions {
-                let Some(beside) = lattice.neighbour(cover.spot, back).map(|spot| site.at(spot))
-                else {
-                    continue;
-                };
-                if self.may_end_on(ways, beside)? && ways.exit(beside, back.opposite())?.is_some() {
-                    self.goals.push((beside, goal));
-                }
-            }
-        }
-        Ok(())
     }
 
     /// The asked goal that a path ends on, or else beside, or else closest to.

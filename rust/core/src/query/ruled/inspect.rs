@@ -33,7 +33,7 @@ impl Inspect for RuledSearch {
     }
 
     fn nearby(&self) -> Vec<Place> {
-        let corners = self.wave.iter().flat_map(|wave| wave.corners());
+        let corners = self.wave.iter().flat_map(|wave| wave.corners()).copied();
         let tiles = corners
             .map(|corner| (corner, tile_window(corner.spot, self.ways.lattice(corner.floor).size)));
         tiles

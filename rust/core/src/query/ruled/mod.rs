@@ -41,9 +41,16 @@ enum Phase {
     Tracing(Retrace, Option<u32>),
 }
 
+/// With a cap on cells, a partial path comes from the one wave that is bound for the goal. That must
+/// go on where no goal lies within the cap on cost.
+fn has_one_try(agent: &Agent) -> bool {
+    agent.allow_partial_path && agent.max_cells > 0
+}
+
 impl RuledSearch {
     pub fn new(ways: Ways, ends: Ends, agent: Agent) -> Self {
-        let has_asked_areas = !areas::have_a_say(&ways) || ends.goals.is_empty();
+        let has_asked_areas =
+            !areas::have_a_say(&ways) || ends.goals.is_empty() || has_one_try(&agent);
         Self {
             ways,
             ends,
@@ -63,7 +70,7 @@ impl RuledSearch {
             &self.ways,
             self.ends.start,
             aim.iter().copied(),
-            self.agent.max_cost(),
+            if has_one_try(&self.agent) { f64::INFINITY } else { self.agent.max_cost() },
             self.agent.cell_by_cell,
         )?;
         (self.aim, self.steps, self.phase) = (aim, 0, Phase::Seeking);
@@ -81,7 +88,7 @@ impl RuledSearch {
         let mut left = allowed;
         let is_over = wave.advance(&self.ways, &mut left)?;
         (self.steps, *steps) = (self.steps + allowed - left, *steps + allowed - left);
-        if let Some(node) = wave.found.filter(|_| is_over) {
+        if let Some(node) = wave.found.filter(|_| is_over && !has_one_try(&self.agent)) {
             self.phase = Phase::Tracing(Retrace::new(&self.ways, wave.site(node)), Some(node));
         } else if is_over {
             let is_cut_short = wave.queue.has_dropped() && self.agent.max_cost().is_finite();
@@ -102,10 +109,17 @@ impl RuledSearch {
         self.has_asked_areas = true;
         if !self.agent.allow_partial_path {
             return Ok(Some(Path::none(reason)));
-        } else if !self.aim.is_empty() && reason != PathStatus::CellLimit {
+        } else if !self.aim.is_empty() && !has_one_try(&self.agent) {
             return self.set_out(Vec::new());
         }
-        self.phase = Phase::FindingReached(Closest::new(), 0);
+        let wave = self.wave.as_ref().expect("it has set out");
+        let found = wave.found.filter(|&node| {
+            wave.reached(wave.site(node)).is_some_and(|goal| goal.cost <= self.agent.max_cost())
+        });
+        self.phase = match found {
+            Some(node) => Phase::Tracing(Retrace::new(&self.ways, wave.site(node)), Some(node)),
+            None => Phase::FindingReached(Closest::new(), 0),
+        };
         Ok(None)
     }
 
@@ -140,7 +154,7 @@ impl Machine for RuledSearch {
                 let reached = |site| {
                     wave.reached(site).filter(|reached| reached.cost <= self.agent.max_cost())
                 };
-                if let Some(corner) = wave.corner(std::mem::replace(done, *done + 1)) {
+                if let Some(&corner) = wave.corners().get(std::mem::replace(done, *done + 1)) {
                     for &goal in &ends.asked {
                         closest
                             .offer_tile(ways, corner, goal, |site| Ok(reached(site).is_some()))?;

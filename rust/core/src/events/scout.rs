@@ -1,0 +1,151 @@
+//! Finds the events within a route's budget, and picks the posts that it may stop at.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Route;
+use super::list::List;
+use super::plan::{Post, Visit};
+use super::table::Entry;
+use crate::Result;
+use crate::geometry::Site;
+use crate::rules::Ways;
+
+/// The most visits that a route chooses among, and the most cells of blocking events looked past.
+const MOST_VISITS: usize = 128;
+/// Past this many posts, each visit is made from its cheapest cell only.
+const MOST_POSTS: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Scout {
+    /// The cheapest entry for each event and cell, with the blocking event that it lies behind.
+    found: BTreeMap<(u32, Site), (Entry, Option<u32>)>,
+    /// The gates to look past, by the bits of their cost.
+    gates: BTreeSet<(u64, Site, u32)>,
+    passed: BTreeSet<Site>,
+    /// The events that have a gate.
+    openers: BTreeSet<u32>,
+    /// Whether a limit has left anything out.
+    pub is_cut_short: bool,
+}
+
+impl Scout {
+    /// Takes in the entries from the start, or from a gate at some cost. A gate is any stop cell that
+    /// a route may go on from, once it has visited the event there.
+    pub fn note(
+        &mut self,
+        entries: &[Entry],
+        so_far: f64,
+        behind: Option<u32>,
+        may_pass: impl Fn(&Entry) -> bool,
+    ) {
+        for entry in entries.iter().map(|entry| Entry { cost: entry.cost + so_far, ..*entry }) {
+            if self
+                .found
+                .get(&(entry.id, entry.site))
+                .is_none_or(|(known, _)| entry.cost < known.cost)
+            {
+                self.found.insert((entry.id, entry.site), (entry, behind));
+                if may_pass(&entry) {
+                    self.gates.insert((entry.cost.to_bits(), entry.site, entry.id));
+                    self.openers.insert(entry.id);
+                }
+            }
+        }
+    }
+
+    /// The next gate to look past, with its cost and its event.
+    pub fn next_gate(&mut self) -> Option<(Site, f64, u32)> {
+        let (bits, site, id) = std::iter::from_fn(|| self.gates.pop_first())
+            .find(|&(_, site, _)| self.passed.insert(site))?;
+        self.is_cut_short |= self.passed.len() > MOST_VISITS;
+        (!self.is_cut_short).then_some((site, f64::from_bits(bits), id))
+    }
+
+    /// Second visits come last. `bare` has none of the events' stop cells.
+    pub fn choose(
+        &mut self,
+        list: &List,
+        bare: &Ways,
+        player: u8,
+        has_valuer: bool,
+    ) -> Result<(Vec<Visit>, Vec<Post>)> {
+        let mut cheapest = BTreeMap::<u32, (Entry, Option<u32>)>::new();
+        for &(entry, behind) in self
+            .found
+            .values()
+            .filter(|(entry, _)| entry.is_stand && list.listed(entry.id).is_open_to(player))
+        {
+            let known = cheapest.entry(entry.id).or_insert((entry, behind));
+            *known = if entry.cost < known.0.cost { (entry, behind) } else { *known };
+        }
+        let is_worth_a_look =
+            |&id: &u32| has_valuer || list.listed(id).value > 0.0 || self.openers.contains(&id);
+        let mut ranked: Vec<u32> = cheapest.keys().copied().filter(is_worth_a_look).collect();
+        let promise =
+            |id: &u32| (list.listed(*id).value.max(0.0) + 1e-9) / (1.0 + cheapest[id].0.cost);
+        ranked.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+
+        // Each event brings those that it lies behind.
+        let mut chosen = BTreeSet::new();
+        for &id in &ranked {
+            let chain = std::iter::successors(Some(id), |id| cheapest.get(id)?.1)
+                .take_while(|id| !chosen.contains(id));
+            let chain: BTreeSet<u32> =
+                chain.take(MOST_VISITS + 1).filter(|id| cheapest.contains_key(id)).collect();
+            if chosen.len() + chain.len() <= MOST_VISITS {
+                chosen.extend(chain);
+            }
+        }
+        let mut visits: Vec<_> = chosen
+            .iter()
+            .map(|&id| Visit { id, value: list.listed(id).value, after: None })
+            .collect();
+        let again = chosen
+            .iter()
+            .enumerate()
+            .filter(|&(_, &id)| has_valuer && list.listed(id).is_repeatable);
+        visits.extend(
+            again
+                .map(|(first, &id)| Visit { id, value: 0.0, after: Some(first) })
+                .take(MOST_VISITS - chosen.len()),
+        );
+
+        let mut held = BTreeMap::<Site, Option<u128>>::new();
+        for (entry, _) in self.found.values().filter(|(entry, _)| entry.is_gate) {
+            let (held_by, number) = (
+                held.entry(entry.site).or_insert(Some(0)),
+                visits.iter().position(|visit| visit.id == entry.id),
+            );
+            *held_by = held_by.zip(number).map(|(others, number)| others | 1 << number);
+        }
+        let post = |entry: &Entry, visit| Post {
+            site: entry.site,
+            visit,
+            held_by: held.get(&entry.site).copied().unwrap_or(Some(0)),
+            cost: entry.cost,
+        };
+        let entries = |id: u32| {
+            self.found
+                .range((id, Site::default())..(id + 1, Site::default()))
+                .map(|(_, (entry, _))| entry)
+        };
+        let has_room = visits.len() <= Route::MAX_EXACT_VISITS
+            && visits.iter().map(|visit| 2 * entries(visit.id).count()).sum::<usize>()
+                <= MOST_POSTS;
+        let mut posts = Vec::new();
+        for (number, visit) in visits.iter().enumerate() {
+            let stands = entries(visit.id).filter(|entry| {
+                entry.is_stand && (has_room || entry.site == cheapest[&visit.id].0.site)
+            });
+            posts.extend(stands.map(|entry| post(entry, Some(number))));
+            let mut gates: Vec<_> =
+                entries(visit.id).filter(|entry| entry.is_gate && visit.after.is_none()).collect();
+            gates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            for gate in gates.into_iter().take(if has_room { usize::MAX } else { 1 }) {
+                posts.extend((!bare.footing(gate.site)?.is_stop).then(|| post(gate, None)));
+            }
+        }
+        self.is_cut_short |= !has_room;
+        Ok((visits, posts))
+    }
+}

@@ -1,0 +1,155 @@
+//! Floods a weighted map a block at a time, by the sweeps that searches use.
+
+use super::labels::{FAR, Labels};
+use crate::geometry::{Site, Size, Spot};
+use crate::grid::{TILE, TILE_CELLS};
+use crate::movement::Ground;
+use crate::search::{
+    BlockCosts, PITCH, Queue, SIDE, block_counts, load_weights, settle_either_way,
+};
+use crate::{Result, memory};
+
+pub(super) struct BlockFlood {
+    counts: Size,
+    is_toward: bool,
+    /// For each block, the complement of the bits of its key in the queue, or 0 if it is not there.
+    waiting: Vec<u64>,
+}
+
+/// The parts of a block that lie in one tile each: the first spot, the columns and the rows.
+fn parts(
+    size: Size,
+    corner: Spot,
+) -> impl Iterator<Item = (Site, std::ops::Range<usize>, std::ops::Range<usize>)> {
+    let cut = |first: i32, length: i32| {
+        let (count, room) = (SIDE.min((length - first) as usize), TILE - first as usize % TILE);
+        [0..count.min(room), room..count].into_iter().filter(|span| !span.is_empty())
+    };
+    cut(corner.y, size.height).flat_map(move |rows| {
+        cut(corner.x, size.width).map(move |columns| {
+            (
+                Site {
+                    spot: corner + Spot::new(columns.start as i32, rows.start as i32),
+                    floor: 0,
+                },
+                columns,
+                rows.clone(),
+            )
+        })
+    })
+}
+
+impl BlockFlood {
+    pub fn new(size: Size, is_toward: bool) -> Result<Self> {
+        let counts = block_counts(size);
+        Ok(Self { counts, is_toward, waiting: memory::zeroed(counts.cells())? })
+    }
+
+    /// Queues each block that holds a spot.
+    pub fn wake(&mut self, queue: &mut Queue, spot: Spot, cost: f64) {
+        let span = |at: i32| (at - 1).max(0) / PITCH as i32..at / PITCH as i32 + 1;
+        span(spot.y)
+            .for_each(|y| span(spot.x).for_each(|x| self.queue(queue, Spot::new(x, y), cost)));
+    }
+
+    #[inline]
+    fn queue(&mut self, queue: &mut Queue, block: Spot, cost: f64) {
+        if cost < FAR && self.counts.contains(block) {
+            let index = (block.y * self.counts.width + block.x) as usize;
+            if !cost.to_bits() > self.waiting[index] {
+                self.waiting[index] = !cost.to_bits();
+                queue.push(cost, index as u32);
+            }
+        }
+    }
+
+    /// True once it is over.
+    pub fn spread(
+        &mut self,
+        ground: Ground,
+        labels: &mut Labels,
+        queue: &mut Queue,
+        limit: f64,
+        steps: &mut u64,
+    ) -> Result<bool> {
+        let (size, mut weights) = (ground.grid.size(), [[0.0; SIDE]; SIDE]);
+        while *steps > 0 {
+            let Some((key, index)) = queue.pop_with_key(FAR) else { return Ok(true) };
+            if self.waiting[index as usize] != !key.to_bits() {
+                continue;
+            }
+            (self.waiting[index as usize], *steps) = (0, *steps - 1);
+            let block =
+                Spot::new(index as i32 % self.counts.width, index as i32 / self.counts.width);
+            let (corner, mut costs) = (block * PITCH as i32, BlockCosts::FAR);
+            for (first, columns, rows) in parts(size, corner) {
+                let Some(cell) = labels.sites.find(first) else { continue };
+                for (row, own) in
+                    costs[rows].iter_mut().zip(labels.page(cell)[cell % TILE_CELLS..].chunks(TILE))
+                {
+                    copy(&mut row[columns.clone()], own);
+                }
+            }
+            let before = sides(&costs);
+            load_weights(ground.grid, corner, &mut weights);
+            settle_either_way(ground.mode, self.is_toward, &mut costs, &weights);
+            if limit < FAR {
+                costs
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .for_each(|cost| *cost = if *cost < limit { *cost } else { FAR });
+            }
+            for (first, columns, rows) in parts(size, corner) {
+                let has_costs = || {
+                    costs[rows.clone()]
+                        .iter()
+                        .any(|row| row[columns.clone()].iter().any(|&cost| cost < FAR))
+                };
+                if labels.sites.find(first).is_some() || has_costs() {
+                    let cell = labels.cell(first)?;
+                    for (row, own) in costs[rows]
+                        .iter()
+                        .zip(labels.page_mut(cell)[cell % TILE_CELLS..].chunks_mut(TILE))
+                    {
+                        copy(&mut own[..columns.len()], &row[columns.start..]);
+                    }
+                }
+            }
+            let beyond = [Spot::new(0, -1), Spot::new(0, 1), Spot::new(-1, 0), Spot::new(1, 0)];
+            for ((old, new), step) in before.iter().zip(&sides(&costs)).zip(beyond) {
+                let lowered = |at: usize| if new[at] < old[at] { new[at] } else { FAR };
+                self.queue(
+                    queue,
+                    block + step,
+                    (0..SIDE)
+                        .map(lowered)
+                        .fold(FAR, |least, cost| if cost < least { cost } else { least }),
+                );
+                for (at, x) in [(0, -1), (PITCH, 1)].into_iter().filter(|_| step.x == 0) {
+                    self.queue(queue, block + step + Spot::new(x, 0), lowered(at));
+                }
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Fills `to`. A whole row is the usual case, and needs no call.
+#[inline(always)]
+fn copy(to: &mut [f64], from: &[f64]) {
+    match to.len() {
+        SIDE => to.copy_from_slice(&from[..SIDE]),
+        length => to.copy_from_slice(&from[..length]),
+    }
+}
+
+/// The top, bottom, left and right.
+#[inline(always)]
+fn sides(costs: &BlockCosts) -> [[f64; SIDE]; 4] {
+    [
+        costs[0],
+        costs[PITCH],
+        std::array::from_fn(|y| costs[y][0]),
+        std::array::from_fn(|y| costs[y][PITCH]),
+    ]
+}

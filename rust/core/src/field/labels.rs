@@ -1,0 +1,121 @@
+//! A cost for each cell that a flood has come to, or for each of its eight lanes where turns cost.
+
+use parking_lot::Mutex;
+
+use crate::geometry::Site;
+use crate::grid::TILE_CELLS;
+use crate::rules::Ways;
+use crate::search::SiteTable;
+use crate::{Error, Result};
+
+pub(super) const FAR: f64 = f64::INFINITY;
+
+type Page = Box<[f64; TILE_CELLS]>;
+
+/// The pages of fields that are gone. Fresh memory takes longer to touch than to flood.
+static SPARE: Mutex<Vec<Page>> = Mutex::new(Vec::new());
+const MOST_SPARE: usize = (64 << 20) / (TILE_CELLS * size_of::<f64>());
+
+#[derive(Default)]
+pub(super) struct Labels {
+    pub sites: SiteTable,
+    /// 0, or 3 for eight lanes.
+    pub lane_bits: u32,
+    pages: Vec<Page>,
+}
+
+impl Drop for Labels {
+    fn drop(&mut self) {
+        if !self.pages.is_empty() {
+            let mut spare = SPARE.lock();
+            let room = MOST_SPARE - spare.len();
+            spare.extend(self.pages.drain(self.pages.len().saturating_sub(room)..));
+        }
+    }
+}
+
+impl Labels {
+    pub fn new(ways: &Ways, lane_bits: u32) -> Result<Self> {
+        let mut sites = SiteTable::default();
+        sites.reset(ways).map(|()| Self { sites, lane_bits, pages: Vec::new() })
+    }
+
+    /// The number of a cell, whose tile is added if need be.
+    #[inline(always)]
+    pub fn cell(&mut self, site: Site) -> Result<usize> {
+        self.sites.find(site).map_or_else(|| self.add_tile(site), Ok)
+    }
+
+    #[cold]
+    fn add_tile(&mut self, site: Site) -> Result<usize> {
+        // A queue's id holds a cell's number and a direction.
+        u32::try_from((self.cell_count() + TILE_CELLS) << 3).map_err(|_| Error::OutOfMemory)?;
+        while self.pages.len() < (self.sites.corners().len() + 1) << self.lane_bits {
+            let spare = SPARE.lock().pop();
+            let mut page =
+                spare.map_or_else(bytemuck::try_zeroed_box, Ok).map_err(|()| Error::OutOfMemory)?;
+            page.fill(FAR);
+            self.pages.push(page);
+        }
+        Ok(self.sites.add(site))
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.sites.corners().len() * TILE_CELLS
+    }
+
+    /// The tile of a cell, where there are no lanes.
+    #[inline(always)]
+    pub fn page(&self, cell: usize) -> &[f64; TILE_CELLS] {
+        &self.pages[cell / TILE_CELLS]
+    }
+
+    #[inline(always)]
+    pub fn page_mut(&mut self, cell: usize) -> &mut [f64; TILE_CELLS] {
+        &mut self.pages[cell / TILE_CELLS]
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self, cell: usize) -> &[f64] {
+        let node = cell << self.lane_bits;
+        &self.pages[node / TILE_CELLS][node % TILE_CELLS..][..1 << self.lane_bits]
+    }
+
+    #[inline(always)]
+    pub fn lanes_mut(&mut self, cell: usize) -> &mut [f64] {
+        let node = cell << self.lane_bits;
+        &mut self.pages[node / TILE_CELLS][node % TILE_CELLS..][..1 << self.lane_bits]
+    }
+
+    /// The cost of a cell's cheapest lane.
+    #[inline(always)]
+    pub fn least(&self, cell: usize) -> f64 {
+        match self.lane_bits {
+            0 => self.page(cell)[cell % TILE_CELLS],
+            _ => self.lanes(cell).iter().copied().fold(FAR, f64::min),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, site: Site) -> f64 {
+        self.sites.find(site).map_or(FAR, |cell| self.least(cell))
+    }
+
+    /// The number and cost of each cell of one tile that has one.
+    #[inline]
+    pub fn in_tile(&self, tile: usize) -> impl Iterator<Item = (usize, f64)> {
+        (tile * TILE_CELLS..(tile + 1) * TILE_CELLS)
+            .map(|cell| (cell, self.least(cell)))
+            .filter(|&(_, cost)| cost < FAR)
+    }
+
+    /// The same for every tile.
+    #[inline]
+    pub fn all(&self) -> impl Iterator<Item = (usize, f64)> {
+        (0..self.sites.corners().len()).flat_map(|tile| self.in_tile(tile))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.sites.bytes() + self.pages.len() * size_of::<[f64; TILE_CELLS]>()
+    }
+}

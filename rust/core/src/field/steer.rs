@@ -1,0 +1,204 @@
+//! Directions for a crowd.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+
+use super::Field;
+use super::flood::Flood;
+use super::labels::FAR;
+use crate::geometry::{Cell, Direction, Layout, Place, Site, Spot, TileShape};
+use crate::grid::TILE_CELLS;
+use crate::rules::Move;
+use crate::{DiagonalMode, Result};
+
+/// A cell's heading: the direction of its step in the low bits, and these flags.
+const STEPS: u16 = 1 << 3;
+const KNOWN: u16 = 1 << 4;
+/// Whether it and the cells to its right, below it and between are all reached, with nothing
+/// between them. It is worked out apart, since few cells are asked.
+const CLEAR: u16 = 1 << 5;
+const CLEAR_KNOWN: u16 = 1 << 6;
+
+/// The headings that have been asked of a finished field, by the numbers of its cells.
+#[derive(Default)]
+pub(super) struct Headings(OnceLock<Vec<OnceLock<Box<[AtomicU16; TILE_CELLS]>>>>);
+
+type Vector = [f32; 2];
+
+fn vector(offset: Spot) -> Vector {
+    [offset.x as f32, offset.y as f32]
+}
+
+fn unit([x, y]: Vector) -> Vector {
+    let length = (f64::from(x) * f64::from(x) + f64::from(y) * f64::from(y)).sqrt();
+    if length > 0.0 && length.is_finite() {
+        [x, y].map(|part| (f64::from(part) / length) as f32)
+    } else {
+        [0.0; 2]
+    }
+}
+
+/// Where a step of one along each axis of points leads in the world.
+struct Basis([Vector; 2]);
+
+impl Basis {
+    fn of(layout: Layout) -> Self {
+        let (lattice, layout) = (
+            crate::geometry::Lattice::new(layout.tiling, Default::default(), [false; 2]),
+            Layout { offset: [0.0; 2], ..layout },
+        );
+        let centre = |spot: Spot| layout.centre_of(Cell::new(spot.x, spot.y));
+        let origin = centre(Spot::default());
+        Self(
+            [1, 2]
+                .map(|index| centre(lattice.beside(Spot::default(), Direction::from_index(index))))
+                .map(|end| [end[0] - origin[0], end[1] - origin[1]]),
+        )
+    }
+
+    fn to_world(&self, [x, y]: Vector) -> Vector {
+        [0, 1].map(|axis| x * self.0[0][axis] + y * self.0[1][axis])
+    }
+
+    fn to_points(&self, [x, y]: Vector) -> Vector {
+        let [[a, b], [c, d]] = self.0;
+        [x * d - y * c, y * a - x * b].map(|part| part / (a * d - b * c))
+    }
+}
+
+impl Field {
+    /// The unit vector from the middle of a cell to that of the next. It is zero on a seed, at a
+    /// link and where the field has not reached.
+    pub fn direction(&self, place: Place) -> Result<[f32; 2]> {
+        let Some((flood, site)) = self.locate(place) else { return Ok([0.0; 2]) };
+        let basis = Basis::of(flood.ways.floors[site.floor].map.layout());
+        Ok(self.step(flood, site)?.map_or([0.0; 2], |step| unit(basis.to_world(vector(step)))))
+    }
+
+    /// Gives `take` the same for each position on a floor. In the open it blends the directions of
+    /// the cells around. Near a wall it points into the next cell, by a line that stays clear.
+    pub fn directions(
+        &self,
+        floor: i32,
+        positions: impl Iterator<Item = [f32; 2]>,
+        mut take: impl FnMut([f32; 2]),
+    ) -> Result<()> {
+        let layout = self.world.floor(floor)?.layout();
+        let basis = Basis::of(layout);
+        for position in positions {
+            let cell = layout.cell_at(position).ok();
+            let Some(((flood, site), cell)) =
+                cell.and_then(|cell| self.locate(Place { cell, floor })).zip(cell)
+            else {
+                take([0.0; 2]);
+                continue;
+            };
+            let centre = layout.centre_of(cell);
+            let within = basis.to_points([position[0] - centre[0], position[1] - centre[1]]);
+            take(unit(basis.to_world(self.steer(flood, site, within)?)));
+        }
+        Ok(())
+    }
+
+    /// `within` is from the middle of the cell. Both that and the result are between points.
+    fn steer(&self, flood: &Flood, site: Site, within: Vector) -> Result<Vector> {
+        let Some(step) = self.step(flood, site)? else { return Ok([0.0; 2]) };
+        let (lattice, own) = (flood.ways.lattice(site.floor), vector(step));
+        let shifted = |offset: Spot| lattice.shifted(site.spot, offset).map(|spot| site.at(spot));
+        let is_clear = |toward: Spot| match shifted(Spot::new(toward.x.min(0), toward.y.min(0))) {
+            Some(corner) if !lattice.is_hex() => self.is_clear(flood, corner),
+            _ => Ok(false),
+        };
+        let toward =
+            Spot::new(if within[0] < 0.0 { -1 } else { 1 }, if within[1] < 0.0 { -1 } else { 1 });
+        if is_clear(toward)? {
+            let least_agreement =
+                i32::from(flood.ways.floors[site.floor].map.diagonal_mode() != DiagonalMode::Never);
+            let ([across, down], mut sum) = (within.map(f32::abs), [0.0; 2]);
+            for (x, y, share) in [
+                (0, 0, (1.0 - across) * (1.0 - down)),
+                (1, 0, across * (1.0 - down)),
+                (0, 1, (1.0 - across) * down),
+                (1, 1, across * down),
+            ] {
+                let other = shifted(Spot::new(x * toward.x, y * toward.y))
+                    .map_or(Ok(None), |other| self.step(flood, other))?;
+                // Where ways part, blending them would lead down neither.
+                let other = vector(
+                    other
+                        .filter(|other| other.x * step.x + other.y * step.y >= least_agreement)
+                        .unwrap_or(step),
+                );
+                sum = [sum[0] + share * other[0], sum[1] + share * other[1]];
+            }
+            return Ok(sum);
+        }
+        // A line to the next middle could cut a wall, where one to the point of contact cannot.
+        let is_tight = match lattice.is_hex() {
+            true => lattice.tiling().shape == TileShape::HalfOffsetSquare,
+            false => step.x != 0 && step.y != 0 && !is_clear(step)?,
+        };
+        let aim = [0, 1].map(|axis| own[axis] * if is_tight { 0.5 } else { 1.0 } - within[axis]);
+        Ok(if aim[0].abs() + aim[1].abs() < 1e-3 { own } else { aim })
+    }
+
+    /// Works out some flags of a heading, or recalls them.
+    #[inline]
+    fn recall(
+        &self,
+        flood: &Flood,
+        site: Site,
+        known: u16,
+        work_out: impl FnOnce() -> Result<u16>,
+    ) -> Result<u16> {
+        let Some(cell) = flood.labels.sites.find(site).filter(|_| flood.is_done()) else {
+            return work_out();
+        };
+        let tiles = self
+            .headings
+            .0
+            .get_or_init(|| flood.labels.sites.corners().iter().map(|_| OnceLock::new()).collect());
+        let heading = &tiles[cell / TILE_CELLS]
+            .get_or_init(|| Box::new([const { AtomicU16::new(0) }; _]))[cell % TILE_CELLS];
+        if heading.load(Relaxed) & known == 0 {
+            heading.fetch_or(work_out()? | known, Relaxed);
+        }
+        Ok(heading.load(Relaxed))
+    }
+
+    /// The offset, between points, of the step from a cell toward its seed.
+    #[inline]
+    fn step(&self, flood: &Flood, site: Site) -> Result<Option<Spot>> {
+        let heading = self.recall(flood, site, KNOWN, || {
+            Ok(match self.strides(flood, site, false)?.unwrap_or_default().first() {
+                Some(&(_, Move::Step(step))) => {
+                    STEPS | if flood.is_toward { step } else { step.opposite() }.index() as u16
+                }
+                _ => 0,
+            })
+        })?;
+        Ok((heading & STEPS != 0).then(|| Direction::from_index(heading.into()).offset()))
+    }
+
+    #[inline]
+    fn is_clear(&self, flood: &Flood, corner: Site) -> Result<bool> {
+        let heading = self.recall(flood, corner, CLEAR_KNOWN, || {
+            // Right, down, left and up lead round the four, and each step must be allowed both ways.
+            let mut site = corner;
+            for direction in [1, 2, 3, 0].map(Direction::from_index) {
+                let (ways, footing) = (&flood.ways, flood.ways.footing(site)?);
+                let Some(next) = ways.exit(site, direction)? else { return Ok(0) };
+                if flood.cost(site) == FAR
+                    || !footing.is_open()
+                    || footing.is_stop
+                    || ways.exit(next, direction.opposite())?.is_none()
+                {
+                    return Ok(0);
+                }
+                site = next;
+            }
+            Ok(CLEAR)
+        })?;
+        Ok(heading & CLEAR != 0)
+    }
+}

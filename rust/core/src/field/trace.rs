@@ -1,0 +1,125 @@
+//! The way from a cell back to its seed. A flood keeps no parents, so the way depends on the
+//! labels alone, and not on the order in which they were found.
+
+use std::collections::HashSet;
+
+use super::flood::Flood;
+use super::labels::FAR;
+use crate::Result;
+use crate::geometry::{Direction, Directions, Site};
+use crate::rules::Move;
+
+/// A cell with a label, and its lane; none for a seed's own cost.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Node {
+    pub site: Site,
+    lane: Option<usize>,
+}
+
+/// A node that is one move nearer to the seed, and that move.
+pub(super) type Stride = (Node, Move);
+
+impl Flood {
+    /// A cell's cost, if that is final.
+    #[inline]
+    pub fn cost(&self, site: Site) -> f64 {
+        Some(self.labels.get(site)).filter(|&cost| cost < self.settled_below()).unwrap_or(FAR)
+    }
+
+    /// Its cheapest node, if it has a cost.
+    pub fn node(&self, site: Site) -> Option<Node> {
+        let (lanes, cost) = (self.labels.lanes(self.labels.sites.find(site)?), self.cost(site));
+        let exists = |&lane: &usize| {
+            lanes.len() == 1 || self.ways.lattice(site.floor).directions.0 >> lane & 1 != 0
+        };
+        let lane =
+            (0..lanes.len()).filter(exists).find(|&lane| lanes[lane] == cost && cost < FAR)?;
+        Some(Node { site, lane: Some(lane) })
+    }
+
+    /// The best way out of a cell that has no label, toward a seed, and the cost that it gives.
+    pub fn way_out(&self, site: Site) -> Result<Option<(Stride, f64)>> {
+        let (mut best, mut least) = (None, self.settled_below());
+        self.each_source(site, |source, cost, lane| {
+            if cost < least {
+                (best, least) = (Some(((Node { site: source.site, lane }, source.by), cost)), cost);
+            }
+        })?;
+        Ok(best)
+    }
+
+    fn label(&self, node: Node) -> f64 {
+        let lanes = self.labels.sites.find(node.site).map(|cell| self.labels.lanes(cell));
+        lanes.zip(node.lane).map_or_else(|| self.seeds.get(node.site), |(lanes, lane)| lanes[lane])
+    }
+
+    fn is_seed(&self, node: Node) -> bool {
+        self.seeds.get(node.site) <= self.label(node)
+    }
+
+    /// Each stride that accounts for a node's label, and whether it leads to a lower one.
+    #[inline]
+    fn each_stride(&self, node: Node, mut visit: impl FnMut(Stride, bool)) -> Result<()> {
+        let label = self.label(node);
+        self.each_source(node.site, |source, cost, lane| {
+            if cost <= label && node.lane.is_some_and(|own| self.lanes_of(source.by).contains(&own))
+            {
+                // Lanes can tie, and across a link that costs nothing only one of them may lead on.
+                let turn = |lane| {
+                    self.ways.turn_cost(
+                        source.site.floor,
+                        Move::Step(Direction::from_index(lane)),
+                        source.by,
+                    )
+                };
+                let lanes = Directions(if self.labels.lane_bits > 0 {
+                    self.ways.lattice(source.site.floor).directions.0
+                } else {
+                    0
+                });
+                let others = lanes
+                    .map(Direction::index)
+                    .filter(|&other| lane.is_some_and(|lane| other > lane));
+                for lane in std::iter::once(lane).chain(others.map(Some)) {
+                    let next = Node { site: source.site, lane };
+                    if self.label(next) + lane.map_or(0.0, turn) + source.cost <= label {
+                        visit((next, source.by), self.label(next) < label);
+                    }
+                }
+            }
+        })
+    }
+
+    /// Adds the next stride, or all those across ground that costs nothing. None leaves a seed.
+    pub fn go_back(&self, node: Node, strides: &mut Vec<Stride>) -> Result<()> {
+        if self.is_seed(node) {
+            return Ok(());
+        }
+        let mut first = None;
+        self.each_stride(node, |stride, is_lower| first = first.or(is_lower.then_some(stride)))?;
+        if let Some(stride) = first {
+            strides.push(stride);
+            return Ok(());
+        }
+        // Breadth first, so that the way off the level is shorter from each next node than from the last.
+        let (mut found, mut seen) = (vec![(node, None, 0)], HashSet::from([node]));
+        for index in 0.. {
+            let (at, ..) = *found.get(index).expect("every label leads back to a seed");
+            let mut is_way_off = self.is_seed(at);
+            self.each_stride(at, |(next, by), is_lower| {
+                is_way_off |= is_lower;
+                found.extend((!is_lower && seen.insert(next)).then_some((next, Some(by), index)));
+            })?;
+            if is_way_off {
+                let back = std::iter::successors(Some(found[index]), |&(_, _, parent)| {
+                    Some(found[parent])
+                });
+                let start = strides.len();
+                strides.extend(back.map_while(|(node, by, _)| Some((node, by?))));
+                strides[start..].reverse();
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! `FastGridEvents`: places of interest, nearest first, and the best route over them.
+
+mod list;
+mod queries;
+mod route;
+
+use std::sync::Arc;
+
+use fast_grid::schedule::SharedJob;
+use fast_grid::{Events, Place, Warming};
+use godot::prelude::*;
+use parking_lot::Mutex;
+pub use route::FastGridRoute;
+
+use crate::engine::{Api, Shortcut, impl_class, report};
+use crate::error::{Error, Result};
+use crate::grid_map::FastGridMap;
+use crate::shared::Shared;
+use crate::space::{Id, Live, Space};
+use crate::world::FastGridWorld;
+
+#[derive(GodotClass)]
+#[class(base = RefCounted, no_init, tool)]
+pub struct FastGridEvents {
+    base: Base<RefCounted>,
+    shortcut: Shortcut,
+    events: Shared<Events>,
+    live: Arc<dyn Live>,
+    /// Whether its cells are `Vector3i`.
+    has_floors: bool,
+    /// What `build_tables_usec` has got to.
+    warming: Mutex<Option<SharedJob<Warming>>>,
+}
+
+impl_class!(FastGridEvents);
+
+#[godot_api]
+impl FastGridEvents {
+    #[signal]
+    fn tables_built();
+
+    #[func]
+    fn from_map(map: Option<Gd<FastGridMap>>) -> Option<Gd<Self>> {
+        let events = map.map(|map| Self::of(map.bind().live().clone(), false));
+        events.or_else(|| report::<Self, _>("from_map", &Error::Null("a FastGridMap")))
+    }
+
+    #[func]
+    fn from_world(world: Option<Gd<FastGridWorld>>) -> Option<Gd<Self>> {
+        let events = world.map(|world| Self::of(world.bind().live().clone(), true));
+        events.or_else(|| report::<Self, _>("from_world", &Error::Null("a FastGridWorld")))
+    }
+}
+
+type This = FastGridEvents;
+
+pub fn register() {
+    let api = Api::<This>::new();
+    list::register(&api);
+    queries::register(&api);
+    route::register();
+}
+
+impl FastGridEvents {
+    fn of(live: Arc<dyn Live>, has_floors: bool) -> Gd<Self> {
+        Gd::from_init_fn(|base| Self {
+            base,
+            shortcut: Shortcut::default(),
+            events: Shared::default(),
+            live,
+            has_floors,
+            warming: None.into(),
+        })
+    }
+
+    fn place(&self, cell: &Variant) -> Result<Place> {
+        let (place, kind) = match self.has_floors {
+            true => (cell.try_to().map(Vector3i::place), Vector3i::NAME),
+            false => (cell.try_to().map(Vector2i::place), Vector2i::NAME),
+        };
+        place.map_err(|_| Error::NotACell(cell.to_string(), kind))
+    }
+
+    fn cell(&self, place: Place) -> Variant {
+        if self.has_floors {
+            Vector3i::of(place).to_variant()
+        } else {
+            Vector2i::of(place).to_variant()
+        }
+    }
+}

@@ -1,0 +1,116 @@
+class_name FieldJobs
+extends RefCounted
+## Floods and events.
+
+var _bench: Bench
+
+
+func _init(bench: Bench) -> void:
+	_bench = bench
+
+
+func run() -> void:
+	_bench.each_level("Field: ns a cell, 8 neighbours", "10 ns", _flood.bind(3, false))
+	_bench.each_level("Field: ns a cell, 4 neighbours", "4 ns", _flood.bind(1, false))
+	_bench.each_level("Field: ns a cell, weighted", "20 ns", _flood.bind(3, true))
+	_bench.each_level("Field: ns a cell, weighted, toward", "20 ns", _flood.bind(3, true, true))
+	_bench.once("Field: 500 units at 256², directions", "1000", _crowd.bind(false))
+	_bench.once("Field: 500 units at 256², whole paths", "", _crowd.bind(true))
+	_bench.each_level("Field: a rebuild against a repair, median", "20", _repair.bind(false))
+	_bench.each_level("Field: the same, weighted", "20", _repair.bind(true))
+	_bench.each_level("Events: exact distances against relays", "", _relays)
+	_bench.each_level("Events: relayed distances against exact ones, in cells", "", _relay_error)
+
+
+## The engine searches for a goal that is walled in, and so visits the cells that a flood does.
+func _flood(level: Level, mode: int, weighted: bool, toward := false) -> Vector2:
+	var grid: AStarGrid2D = level.fill(AStarGrid2D.new(), weighted)
+	var map := level.map(weighted)
+	var goal := Vector2i.ZERO
+	for target in [grid, map]:
+		target.diagonal_mode = mode
+	grid.fill_solid_region(Rect2i(goal, Vector2i(2, 2)))
+	grid.set_point_solid(goal, false)
+	map.fill_solid_region(Rect2i(goal, Vector2i(2, 2)))
+	var seeds := level.starts.slice(0, 3)
+	var flood := map.flood_toward if toward else map.flood
+	var times := _bench.race(
+		func(): seeds.map(grid.get_id_path.bind(goal)),
+		func(): seeds.map(func(seed): flood.call([seed]))
+	)
+	var ends := [level.goals[0], seeds[0]] if toward else [seeds[0], level.goals[0]]
+	var cost := MapJobs.cost_on(grid, grid.get_id_path(ends[0], ends[1]))
+	var ours: float = flood.call([seeds[0]]).get_cost(level.goals[0])
+	_bench.agree(cost == 0 or absf(cost - ours) <= cost * 1e-4, level.title)
+	return (
+		times
+		* 1000
+		/ seeds.reduce(func(sum, seed): return sum + flood.call([seed]).get_cell_count(), 0)
+	)
+
+
+func _crowd(whole_paths: bool) -> Vector2:
+	var level := Generated.caves(_bench.side(256), 500 / _bench.shrink)
+	var grid: AStarGrid2D = level.fill(AStarGrid2D.new())
+	var map := level.map()
+	var goal := level.goals[0]
+	var positions := PackedVector2Array(level.starts.map(map.get_cell_center))
+	var ours := func():
+		var field := map.flood_toward([goal])
+		if whole_paths:
+			level.starts.map(func(start): return field.get_path(start).get_cells())
+		else:
+			field.get_directions(positions)
+	return _bench.race(func(): level.starts.map(grid.get_id_path.bind(goal)), ours)
+
+
+## Each edit walls up a cell that was reached, or opens it again.
+func _repair(level: Level, weighted: bool) -> Vector2:
+	var map := level.map(weighted)
+	var seeds := [level.starts[0]]
+	var field := map.flood_toward(seeds)
+	var cells := field.get_cells()
+	var times := [[], []]
+	for edit in 202 / _bench.shrink:
+		var cell := cells[(edit / 2 + 1) * 2654435761 % cells.size()]
+		map.set_solid(cell, edit % 2 == 0)
+		for side in [1, 0] if edit % 20 == 0 else [1]:
+			var began := Time.get_ticks_usec()
+			[map.flood_toward.bind(seeds), field.update][side].call()
+			times[side].append(maxi(Time.get_ticks_usec() - began, 1))
+	_bench.agree(field.get_costs() == map.flood_toward(seeds).get_costs(), level.title)
+	return Vector2(Bench.median(times[0]), Bench.median(times[1]))
+
+
+func _relays(level: Level) -> Vector2:
+	var events := _scatter(level)
+	return _bench.race(_distances.bind(events, false), _distances.bind(events, true)) / 100
+
+
+## Also prints the most by which one is too long.
+func _relay_error(level: Level) -> Vector2:
+	var events := _scatter(level)
+	var lists := [true, false].map(func(uses_relays): return _distances(events, uses_relays))
+	var ratios := range(100).map(
+		func(pair): return (lists[0][pair] + 1e-9) / (lists[1][pair] + 1e-9)
+	)
+	_bench.agree(ratios.min() > 0.9999, level.title)
+	print("  at worst %.1f%% too long on:" % (100 * ratios.max() - 100))
+	var sums := lists.map(func(list): return list.reduce(func(sum, cost): return sum + cost))
+	return Vector2(sums[0], sums[1]) / 100
+
+
+## 2,000 events on cells that are joined, with their tables built.
+func _scatter(level: Level) -> FastGridEvents:
+	var map := level.map()
+	var cells := map.flood([level.starts[0]]).get_cells()
+	var events := FastGridEvents.from_map(map)
+	for index in 2000 / _bench.shrink:
+		events.add_event(cells[index * 2654435761 % cells.size()], 1.0)
+	events.build_tables_usec(1 << 40)
+	return events
+
+
+static func _distances(events: FastGridEvents, uses_relays: bool) -> Array:
+	events.use_relays = uses_relays
+	return range(1, 101).map(func(id): return events.get_distance(id, id + 100))
