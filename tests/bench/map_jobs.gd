@@ -27,9 +27,9 @@ func run() -> void:
 		_growth(side)
 
 
-## Leaves each level where the comparison with the `pathfinding` crate can read it.
+## Leaves each level where the jobs in Rust can read it.
 func dump(folder: String) -> void:
-	for level in _bench.levels if _bench.wants("Map: the pathfinding crate") else []:
+	for level in _bench.levels if _bench.wants("Native: the pathfinding crate, and events") else []:
 		var numbers := []
 		for trip in level.starts.size():
 			numbers += [

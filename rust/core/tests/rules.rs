@@ -178,6 +178,10 @@ fn smoothed_lines_cross_only_ground_that_is_allowed_and_no_dearer() {
         let (goal, world) = (game.place(), &game.world);
         let path = world.find_path(graph.start, goal, agent);
         let places: Vec<_> = path.places().collect();
+        // Where turns cost, a path may come back to a cell to face another way.
+        if places.iter().collect::<std::collections::HashSet<_>>().len() < places.len() {
+            return assert!(agent.turn_cost() > 0.0, "{context}");
+        }
         let index_of =
             |waypoint: Place| places.iter().position(|&place| place == waypoint).unwrap();
         let kept: Vec<_> = path.smooth(world).unwrap().into_iter().map(index_of).collect();

@@ -89,6 +89,8 @@ fn bench(maps: Option<PathBuf>, trips: u32, only: Option<String>) -> Result<()> 
     arguments.push(format!("dump={}", dump.path().display()));
     let game = Project::stage(&["tests/bench"], Profile::Release)?.export()?;
     process::run(Command::new(game).args(["--headless", "--no-header", "--"]).args(arguments))?;
-    let example = "run --quiet --locked --release --package fast-grid --example beside_pathfinding";
-    process::run(process::cargo(example).arg(dump.path()))
+    ["beside_pathfinding", "nearest_events"].into_iter().try_for_each(|example| {
+        let run = "run --quiet --locked --release --package fast-grid --example";
+        process::run(process::cargo(run).arg(example).arg(dump.path()))
+    })
 }

@@ -4,6 +4,7 @@
 //! one such end, so they all give the same bits, and so does a repair.
 
 use super::blocks::BlockFlood;
+use super::cells::CellFlood;
 use super::labels::{FAR, Labels};
 use super::runs;
 use crate::geometry::{Direction, Site};
@@ -19,7 +20,7 @@ fn is_exact(cost: f64) -> bool {
 }
 
 enum Method {
-    Cells,
+    Cells(CellFlood),
     Runs(Map),
     Blocks(Map, BlockFlood),
 }
@@ -101,7 +102,7 @@ impl Flood {
     /// About how many single cells' worth of time one step takes.
     pub fn step_size(&self) -> u64 {
         match self.running {
-            Some((Method::Cells, _)) => 1,
+            Some((Method::Cells(_), _)) => 1,
             Some((Method::Runs(_), _)) => 2,
             _ => 32,
         }
@@ -121,7 +122,7 @@ impl Flood {
         }
         if self.woken.is_empty() {
             self.is_done = match &mut method {
-                Method::Cells => self.spread(&mut queue, steps),
+                Method::Cells(cells) => cells.spread(self, &mut queue, steps),
                 Method::Runs(map) => runs::spread(
                     map.state().ground(),
                     &mut self.labels,
@@ -141,7 +142,7 @@ impl Flood {
         for cell in self.woken.drain(self.woken.len().saturating_sub(1024)..) {
             let (cost, spot) = (self.labels.least(cell), self.labels.sites.site(cell).spot);
             match &mut method {
-                Method::Cells => queue.push(cost, cell as u32),
+                Method::Cells(_) => queue.push(cost, cell as u32),
                 Method::Runs(map) => runs::wake(map.diagonal_mode(), &mut queue, cell, cost),
                 Method::Blocks(_, blocks) => blocks.wake(&mut queue, spot, cost),
             }
@@ -185,7 +186,7 @@ impl Flood {
             Some(map) => {
                 Method::Blocks(map.clone(), BlockFlood::new(map.region().size(), self.is_toward)?)
             }
-            None => Method::Cells,
+            None => Method::Cells(CellFlood::default()),
         };
         let mut queue = QUEUES.lease();
         queue.reset(self.least_seed.min(f64::MAX), least * 0.5);
@@ -250,48 +251,5 @@ impl Flood {
             }
             Ok(())
         })
-    }
-
-    /// Dijkstra's method, for any rules. True once it is over.
-    fn spread(&mut self, queue: &mut Queue, steps: &mut u64) -> Result<bool> {
-        let mut offers = smallvec::SmallVec::<[(Site, Move, f64); 8]>::new();
-        while *steps > 0 {
-            let Some((key, cell)) = queue.pop_with_key(FAR) else { return Ok(true) };
-            let site = self.labels.sites.site(cell as usize);
-            let here = self.ways.footing(site)?;
-            if !here.is_stop
-                && !self.labels.lanes(cell as usize).contains(&key)
-                && self.labels.lane_bits == 0
-            {
-                continue;
-            }
-            *steps -= 1;
-            queue.tighten_after(self.labels.cell_count() << self.labels.lane_bits);
-            let is_simple = !here.is_stop && self.labels.lane_bits == 0;
-            self.ways.each_move(
-                site,
-                self.is_toward,
-                #[inline(always)]
-                |next| {
-                    let cost = if is_simple { key } else { self.passed_on(site, here, next.by).0 }
-                        + next.cost;
-                    let known = if is_simple { self.labels.get(next.site) } else { FAR };
-                    if cost < known && cost < self.limit && self.may_label(next.site, next.footing)
-                    {
-                        offers.push((next.site, next.by, cost));
-                    }
-                    Ok(())
-                },
-            )?;
-            for (next, by, cost) in offers.drain(..) {
-                let (cell, lanes) = (self.labels.cell(next)?, self.lanes_of(by));
-                let lanes = &mut self.labels.lanes_mut(cell)[lanes];
-                if lanes.iter().any(|&known| cost < known) {
-                    lanes.iter_mut().for_each(|known| *known = known.min(cost));
-                    queue.push(cost, cell as u32);
-                }
-            }
-        }
-        Ok(false)
     }
 }

@@ -1,6 +1,7 @@
 //! Costs and directions from a flood.
 
 mod blocks;
+mod cells;
 mod flood;
 mod labels;
 mod order;

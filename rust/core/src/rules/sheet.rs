@@ -5,13 +5,14 @@
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use wide::f64x4;
 
 use super::changes::around;
 use super::paint::Painter;
 use super::view::View;
 use super::{Footing, Mover, Patch};
 use crate::geometry::{Lattice, Spot, Window};
-use crate::grid::{TILE, parts_by_tile, place_in_tile, tile_window};
+use crate::grid::{TILE, TILE_CELLS, parts_by_tile, place_in_tile, tile_window};
 use crate::map::State;
 use crate::{Map, Result, Tables, memory};
 
@@ -23,6 +24,8 @@ pub(crate) struct Sheet {
     /// No more than any price.
     pub least_price: f64,
     view: View,
+    /// What to add, wrapping, to a place in a tile for each neighbour's, by parity.
+    strides: [[u16; 8]; 2],
 }
 
 /// The sheets last used with any state of one map, the latest first.
@@ -58,6 +61,10 @@ impl Sheet {
             rows: vec![OnceLock::new(); size.in_squares(TILE).1],
             least_price: (source.grid.spread().least as f32 * least_terrain).min(f32::MAX).into(),
             view: View::new(tables),
+            strides: painter
+                .lattice
+                .offsets
+                .map(|offsets| offsets.map(|offset| (offset.y * TILE as i32 + offset.x) as u16)),
             painter,
         }
     }
@@ -95,6 +102,26 @@ impl Sheet {
     #[inline]
     pub fn lattice(&self) -> &Lattice {
         &self.painter.lattice
+    }
+
+    /// The places in its tile of the neighbours of a spot, for those that lie in the same one.
+    #[inline(always)]
+    pub fn ring(&self, spot: Spot) -> [usize; 8] {
+        let place = place_in_tile(spot) as u16;
+        self.strides[self.lattice().parity(spot)]
+            .map(|stride| (stride.wrapping_add(place) % TILE_CELLS as u16).into())
+    }
+
+    /// The cost after a step in each direction at these prices, and a bit for each that is below
+    /// what is known. Taking all eight at once spares branches that a processor cannot guess.
+    #[inline(always)]
+    pub fn offers(&self, cost: f64, prices: [f32; 8], known: [f64; 8]) -> ([f64; 8], u8) {
+        let [prices, known, lengths]: [[f64x4; 2]; 3] =
+            bytemuck::cast([prices.map(f64::from), known, *self.lattice().lengths()]);
+        let costs = [0, 1].map(|half| prices[half] * lengths[half] + cost);
+        let better =
+            costs[0].simd_lt(known[0]).to_bitmask() | costs[1].simd_lt(known[1]).to_bitmask() << 4;
+        (bytemuck::cast(costs), better as u8)
     }
 
     /// The footings of the tile that holds `spot`.

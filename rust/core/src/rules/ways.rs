@@ -223,12 +223,7 @@ impl Ways {
 
     /// Those that start there, or else end there.
     #[inline]
-    pub(super) fn hops_at(
-        &self,
-        floor: usize,
-        window: Window,
-        by_end: bool,
-    ) -> impl Iterator<Item = Hop> {
+    pub fn hops_at(&self, floor: usize, window: Window, by_end: bool) -> impl Iterator<Item = Hop> {
         let (map, corner) = (&self.floors[floor].map, window.corner());
         let Cell { x: left, y: top } = map.region().cell_at(corner);
         let (columns, rows) =

@@ -12,7 +12,7 @@ use wide::f64x4;
 use super::estimate::{Estimate, Metric};
 use super::{Pages, Pool, Queue, Scratch, SiteTable};
 use crate::geometry::{Direction, Directions, Lattice, Site, Spot, Window};
-use crate::grid::{TILE, TILE_CELLS, place_in_tile, tile_window};
+use crate::grid::{TILE_CELLS, place_in_tile, tile_window};
 use crate::rules::{Move, Patch, Ways};
 use crate::{Error, Result};
 
@@ -30,26 +30,13 @@ const ARRIVED: u8 = 1 << 4;
 const GOAL: u8 = 1 << 5;
 const MOUTH: u8 = 1 << 6;
 
-struct Floor {
-    /// What to add, wrapping, to a place in a tile for each neighbour's, by parity.
-    strides: [[u16; 8]; 2],
-    /// The cost of turning from each direction to each, where turns cost.
-    turns: Vec<[f64; 8]>,
-}
-
-impl Floor {
-    fn new(lattice: &Lattice, turn_cost: f64) -> Self {
-        let stride = |offset: Spot| (offset.y * TILE as i32 + offset.x) as u16;
-        let turn = |from, to| {
+/// The cost of turning from each direction to each.
+fn turn_costs(lattice: &Lattice, turn_cost: f64) -> [[f64; 8]; 8] {
+    from_fn(|from| {
+        from_fn(|to| {
             turn_cost * lattice.turn(Direction::from_index(from), Direction::from_index(to))
-        };
-        Self {
-            strides: lattice.offsets.map(|offsets| offsets.map(stride)),
-            turns: (0..if turn_cost > 0.0 { 8 } else { 0 })
-                .map(|from| from_fn(|to| turn(from, to)))
-                .collect(),
-        }
-    }
+        })
+    })
 }
 
 struct Tile {
@@ -81,7 +68,8 @@ pub(crate) struct Wave {
     estimate: Estimate,
     /// 0, or 3 for eight lanes.
     lane_bits: u32,
-    floors: Vec<Floor>,
+    /// For each floor, where turns cost.
+    turns: Vec<[[f64; 8]; 8]>,
     sites: SiteTable,
     tiles: Vec<Tile>,
     costs: Pages<f64>,
@@ -112,10 +100,13 @@ impl Wave {
     ) -> Result<()> {
         self.sites.reset(ways)?;
         self.tiles.clear();
-        self.floors.clear();
-        self.floors.extend(
-            ways.floors.iter().map(|floor| Floor::new(floor.sheet.lattice(), ways.mover.turn_cost)),
-        );
+        self.turns.clear();
+        let lattices = ways
+            .floors
+            .iter()
+            .map(|floor| floor.sheet.lattice())
+            .filter(|_| ways.mover.turn_cost > 0.0);
+        self.turns.extend(lattices.map(|lattice| turn_costs(lattice, ways.mover.turn_cost)));
         self.arrivals.clear();
         self.goals.clear();
         self.goals.extend(goals);
@@ -245,25 +236,18 @@ impl Wave {
         }
         let lattice = ways.lattice(site.floor);
         let (costs, states) = (self.costs.page_mut(node), self.states.page_mut(node));
-        let strides = &self.floors[site.floor].strides[lattice.parity(site.spot)];
-        let places = strides.map(|stride| stride.wrapping_add(place as u16) % TILE_CELLS as u16);
-        // All eight at once, which spares branches that a processor cannot guess.
-        let [known, prices, lengths]: [[f64x4; 2]; 3] = bytemuck::cast([
-            places.map(|place| costs[usize::from(place)]),
-            places.map(|place| tile.patch.prices[usize::from(place)].into()),
-            *lattice.lengths(),
-        ]);
-        let candidates = [0, 1].map(|half| prices[half] * lengths[half] + cost);
-        let better = (candidates[0].simd_lt(known[0]).to_bitmask()
-            | candidates[1].simd_lt(known[1]).to_bitmask() << 4) as u8;
-        let candidates: [f64; 8] = bytemuck::cast(candidates);
+        let sheet = &ways.floors[site.floor].sheet;
+        let places = sheet.ring(site.spot);
+        let (candidates, better) = sheet.offers(
+            cost,
+            places.map(|place| tile.patch.prices[place]),
+            places.map(|place| costs[place]),
+        );
         let (targets, point) =
             (&self.estimate.shortlists[tile.targets.clone()], lattice.point(site.spot));
         for direction in Directions(better & exits) {
-            let (next, cost) = (
-                usize::from(places[direction.index()]) % TILE_CELLS,
-                candidates[direction.index()],
-            );
+            let (next, cost) =
+                (places[direction.index()] % TILE_CELLS, candidates[direction.index()]);
             (costs[next], states[next]) =
                 (cost, states[next] & (GOAL | MOUTH) | OPEN | direction.index() as u8);
             let total =
@@ -277,8 +261,7 @@ impl Wave {
     #[inline(always)]
     fn by_turning(&mut self, floor: usize, node: usize) -> f64 {
         let costs = self.costs.page_mut(node).as_chunks::<8>().0[node % TILE_CELLS / 8];
-        let [costs, turns]: [[f64x4; 2]; 2] =
-            bytemuck::cast([costs, self.floors[floor].turns[node % 8]]);
+        let [costs, turns]: [[f64x4; 2]; 2] = bytemuck::cast([costs, self.turns[floor][node % 8]]);
         let [a, b, c, d] = (costs[0] + turns[0]).fast_min(costs[1] + turns[1]).to_array();
         a.min(b).min(c.min(d))
     }
@@ -303,8 +286,7 @@ impl Wave {
         for direction in here.exits {
             let (mut spot, lane) =
                 (site.spot + lattice.offsets[parity][direction.index()], direction.index());
-            let mut cell = own
-                .wrapping_add_signed((self.floors[site.floor].strides[parity][lane] as i16).into());
+            let mut cell = own - own % TILE_CELLS + place_in_tile(spot);
             if !window.contains(spot) {
                 let Some(wrapped) = lattice.on_map(spot) else { continue };
                 (spot, cell) = (wrapped, self.cell(ways, site.at(wrapped))?);
@@ -315,10 +297,8 @@ impl Wave {
             if LANE_BITS == 0 && cost < self.costs[cell] {
                 self.improve(ways, cell, spot, cost, lane as u8);
             } else if LANE_BITS > 0 {
-                let (next, cost) = (
-                    cell << LANE_BITS | lane,
-                    cost + self.floors[site.floor].turns[node % 8][lane],
-                );
+                let (next, cost) =
+                    (cell << LANE_BITS | lane, cost + self.turns[site.floor][node % 8][lane]);
                 if cost < self.by_turning(site.floor, next) {
                     self.improve(ways, next, spot, cost, node as u8 & WAY_BACK);
                 }
