@@ -18,7 +18,8 @@ func run() -> void:
 	_bench.once("Field: 500 units at 256², whole paths", "", _crowd.bind(true))
 	_bench.each_level("Field: a rebuild against a repair, median", "20", _repair.bind(false))
 	_bench.each_level("Field: the same, weighted", "20", _repair.bind(true))
-	_bench.each_level("Events: exact distances against relays", "", _relays)
+	_bench.each_level("Events: exact distances against relays", "", _relays.bind(false))
+	_bench.each_level("Events: the same, weighted", "", _relays.bind(true))
 	_bench.each_level("Events: relayed distances against exact ones, in cells", "", _relay_error)
 
 
@@ -82,8 +83,8 @@ func _repair(level: Level, weighted: bool) -> Vector2:
 	return Vector2(Bench.median(times[0]), Bench.median(times[1]))
 
 
-func _relays(level: Level) -> Vector2:
-	var events := _scatter(level)
+func _relays(level: Level, weighted: bool) -> Vector2:
+	var events := _scatter(level, weighted)
 	return _bench.race(_distances.bind(events, false), _distances.bind(events, true)) / 100
 
 
@@ -101,8 +102,8 @@ func _relay_error(level: Level) -> Vector2:
 
 
 ## 2,000 events on cells that are joined, with their tables built.
-func _scatter(level: Level) -> FastGridEvents:
-	var map := level.map()
+func _scatter(level: Level, weighted := false) -> FastGridEvents:
+	var map := level.map(weighted)
 	var cells := map.flood([level.starts[0]]).get_cells()
 	var events := FastGridEvents.from_map(map)
 	for index in 2000 / _bench.shrink:

@@ -20,6 +20,7 @@ func _ready() -> void:
 	MapJobs.new(bench).run()
 	RuleJobs.new(bench).run()
 	FieldJobs.new(bench).run()
+	await WallJobs.new(bench).run(get_tree())
 	if options.dump:
 		MapJobs.new(bench).dump(options.dump)
 	get_tree().quit(0 if bench.report() else 1)

@@ -2,7 +2,9 @@ extends SceneTree
 ## Runs every `test_` method of every script in the suites' folders.
 ## Arguments: a filter on `suite.test` names, then optionally other folders.
 
-const FOLDERS := ["res://drop_in", "res://map", "res://rules", "res://strategy", "res://sample"]
+const FOLDERS := [
+	"res://drop_in", "res://map", "res://rules", "res://strategy", "res://walls", "res://sample"
+]
 
 
 func _initialize() -> void:

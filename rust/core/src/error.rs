@@ -86,6 +86,33 @@ pub enum Error {
     /// An event's value that is NaN or huge.
     #[error("the value {0} is not allowed; use a number from -1e38 to 1e38")]
     BadValue(f64),
+    /// A point that is not finite, or is past [`Walls::MAX_COORDINATE`](crate::Walls::MAX_COORDINATE).
+    #[error("the point ({:?}, {:?}) is not allowed; use numbers from -1e9 to 1e9", .0[0], .0[1])]
+    BadPoint([f32; 2]),
+    /// A rectangle with a negative side.
+    #[error("the size ({}, {}) is negative; use a width and a height of 0 or more", .0[0], .0[1])]
+    NegativeRect([f32; 2]),
+    /// A radius that is negative, NaN or huge.
+    #[error("the radius {0} is not allowed; use a number from 0 to 1e9")]
+    BadRadius(f32),
+    /// A distance that is negative or NaN.
+    #[error("the distance {0} is not allowed; use a number from 0 up")]
+    BadDistance(f64),
+    /// A wall whose corners all lie in line.
+    #[error("the wall has no area; give it a thickness, and three corners that are not in line")]
+    NoArea,
+    /// A polygon that is not simple, with the ends of a side at fault.
+    #[error(
+        "the polygon crosses or touches itself on the side from ({}, {}) to ({}, {}); \
+         list its corners in order, or split it into simple ones", .0[0], .0[1], .1[0], .1[1]
+    )]
+    CrossesItself([f32; 2], [f32; 2]),
+    /// More corners than this limit, in one wall or in all.
+    #[error("that would be over the limit of {0} corners; use fewer or simpler walls")]
+    TooManyCorners(usize),
+    /// An id that no wall has.
+    #[error("there is no wall {0}; use an id that add_rect() or add_polygon() returned")]
+    NoSuchWall(i64),
     /// A floor that a world does not have.
     #[error("there is no floor {floor} among {count}; add it first, and count from 0")]
     NoSuchFloor {
@@ -141,14 +168,14 @@ pub enum Error {
     #[error("the work was cancelled")]
     Cancelled,
     /// Bytes that do not begin as a stored map does.
-    #[error("these bytes are not a FastGrid map; pass what to_bytes() returned")]
+    #[error("these bytes are not a FastGrid resource of this kind; pass what to_bytes() returned")]
     NotAMap,
     /// A stored map that cannot be right.
-    #[error("the stored map is damaged: {0}; use an intact copy")]
+    #[error("the stored data is damaged: {0}; use an intact copy")]
     Damaged(&'static str),
     /// A stored map from a later release.
     #[error(
-        "the stored map has format {found}, and this release reads up to {known}; update FastGrid"
+        "the stored data has format {found}, and this release reads up to {known}; update FastGrid"
     )]
     NewerFormat {
         /// The version in the bytes.

@@ -6,6 +6,7 @@
 mod bit_tricks;
 pub mod compat;
 mod derived;
+mod envelope;
 mod error;
 mod events;
 mod field;
@@ -19,6 +20,7 @@ mod query;
 mod rules;
 pub mod schedule;
 mod search;
+mod walls;
 mod world;
 
 pub use derived::Tables;
@@ -33,4 +35,5 @@ pub use movement::DiagonalMode;
 pub use path::{LinkTaken, Path, PathStatus};
 pub use query::{Search, SearchStatus, Visit};
 pub use rules::{Agent, Link, Links};
+pub use walls::{Cursor, WallPath, WallStatus, Walls};
 pub use world::World;

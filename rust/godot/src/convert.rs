@@ -104,6 +104,11 @@ pub fn points(cells: impl ExactSizeIterator<Item = Cell>, layout: Layout) -> Pac
     packed(cells.map(|cell| Vector2::from_array(layout.position_of(cell))))
 }
 
+#[inline]
+pub fn vectors(points: impl ExactSizeIterator<Item = [f32; 2]>) -> PackedVector2Array {
+    packed(points.map(Vector2::from_array))
+}
+
 pub fn packed<T: PackedElement>(values: impl ExactSizeIterator<Item = T>) -> PackedArray<T> {
     let mut array = PackedArray::new();
     array.resize(values.len());

@@ -3,7 +3,7 @@
 
 use fast_grid::{
     CellShape, DiagonalMode, FloodKind, PathStatus, SearchStatus, TileLayout, TileOffsetAxis,
-    TileShape, compat::Heuristic,
+    TileShape, WallStatus, compat::Heuristic,
 };
 
 use crate::astar_grid::PathMode;
@@ -123,5 +123,19 @@ impl ScriptEnum for FloodKind {
         (Self::Outward, "KIND_OUTWARD"),
         (Self::Toward, "KIND_TOWARD"),
         (Self::Away, "KIND_AWAY"),
+    ];
+}
+
+/// A refused call gives 0, which must not read as a path found.
+impl ScriptEnum for Option<WallStatus> {
+    const NAME: &str = "Status";
+    const VALUES: &[(Self, &str)] = &[
+        (None, "STATUS_REFUSED"),
+        (Some(WallStatus::Found), "STATUS_FOUND"),
+        (Some(WallStatus::StartOutside), "STATUS_START_OUTSIDE"),
+        (Some(WallStatus::GoalOutside), "STATUS_GOAL_OUTSIDE"),
+        (Some(WallStatus::StartInWall), "STATUS_START_IN_WALL"),
+        (Some(WallStatus::GoalInWall), "STATUS_GOAL_IN_WALL"),
+        (Some(WallStatus::CutOff), "STATUS_CUT_OFF"),
     ];
 }

@@ -35,6 +35,8 @@ pub enum Error {
     NotAValue(i64, String),
     #[error("there are no cells to make an image of; give the map a region first")]
     NoCells,
+    #[error("in the node {0:?}, {1}")]
+    BadNode(String, fast_grid::Error),
     #[error("there are {0} starts and {1} goals; pass one goal for each start")]
     UnevenTrips(usize, usize),
     #[error("the search has not come to cell {0}; ask is_visited() first")]

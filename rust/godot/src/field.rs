@@ -169,10 +169,7 @@ fn image<C: FieldClass>(this: &C, floor: i64) -> Result<Image> {
 
 fn outline<C: FieldClass>(this: &C, floor: i64) -> fast_grid::Result<Array<PackedVector2Array>> {
     let lines = this.with(|field| field.outline(floor_of(floor)))?;
-    Ok(lines
-        .into_iter()
-        .map(|line| convert::packed(line.into_iter().map(Vector2::from_array)))
-        .collect())
+    Ok(lines.into_iter().map(|line| convert::vectors(line.into_iter())).collect())
 }
 
 fn directions<C: FieldClass>(

@@ -17,6 +17,7 @@ mod search;
 mod shared;
 mod space;
 mod task;
+mod walls;
 mod world;
 
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
@@ -36,6 +37,7 @@ unsafe impl ExtensionLibrary for FastGrid {
             path::register();
             scheduler::register();
             search::register();
+            walls::register();
             world::register();
         }
     }

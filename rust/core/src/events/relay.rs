@@ -11,6 +11,9 @@ use crate::Result;
 use crate::geometry::Site;
 use crate::search::{Estimate, limit_for};
 
+/// The answer is only a bound, so the search may lean toward its goal. It then tries far fewer relays.
+const HASTE: f64 = 1.25;
+
 /// A search through relays, which can be paused.
 pub(super) struct Relaying {
     want: Want,
@@ -57,7 +60,7 @@ impl Relaying {
                         let rest = self
                             .goal
                             .as_ref()
-                            .map_or(0.0, |(_, estimate)| estimate.at(ways, entry.site));
+                            .map_or(0.0, |(_, estimate)| HASTE * estimate.at(ways, entry.site));
                         self.queue.push(Reverse(((cost + rest).to_bits(), entry.id, entry.site)));
                     } else if !entry.is_stand && self.table.count == 0 {
                         self.table.entries.push(*entry);
@@ -67,7 +70,8 @@ impl Relaying {
             }
             let Some(Reverse((key, id, site))) = self.queue.pop() else { break };
             let (cost, event) = (self.costs[id as usize], list.listed(id));
-            let rest = self.goal.as_ref().map_or(0.0, |(_, estimate)| estimate.at(ways, site));
+            let rest =
+                self.goal.as_ref().map_or(0.0, |(_, estimate)| HASTE * estimate.at(ways, site));
             if (cost + rest).to_bits() != key || cost < 0.0 {
                 continue;
             }

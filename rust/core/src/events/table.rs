@@ -51,6 +51,8 @@ pub(super) struct Table {
     pub complete_below: f64,
     /// The number of events that it has.
     pub count: usize,
+    /// See [`near`](Self::near).
+    near: usize,
     /// For each tile, the floor and the window in which the flood reached cells.
     pub ground: Vec<(usize, Window)>,
 }
@@ -140,6 +142,9 @@ impl Table {
             .iter_mut()
             .for_each(|entry| entry.is_first = entry.is_stand && seen.insert(entry.id));
         table.count = seen.len();
+        let mut firsts = table.entries.iter().enumerate().filter(|(_, entry)| entry.is_first);
+        table.near =
+            firsts.nth(Want::NEAR.count - 1).map_or(table.entries.len(), |(last, _)| last + 1);
         Ok(table)
     }
 
@@ -158,7 +163,6 @@ impl Table {
     /// The entries up to the last of its nearest events. However far it has been taken for other
     /// questions, those are the same.
     pub fn near(&self) -> &[Entry] {
-        let mut firsts = self.entries.iter().enumerate().filter(|(_, entry)| entry.is_first);
-        firsts.nth(Want::NEAR.count - 1).map_or(&self.entries, |(last, _)| &self.entries[..=last])
+        &self.entries[..self.near]
     }
 }

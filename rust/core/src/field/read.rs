@@ -2,7 +2,7 @@
 
 use super::flood::Flood;
 use super::labels::FAR;
-use super::trace::Stride;
+use super::trace::{Stride, Strides};
 use super::{Field, FloodKind};
 use crate::geometry::{Place, Region, Site};
 use crate::path::Retrace;
@@ -39,13 +39,8 @@ impl Field {
     }
 
     /// The strides from a cell to its seed, or at least the first; `None` if it is not reached.
-    pub(super) fn strides(
-        &self,
-        flood: &Flood,
-        site: Site,
-        all: bool,
-    ) -> Result<Option<Vec<Stride>>> {
-        let mut strides = Vec::new();
+    pub(super) fn strides(&self, flood: &Flood, site: Site, all: bool) -> Result<Option<Strides>> {
+        let mut strides = Strides::new();
         match flood.node(site) {
             Some(node) => flood.go_back(node, &mut strides)?,
             None => match self.way_out(flood, site)? {
@@ -56,7 +51,7 @@ impl Field {
         let mut count = 0;
         while all && count < strides.len() {
             count = strides.len();
-            strides.try_reserve(1)?;
+            strides.try_reserve(1).map_err(|_| crate::Error::OutOfMemory)?;
             flood.go_back(strides[count - 1].0, &mut strides)?;
         }
         Ok(Some(strides))

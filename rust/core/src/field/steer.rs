@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use super::Field;
 use super::flood::Flood;
 use super::labels::FAR;
-use crate::geometry::{Cell, Direction, Layout, Place, Site, Spot, TileShape};
+use crate::geometry::{Cell, Direction, Directions, Layout, Place, Site, Spot, TileShape};
 use crate::grid::TILE_CELLS;
 use crate::rules::Move;
 use crate::{DiagonalMode, Result};
@@ -186,15 +186,20 @@ impl Field {
             // Right, down, left and up lead round the four, and each step must be allowed both ways.
             let mut site = corner;
             for direction in [1, 2, 3, 0].map(Direction::from_index) {
-                let (ways, footing) = (&flood.ways, flood.ways.footing(site)?);
-                let Some(next) = ways.exit(site, direction)? else { return Ok(0) };
-                if flood.cost(site) == FAR
-                    || !footing.is_open()
-                    || footing.is_stop
-                    || ways.exit(next, direction.opposite())?.is_none()
-                {
+                let (footing, next) = (
+                    flood.ways.footing(site)?,
+                    flood.ways.lattice(site.floor).neighbour(site.spot, direction),
+                );
+                let ways_on =
+                    Directions(1 << direction.index() | 1 << ((direction.index() + 1) % 4));
+                let is_free = footing.is_open()
+                    && !footing.is_stop
+                    && footing.exits.0 & ways_on.0 == ways_on.0;
+                let Some(next) =
+                    next.filter(|_| is_free && flood.cost(site) < FAR).map(|spot| site.at(spot))
+                else {
                     return Ok(0);
-                }
+                };
                 site = next;
             }
             Ok(CLEAR)

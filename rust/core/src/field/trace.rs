@@ -7,6 +7,7 @@ use super::flood::Flood;
 use super::labels::FAR;
 use crate::Result;
 use crate::geometry::{Direction, Directions, Site};
+use crate::grid::{place_in_tile, tile_window};
 use crate::rules::Move;
 
 /// A cell with a label, and its lane; none for a seed's own cost.
@@ -18,6 +19,8 @@ pub(super) struct Node {
 
 /// A node that is one move nearer to the seed, and that move.
 pub(super) type Stride = (Node, Move);
+
+pub(super) type Strides = smallvec::SmallVec<[Stride; 1]>;
 
 impl Flood {
     /// A cell's cost, if that is final.
@@ -90,14 +93,55 @@ impl Flood {
         })
     }
 
-    /// Adds the next stride, or all those across ground that costs nothing. None leaves a seed.
-    pub fn go_back(&self, node: Node, strides: &mut Vec<Stride>) -> Result<()> {
-        if self.is_seed(node) {
-            return Ok(());
+    /// The first stride that leads lower.
+    #[inline]
+    fn first_lower(&self, node: Node) -> Result<Option<Stride>> {
+        let (site, sheet) = (node.site, &self.ways.floors[node.site.floor].sheet);
+        let (patch, place) = (sheet.patch(site.spot)?, place_in_tile(site.spot));
+        let is_inner = tile_window(site.spot, sheet.lattice().size)
+            .grown(-sheet.lattice().reach)
+            .contains(site.spot);
+        let is_simple =
+            is_inner && self.labels.lane_bits == 0 && !self.ways.has_links && node.lane.is_some();
+        let ring = sheet.ring(site.spot);
+        // With nothing special in or round the cell, all its neighbours are taken at once.
+        if let Some(cell) = self.labels.sites.find(site).filter(|_| {
+            is_simple
+                && ring.iter().fold(patch.steps[place], |all, &at| all | patch.steps[at]) <= 0xFF
+        }) {
+            let (labels, lengths) = (self.labels.page(cell), sheet.lattice().lengths());
+            let accounts = |lane: usize| {
+                let (exits, entered) = if self.is_toward {
+                    (patch.steps[place] >> lane, ring[lane])
+                } else {
+                    (patch.steps[ring[lane]] >> (lane ^ 2), place)
+                };
+                let cost = labels[ring[lane]] + f64::from(patch.prices[entered]) * lengths[lane];
+                u8::from((cost <= labels[place]) & (labels[ring[lane]] < labels[place]))
+                    & exits as u8
+            };
+            let lanes = (0..8).fold(0, |lanes, lane| lanes | accounts(lane) << lane)
+                & sheet.lattice().directions.0;
+            return Ok(lanes.checked_ilog2().map(|lane| {
+                let direction = Direction::from_index(lane as usize);
+                let next = Node {
+                    site: site.at(sheet.lattice().beside(site.spot, direction)),
+                    lane: Some(0),
+                };
+                (next, Move::Step(if self.is_toward { direction } else { direction.opposite() }))
+            }));
         }
         let mut first = None;
         self.each_stride(node, |stride, is_lower| first = first.or(is_lower.then_some(stride)))?;
-        if let Some(stride) = first {
+        Ok(first)
+    }
+
+    /// Adds the next stride, or all those across ground that costs nothing. None leaves a seed.
+    pub fn go_back(&self, node: Node, strides: &mut Strides) -> Result<()> {
+        if self.is_seed(node) {
+            return Ok(());
+        }
+        if let Some(stride) = self.first_lower(node)? {
             strides.push(stride);
             return Ok(());
         }

@@ -92,7 +92,7 @@ impl Tiling {
 
     /// Turns x and y into along and across, or back.
     #[inline]
-    fn turned<T>(self, [x, y]: [T; 2]) -> [T; 2] {
+    pub(crate) fn turned<T>(self, [x, y]: [T; 2]) -> [T; 2] {
         if self.offset_axis == TileOffsetAxis::Horizontal { [x, y] } else { [y, x] }
     }
 

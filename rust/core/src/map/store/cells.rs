@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::envelope::{MISFIT, append, inflate, take};
+use crate::envelope::{MISFIT, append, inflate, take};
 use crate::geometry::Size;
 use crate::grid::{BitGrid, Grid, Plane, TILE, Value, parts_by_tile, place_in_tile};
 use crate::{Result, memory};

@@ -1,6 +1,6 @@
 //! Stored links: a part of a map, and all that a world has of its own.
 
-use super::envelope::{append, check_end, take, unwrap, wrap};
+use crate::envelope::{append, check_end, take, unwrap, wrap};
 use crate::{Error, Link, Links, Place, Result};
 
 const MAGIC: [u8; 4] = *b"FGLK";

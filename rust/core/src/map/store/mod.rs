@@ -1,14 +1,13 @@
 //! The stored format, which `docs/format.md` describes.
 
 mod cells;
-mod envelope;
 mod links;
 
 use cells::{read_plane, read_solids, write_plane, write_solids};
-use envelope::{append, inflate, take, unwrap, wrap};
 use serde::{Deserialize, Serialize};
 
 use super::Map;
+use crate::envelope::{append, inflate, take, unwrap, wrap};
 use crate::geometry::{CellShape, Layout, Region, TileLayout, TileOffsetAxis, TileShape, Tiling};
 use crate::grid::{BitGrid, CROSSING, EDGES, Grid, Overlay, STOP, Weights, check_weight};
 use crate::{DiagonalMode, Error, Links, Result};

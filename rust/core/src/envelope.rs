@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-pub(super) const MISFIT: Error = Error::Damaged("its cells do not fit its region");
+pub(crate) const MISFIT: Error = Error::Damaged("its cells do not fit its region");
 
-pub(super) fn wrap(magic: [u8; 4], version: u16, body: &[u8]) -> Vec<u8> {
+pub(crate) fn wrap(magic: [u8; 4], version: u16, body: &[u8]) -> Vec<u8> {
     let mut bytes = [&magic[..], &version.to_le_bytes(), body].concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
 /// The version and the body, once the checksum has been tested.
-pub(super) fn unwrap(magic: [u8; 4], known: u16, bytes: &[u8]) -> Result<(u16, &[u8])> {
+pub(crate) fn unwrap(magic: [u8; 4], known: u16, bytes: &[u8]) -> Result<(u16, &[u8])> {
     const CUT_SHORT: Error = Error::Damaged("it is cut short");
     let rest = bytes.strip_prefix(&magic).ok_or(if magic.starts_with(bytes) {
         CUT_SHORT
@@ -30,23 +30,23 @@ pub(super) fn unwrap(magic: [u8; 4], known: u16, bytes: &[u8]) -> Result<(u16, &
     }
 }
 
-pub(super) fn append(bytes: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
+pub(crate) fn append(bytes: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
     *bytes = postcard::to_extend(value, std::mem::take(bytes)).map_err(|_| Error::OutOfMemory)?;
     Ok(())
 }
 
-pub(super) fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T> {
+pub(crate) fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T> {
     let value;
     (value, *bytes) = postcard::take_from_bytes(bytes)
         .map_err(|_| Error::Damaged("it ends in the middle of a value"))?;
     Ok(value)
 }
 
-pub(super) fn check_end(rest: &[u8]) -> Result<()> {
+pub(crate) fn check_end(rest: &[u8]) -> Result<()> {
     if rest.is_empty() { Ok(()) } else { Err(Error::Damaged("it goes on past its end")) }
 }
 
 /// Memory is taken as bytes come out, never on the word of the header.
-pub(super) fn inflate(deflated: &[u8], most: usize) -> Result<Vec<u8>> {
+pub(crate) fn inflate(deflated: &[u8], most: usize) -> Result<Vec<u8>> {
     miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, most).map_err(|_| MISFIT)
 }

@@ -1,0 +1,157 @@
+//! Obstacles in continuous space, and exact shortest paths round them.
+
+mod bins;
+mod closest;
+mod cursor;
+mod graph;
+mod obstacles;
+mod point;
+mod query;
+mod ring;
+mod route;
+mod shadows;
+mod shapes;
+mod store;
+mod table;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+pub use cursor::Cursor;
+use graph::Graph;
+use point::Point;
+pub use query::{WallPath, WallStatus};
+
+use crate::{Error, Result};
+
+/// A bounded space with polygons as walls. A clone is a snapshot. Ids count up from 1, and none is
+/// used twice.
+#[derive(Clone, Default)]
+pub struct Walls {
+    bounds: [f32; 4],
+    agent_radius: f32,
+    rings: Arc<BTreeMap<i32, Arc<[Point]>>>,
+    corners: usize,
+    last_id: i32,
+    /// Made by the first query after an edit.
+    graph: Arc<OnceLock<Arc<Graph>>>,
+}
+
+fn corners_of([x, y, width, height]: [f32; 4]) -> Result<[Point; 2]> {
+    if width < 0.0 || height < 0.0 {
+        return Err(Error::NegativeRect([width, height]));
+    }
+    Point::checked([width / 2.0, height / 2.0])?;
+    Ok([Point::checked([x, y])?, Point::checked([x + width, y + height])?])
+}
+
+fn check_radius(radius: f32) -> Result<f32> {
+    if (0.0..=Walls::MAX_COORDINATE).contains(&radius) {
+        Ok(radius + 0.0)
+    } else {
+        Err(Error::BadRadius(radius))
+    }
+}
+
+impl Walls {
+    /// The farthest that any point may lie from the origin along an axis.
+    pub const MAX_COORDINATE: f32 = 1e9;
+    /// The most corners that all the walls can have together.
+    pub const MAX_CORNERS: usize = 1 << 18;
+    /// The most corners that one wall can have.
+    pub const MAX_POLYGON: usize = 1 << 14;
+
+    /// The space that paths stay within, as x, y, width and height.
+    pub fn bounds(&self) -> [f32; 4] {
+        self.bounds
+    }
+
+    /// Sets that. Walls may stick out of it.
+    pub fn set_bounds(&mut self, bounds: [f32; 4]) -> Result<()> {
+        corners_of(bounds).map(|_| self.edit().bounds = bounds)
+    }
+
+    /// The distance that paths keep from walls and from the edge of the bounds.
+    pub fn agent_radius(&self) -> f32 {
+        self.agent_radius
+    }
+
+    /// Sets that to a number from 0 up.
+    pub fn set_agent_radius(&mut self, radius: f32) -> Result<()> {
+        check_radius(radius).map(|radius| self.edit().agent_radius = radius)
+    }
+
+    /// Adds a simple polygon, given either way round, and gives its id.
+    pub fn add(&mut self, polygon: &[[f32; 2]]) -> Result<i64> {
+        let id = self.last_id.checked_add(1).ok_or(Error::TooManyCorners(Self::MAX_CORNERS))?;
+        self.put(id, polygon)?;
+        self.last_id = id;
+        Ok(id.into())
+    }
+
+    /// Gives a wall another outline.
+    pub fn set_polygon(&mut self, id: i64, polygon: &[[f32; 2]]) -> Result<()> {
+        self.ring(id)?;
+        self.put(id as i32, polygon)
+    }
+
+    /// Removes a wall.
+    pub fn remove(&mut self, id: i64) -> Result<()> {
+        self.corners -= self.ring(id)?.len();
+        Arc::make_mut(&mut self.edit().rings).remove(&(id as i32));
+        Ok(())
+    }
+
+    /// Removes every wall.
+    pub fn clear(&mut self) {
+        (self.edit().rings, self.corners) = (Arc::default(), 0);
+    }
+
+    /// The id of each wall, oldest first.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = i64> {
+        self.rings.keys().map(|&id| id.into())
+    }
+
+    /// The corners of a wall, clockwise on a screen.
+    pub fn polygon(&self, id: i64) -> Result<Vec<[f32; 2]>> {
+        Ok(self.ring(id)?.iter().map(|corner| corner.narrow()).collect())
+    }
+
+    fn ring(&self, id: i64) -> Result<&[Point]> {
+        i32::try_from(id)
+            .ok()
+            .and_then(|id| Some(&self.rings.get(&id)?[..]))
+            .ok_or(Error::NoSuchWall(id))
+    }
+
+    fn put(&mut self, id: i32, polygon: &[[f32; 2]]) -> Result<()> {
+        let ring = ring::checked(polygon)?;
+        let corners = self.corners - self.ring(id.into()).map_or(0, <[_]>::len) + ring.len();
+        if corners > Self::MAX_CORNERS {
+            return Err(Error::TooManyCorners(Self::MAX_CORNERS));
+        }
+        Arc::make_mut(&mut self.edit().rings).insert(id, ring.into());
+        self.corners = corners;
+        Ok(())
+    }
+
+    fn edit(&mut self) -> &mut Self {
+        self.graph = Arc::default();
+        self
+    }
+
+    #[inline]
+    fn graph(&self) -> Result<&Arc<Graph>> {
+        if let Some(graph) = self.graph.get() {
+            return Ok(graph);
+        }
+        let ([least, most], radius) = (corners_of(self.bounds)?, f64::from(self.agent_radius));
+        let inset = |corner: Point, by: f64| {
+            Point::new(ring::outward(corner.x, by), ring::outward(corner.y, by))
+        };
+        let rings: Vec<_> =
+            self.rings.values().flat_map(|ring| ring::grown(ring, radius)).collect();
+        let graph = Graph::new(&rings, [inset(least, radius), inset(most, -radius)])?;
+        Ok(self.graph.get_or_init(|| graph.into()))
+    }
+}

@@ -1,0 +1,135 @@
+//! Points and exact predicates.
+//!
+//! Every coordinate is a 32-bit float held in 64 bits, so a path's points are the very corners that
+//! were tested. *Left* is the side to which the x axis turns to meet the y axis.
+
+use std::cmp::Ordering;
+use std::ops::{Add, Mul, Sub};
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Point {
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    /// Refuses one that is not finite, or too far out.
+    #[inline]
+    pub fn checked(position: [f32; 2]) -> Result<Self> {
+        let is_allowed = position.iter().all(|part| part.abs() <= super::Walls::MAX_COORDINATE);
+        if is_allowed {
+            Ok(Self::new((position[0] + 0.0).into(), (position[1] + 0.0).into()))
+        } else {
+            Err(Error::BadPoint(position))
+        }
+    }
+
+    #[inline]
+    pub fn narrow(self) -> [f32; 2] {
+        [self.x as f32, self.y as f32]
+    }
+
+    pub fn rounded(self) -> Self {
+        Self::new((self.x as f32).into(), (self.y as f32).into())
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline(always)]
+    pub fn distance(self, other: Self) -> f64 {
+        (self - other).dot(self - other).sqrt()
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y))
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
+    /// By x and then y, which also orders the points of any line.
+    #[inline]
+    pub fn order(&self, other: &Self) -> Ordering {
+        (self.x, self.y).partial_cmp(&(other.x, other.y)).unwrap_or(Ordering::Equal)
+    }
+}
+
+impl Add for Point {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl Mul<f64> for Point {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+/// 1 if `c` lies left of the line from `a` to `b`, -1 if right, and 0 if on it. It is exact.
+#[inline(always)]
+pub(super) fn side(a: Point, b: Point, c: Point) -> i32 {
+    let (one, other) = ((b.x - a.x) * (c.y - a.y), (b.y - a.y) * (c.x - a.x));
+    let mut area = one - other;
+    if area.abs() <= (one.abs() + other.abs()) * 1e-15 {
+        area = exact_area(a, b, c);
+    }
+    i32::from(area > 0.0) - i32::from(area < 0.0)
+}
+
+#[inline(never)]
+fn exact_area(a: Point, b: Point, c: Point) -> f64 {
+    let [a, b, c] = [a, b, c].map(|Point { x, y }| robust::Coord { x, y });
+    if c == a || c == b { 0.0 } else { robust::orient2d(a, b, c) }
+}
+
+/// The two ends of a segment, in order.
+#[inline]
+pub(super) fn sorted(a: Point, b: Point) -> [Point; 2] {
+    if a.order(&b).is_le() { [a, b] } else { [b, a] }
+}
+
+/// Whether a point of the line through a segment lies on the segment.
+#[inline]
+pub(super) fn is_between(a: Point, b: Point, point: Point) -> bool {
+    let [first, last] = sorted(a, b);
+    first.order(&point).is_le() && point.order(&last).is_le()
+}
+
+/// The corners of the box round some points.
+pub(super) fn extent(points: impl IntoIterator<Item = Point>) -> Option<[Point; 2]> {
+    points
+        .into_iter()
+        .map(|point| [point; 2])
+        .reduce(|[least, most], [point, _]| [least.min(point), most.max(point)])
+}

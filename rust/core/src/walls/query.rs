@@ -1,0 +1,157 @@
+//! The questions that walls answer.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Walls;
+use super::point::{Point, side};
+use super::route::route;
+use super::table::{Row, Table};
+use crate::Result;
+use crate::schedule::in_parallel;
+
+/// How a query among walls ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WallStatus {
+    /// There is a path.
+    Found,
+    /// The start is out of the bounds, or within the agent's radius of their edge.
+    StartOutside,
+    /// The goal is.
+    GoalOutside,
+    /// The start is in a wall, or within the agent's radius of one.
+    StartInWall,
+    /// The goal is.
+    GoalInWall,
+    /// Walls part the two ends.
+    CutOff,
+}
+
+/// A shortest path among walls, or the reason for there being none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WallPath {
+    status: WallStatus,
+    points: SmallVec<[Point; 8]>,
+}
+
+impl WallPath {
+    /// How the query ended.
+    pub fn status(&self) -> WallStatus {
+        self.status
+    }
+
+    /// Both ends, and each corner at which it turns. Ends that are the same make one point.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = [f32; 2]> {
+        self.points.iter().map(|point| point.narrow())
+    }
+
+    /// Infinite when there are no points.
+    pub fn length(&self) -> f64 {
+        let legs = self.points.windows(2).map(|leg| leg[0].distance(leg[1]));
+        legs.fold(if self.points.is_empty() { f64::INFINITY } else { 0.0 }, |sum, leg| sum + leg)
+    }
+}
+
+impl Walls {
+    /// The most nodes for which [`bake`](Self::bake) builds its table, at 6 bytes for each pair.
+    pub const MAX_TABLE_NODES: usize = 2048;
+
+    /// The shortest path. It may graze walls, but never passes between two that touch.
+    pub fn find_path(&self, from: [f32; 2], to: [f32; 2]) -> Result<WallPath> {
+        let (ends @ [start, goal], graph) =
+            ([Point::checked(from)?, Point::checked(to)?], self.graph()?);
+        let (obstacles, mut way): (_, SmallVec<[Point; 8]>) = (&graph.obstacles, smallvec![start]);
+        let status = match () {
+            () if !obstacles.contains(start) => WallStatus::StartOutside,
+            () if !obstacles.contains(goal) => WallStatus::GoalOutside,
+            () if !obstacles.is_free(start) => WallStatus::StartInWall,
+            () if !obstacles.is_free(goal) => WallStatus::GoalInWall,
+            () if obstacles.is_clear(start, goal) || route(graph, ends, &mut way) => {
+                WallStatus::Found
+            }
+            () => WallStatus::CutOff,
+        };
+        let mut points = SmallVec::<[Point; 8]>::new();
+        for point in way.into_iter().chain([goal]).filter(|_| status == WallStatus::Found) {
+            match points[..] {
+                [.., last] if last == point => {}
+                [.., before, ref mut last] if side(before, *last, point) == 0 => *last = point,
+                _ => points.push(point),
+            }
+        }
+        Ok(WallPath { status, points })
+    }
+
+    /// Gives `take` what [`find_path`](Self::find_path) gives for each trip, in order, working on
+    /// every core. A bad point is refused before any is given.
+    pub fn find_paths(
+        &self,
+        trips: Vec<[[f32; 2]; 2]>,
+        mut take: impl FnMut(&WallPath),
+    ) -> Result<()> {
+        trips
+            .as_flattened()
+            .iter()
+            .try_for_each(|&end| Point::checked(end).map(drop))
+            .and(self.graph().map(drop))?;
+        let (walls, count) = (self.clone(), trips.len());
+        in_parallel(
+            count,
+            move |index| walls.find_path(trips[index][0], trips[index][1]),
+            |path| path.iter().for_each(&mut take),
+        );
+        Ok(())
+    }
+
+    /// Whether the agent can stand on a point.
+    pub fn is_free(&self, point: [f32; 2]) -> Result<bool> {
+        Ok(self.graph()?.obstacles.is_free(Point::checked(point)?))
+    }
+
+    /// Whether the shortest path is a straight line.
+    pub fn has_line_of_sight(&self, from: [f32; 2], to: [f32; 2]) -> Result<bool> {
+        let (from, to, obstacles) =
+            (Point::checked(from)?, Point::checked(to)?, &self.graph()?.obstacles);
+        Ok(obstacles.is_free(from) && obstacles.is_free(to) && obstacles.is_clear(from, to))
+    }
+
+    /// The point where the agent can stand that is closest to this one, if there is any.
+    pub fn closest_free_point(&self, point: [f32; 2]) -> Result<Option<[f32; 2]>> {
+        Ok(self.graph()?.obstacles.closest_free(Point::checked(point)?).map(Point::narrow))
+    }
+
+    /// The corners that stick out.
+    pub fn nodes(&self) -> Result<impl ExactSizeIterator<Item = [f32; 2]>> {
+        Ok(self.graph()?.nodes.iter().map(|node| node.at.narrow()))
+    }
+
+    /// The pairs of those, by index, between which a shortest path could run.
+    pub fn arcs(&self) -> Result<impl Iterator<Item = [usize; 2]>> {
+        let graph = self.graph()?;
+        let from = |node| graph.arcs(node).iter().map(move |arc| [node, arc.to as usize]);
+        Ok((0..graph.nodes.len()).flat_map(from).filter(|[from, to]| from < to))
+    }
+
+    /// Finds every arc and, if there are few enough nodes, builds the table. An edit undoes it.
+    pub fn bake(&self) -> Result<()> {
+        let (graph, mut rows) = (self.graph()?, Vec::new());
+        let (count, [one, other]) = (graph.nodes.len(), [graph.clone(), graph.clone()]);
+        in_parallel(count, move |node| _ = one.arcs(node), drop);
+        if count <= Self::MAX_TABLE_NODES && graph.table.get().is_none() {
+            in_parallel(count, move |node| Row::new(&other, node), |row| rows.push(row));
+            let rows = rows.into_iter().collect::<Result<_>>()?;
+            graph.table.get_or_init(|| Table(rows));
+        }
+        Ok(())
+    }
+
+    /// Whether queries use the table.
+    pub fn is_baked(&self) -> bool {
+        self.graph.get().is_some_and(|graph| graph.table.get().is_some())
+    }
+
+    /// The memory that the graph and the table take so far.
+    pub fn baked_bytes(&self) -> usize {
+        self.graph.get().map_or(0, |graph| graph.bytes())
+    }
+}

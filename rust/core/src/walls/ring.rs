@@ -1,0 +1,137 @@
+//! The outline of one wall: its corners in order, with the wall on their left.
+
+use super::Walls;
+use super::point::{Point, is_between, side};
+use crate::{Error, Result};
+
+/// One side of a ring, with the corner before it.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub before: Point,
+    pub from: Point,
+    pub to: Point,
+}
+
+pub(super) fn edges(ring: &[Point]) -> impl Iterator<Item = Edge> + Clone {
+    let at = |index: usize| ring[index % ring.len()];
+    (0..ring.len()).map(move |index| Edge {
+        before: at(index + ring.len() - 1),
+        from: at(index),
+        to: at(index + 1),
+    })
+}
+
+/// The ring of a simple polygon that is given either way round. A corner may be repeated at once,
+/// as the first often is at the end.
+pub(super) fn checked(polygon: &[[f32; 2]]) -> Result<Vec<Point>> {
+    if polygon.len() > Walls::MAX_POLYGON {
+        return Err(Error::TooManyCorners(Walls::MAX_POLYGON));
+    }
+    let mut ring =
+        polygon.iter().map(|&corner| Point::checked(corner)).collect::<Result<Vec<_>>>()?;
+    ring.dedup();
+    ring.truncate(ring.len() - usize::from(ring.len() > 1 && ring.first() == ring.last()));
+    if edges(&ring).all(|edge| side(edge.before, edge.from, edge.to) == 0) {
+        return Err(Error::NoArea);
+    }
+    let mut sides: Vec<_> = edges(&ring).enumerate().collect();
+    sides.sort_by(|(_, a), (_, b)| a.from.x.min(a.to.x).total_cmp(&b.from.x.min(b.to.x)));
+    for (place, &(index, a)) in sides.iter().enumerate() {
+        let near = sides[place + 1..]
+            .iter()
+            .take_while(|(_, b)| b.from.x.min(b.to.x) <= a.from.x.max(a.to.x));
+        let mut apart =
+            near.filter(|(other, _)| ![1, ring.len() - 1].contains(&index.abs_diff(*other)));
+        let doubles_back = side(a.before, a.from, a.to) == 0 && !is_between(a.before, a.to, a.from);
+        if doubles_back || apart.any(|(_, b)| meet(&a, b)) {
+            return Err(Error::CrossesItself(a.from.narrow(), a.to.narrow()));
+        }
+    }
+    let first = edges(&ring).min_by(|a, b| a.from.order(&b.from));
+    if first.is_some_and(|edge| side(edge.before, edge.from, edge.to) < 0) {
+        ring.reverse();
+    }
+    Ok(ring)
+}
+
+fn meet(a: &Edge, b: &Edge) -> bool {
+    let reaches = |a: &Edge, b: &Edge| match [b.from, b.to].map(|end| side(a.from, a.to, end)) {
+        [0, 0] => {
+            is_between(a.from, a.to, b.from)
+                || is_between(a.from, a.to, b.to)
+                || is_between(b.from, b.to, a.from)
+        }
+        [one, other] => one != other,
+    };
+    a.from.y.min(a.to.y) <= b.from.y.max(b.to.y)
+        && b.from.y.min(b.to.y) <= a.from.y.max(a.to.y)
+        && reaches(a, b)
+        && reaches(b, a)
+}
+
+/// The corners of a 16-gon that just holds a circle of radius 1, with a flat on each axis.
+pub(super) fn round_the_circle() -> impl Iterator<Item = Point> + Clone {
+    const QUARTER: [[f64; 2]; 4] = [
+        [1.0, 0.198_912_368],
+        [0.847_759_066, 0.566_454_498],
+        [0.566_454_498, 0.847_759_066],
+        [0.198_912_368, 1.0],
+    ];
+    (0..16).map(|index| {
+        let [x, y] = QUARTER[index % 4];
+        [Point::new(x, y), Point::new(-y, x), Point::new(-x, -y), Point::new(y, -x)][index / 4]
+    })
+}
+
+/// The nearest 32-bit number at or beyond a sum, as seen from its first term.
+pub(super) fn outward(from: f64, by: f64) -> f64 {
+    let near = (from + by) as f32;
+    match (f64::from(near) - from).abs() < by.abs() {
+        true if by > 0.0 => near.next_up(),
+        true => near.next_down(),
+        false => near,
+    }
+    .into()
+}
+
+/// A convex ring round all within `radius` of some points, and a fiftieth more at most.
+pub(super) fn rounded(points: &[Point], radius: f64) -> Vec<Point> {
+    let discs = points.iter().flat_map(|at| {
+        round_the_circle()
+            .map(move |by| Point::new(outward(at.x, by.x * radius), outward(at.y, by.y * radius)))
+    });
+    hull(discs.collect())
+}
+
+/// Rings that cover that much round a wall.
+pub(super) fn grown(ring: &[Point], radius: f64) -> Vec<Vec<Point>> {
+    if radius == 0.0 {
+        vec![ring.into()]
+    } else if edges(ring).all(|edge| side(edge.before, edge.from, edge.to) >= 0) {
+        vec![rounded(ring, radius)]
+    } else {
+        edges(ring)
+            .map(|edge| rounded(&[edge.from, edge.to], radius))
+            .chain([ring.into()])
+            .collect()
+    }
+}
+
+fn hull(mut points: Vec<Point>) -> Vec<Point> {
+    points.sort_unstable_by(Point::order);
+    let mut hull = Vec::new();
+    for _ in 0..2 {
+        let start = hull.len();
+        for &point in &points {
+            while let [.., a, b] = hull[start..]
+                && side(a, b, point) <= 0
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    hull
+}

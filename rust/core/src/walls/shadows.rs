@@ -1,0 +1,121 @@
+//! Narrows down the nodes that a point may see, by casting shadows outward through the bins.
+//!
+//! It never drops one that can be seen, and the exact test has the last word.
+
+use super::bins::Bins;
+use super::graph::Node;
+use super::obstacles::Obstacles;
+use super::point::Point;
+
+/// Wedges to each quarter of the view.
+const WEDGES: usize = 64;
+
+fn slope(border: usize) -> f64 {
+    border as i32 as f64 * (2.0 / WEDGES as f64) - 1.0
+}
+
+/// In wedges from the first border.
+fn bearing(slope: f64) -> f64 {
+    (slope + 1.0) * (WEDGES as f64 / 2.0)
+}
+
+/// Adds the nodes that `eye` may see. From a `corner`, it looks only along tangents.
+pub(super) fn look(
+    obstacles: &Obstacles,
+    nodes: &[Node],
+    bins: &Bins<u32>,
+    eye: Point,
+    corner: Option<&Node>,
+    found: &mut Vec<u32>,
+) {
+    let frame = &obstacles.frame;
+    for (axis, sign) in [(0, 1.0), (1, 1.0), (0, -1.0), (1, -1.0)] {
+        // Within a quarter, x runs away from the eye.
+        let turned = |Point { x, y }: Point| {
+            if axis == 0 { Point::new(x * sign, y) } else { Point::new(y * sign, x) }
+        };
+        let (own, handedness) = (turned(eye), if axis == 0 { sign } else { -sign });
+        let mut depths = [f64::INFINITY; WEDGES];
+        if let Some(corner) = corner {
+            let [first, last] = corner
+                .rays
+                .map(|end| turned(end) - own)
+                .map(|ray| ray * (handedness / (ray.x.abs() + ray.y.abs())));
+            // 1 within the corner's walls, -1 just opposite, and else 0.
+            let zone = |border: usize| match [
+                first.cross(Point::new(1.0, slope(border))),
+                Point::new(1.0, slope(border)).cross(last),
+            ] {
+                [a, b] if a.abs().min(b.abs()) > 1e-9 && a * b > 0.0 => a.signum(),
+                _ => 0.0,
+            };
+            (0..WEDGES)
+                .filter(|&wedge| zone(wedge) * zone(wedge + 1) > 0.0)
+                .for_each(|wedge| depths[wedge] = -1.0);
+        }
+        let (start, first_line) = (found.len(), frame.line(axis, own.x * sign));
+        for passed in 0..if sign > 0.0 { frame.counts[axis] - first_line } else { first_line + 1 } {
+            let along = if sign > 0.0 { first_line + passed } else { first_line - passed };
+            let [a, b] = frame.span(axis, along).map(|at| (at * sign - own.x).max(0.0));
+            let (near, far) = (a.min(b), a.max(b));
+            let mut open = (0..WEDGES)
+                .fold(0u64, |open, wedge| open | u64::from(depths[wedge] >= near) << wedge);
+            if open == 0 {
+                break;
+            }
+            let mut listed = 0;
+            while open != 0 {
+                let wedges =
+                    open.trailing_zeros() as usize..(open | (open - 1)).trailing_ones() as usize;
+                open &= open.wrapping_add(1 << wedges.start);
+                let [low, high] = [wedges.start, wedges.end].map(slope);
+                for across in frame.lines(
+                    1 - axis,
+                    own.y + (low * near).min(low * far),
+                    own.y + (high * near).max(high * far),
+                ) {
+                    let bin = frame.bin(axis, along, across);
+                    if across >= listed {
+                        found.extend(bins.get(bin));
+                        listed = across + 1;
+                    }
+                    for edge in obstacles.bins.get(bin) {
+                        let ends = [edge.to, edge.from].map(|end| turned(end) - own);
+                        cast(
+                            if handedness > 0.0 { ends } else { [ends[1], ends[0]] },
+                            wedges.start,
+                            &mut depths[wedges.clone()],
+                        );
+                    }
+                }
+            }
+        }
+        let is_lit = |&node: &u32| {
+            let Point { x, y } = turned(nodes[node as usize].at) - own;
+            x > 0.0
+                && (y.abs() < x || (y.abs() == x && axis == 0))
+                && x <= depths[(bearing(y / x) as usize).min(WEDGES - 1)]
+        };
+        found.extract_if(start.., |node| !is_lit(node)).for_each(drop);
+    }
+}
+
+/// Lowers the depth of each wedge that an edge spans whole, if it faces the eye.
+#[inline(always)]
+fn cast([a, b]: [Point; 2], first: usize, depths: &mut [f64]) {
+    let area = a.cross(b);
+    if area <= 1e-6 * ((a.x * b.y).abs() + (a.y * b.x).abs()) || a.x.max(b.x) <= 0.0 {
+        return;
+    }
+    let low = if a.x > 0.0 { bearing(a.y / a.x) + 1e-6 } else { -1.0 };
+    let high = if b.x > 0.0 { bearing(b.y / b.x) - 1e-6 } else { 1e9 };
+    let borders = ((low + 1.0) as usize).max(first)..(high as usize).min(first + depths.len());
+    let depth = |border: usize| area / Point::new(1.0, slope(border)).cross(b - a) * (1.0 + 1e-6);
+    let mut last = depth(borders.start);
+    for wedge in borders {
+        let next = depth(wedge + 1);
+        let farthest = if last > next { last } else { next };
+        (depths[wedge - first], last) =
+            (if farthest < depths[wedge - first] { farthest } else { depths[wedge - first] }, next);
+    }
+}

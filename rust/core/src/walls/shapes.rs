@@ -1,0 +1,90 @@
+//! Polygons for things that are not given as polygons.
+
+use std::collections::BTreeMap;
+
+use super::Walls;
+use super::point::Point;
+use super::ring;
+use crate::geometry::{Cell, CellShape, Layout, Spot, TileShape};
+use crate::{Error, Map, Result};
+
+type Polygon = Vec<[f32; 2]>;
+
+impl Walls {
+    /// The corners of a rectangle that is given as x, y, width and height.
+    pub fn rect(rect: [f32; 4]) -> Result<Polygon> {
+        let [[left, top], [right, bottom]] = super::corners_of(rect)?.map(Point::narrow);
+        Ok(vec![[left, top], [right, top], [right, bottom], [left, bottom]])
+    }
+
+    /// A polygon that just holds all within `radius` of a segment: a circle, a capsule or a stick.
+    pub fn capsule(ends: [[f32; 2]; 2], radius: f32) -> Result<Polygon> {
+        Ok(ring::rounded(
+            &[Point::checked(ends[0])?, Point::checked(ends[1])?],
+            super::check_radius(radius)?.into(),
+        )
+        .into_iter()
+        .map(Point::narrow)
+        .collect())
+    }
+
+    /// Polygons that cover the cells of a map that are solid or of infinite weight, where they lie.
+    pub fn cells(map: &Map) -> Result<Vec<Polygon>> {
+        let (state, layout, mut polygons) = (map.state(), map.layout(), Vec::new());
+        let (blocked, size) = (state.grid.blocked(), state.grid.size());
+        // Only upright rectangles can be merged. A corner in the middle of a slanted side would
+        // round off it, and leave a crack.
+        let may_merge =
+            layout.shape == CellShape::Square && layout.tiling.shape == TileShape::Square;
+        let mut open = BTreeMap::new();
+        for y in 0..=size.height {
+            let (mut x, mut next) = (0, BTreeMap::new());
+            while let Some(first) = (y < size.height)
+                .then(|| x + blocked.clear_run(Spot::new(x - 1, y), Spot::new(1, 0), size.width))
+                .filter(|&x| x < size.width)
+            {
+                x = first;
+                let end = (x + 1..size.width)
+                    .find(|&x| !may_merge || !blocked.get(Spot::new(x, y)))
+                    .unwrap_or(size.width);
+                next.insert(
+                    (x, end),
+                    may_merge.then(|| open.remove(&(x, end))).flatten().unwrap_or(y),
+                );
+                x = end;
+            }
+            for ((left, right), top) in std::mem::replace(&mut open, next) {
+                let corners = [(left, top), (right, top), (right, y), (left, y)]
+                    .map(|(x, y)| state.region.cell_at(Spot::new(x, y)));
+                polygons.push(if may_merge {
+                    corners.map(|cell| layout.position_of(cell)).into()
+                } else {
+                    outline(layout, corners[0])
+                });
+            }
+            if 4 * polygons.len() > Self::MAX_CORNERS {
+                return Err(Error::TooManyCorners(Self::MAX_CORNERS));
+            }
+        }
+        Ok(polygons)
+    }
+}
+
+/// The corners of one cell. Each is worked out in quarters of a tile, which are whole numbers, so
+/// cells that share it get the same bits.
+fn outline(layout: Layout, cell: Cell) -> Polygon {
+    let corners: &[[i8; 2]] = match layout.tiling.shape {
+        TileShape::Hexagon => &[[0, -2], [2, -1], [2, 1], [0, 2], [-2, 1], [-2, -1]],
+        TileShape::HalfOffsetSquare => &[[-2, -2], [2, -2], [2, 2], [-2, 2]],
+        _ => &[[0, -2], [2, 0], [0, 2], [-2, 0]],
+    };
+    let centre = Layout { cell_size: [4.0; 2], offset: [0.0; 2], ..layout }.centre_of(cell);
+    let corner = |&by| {
+        let by: [i8; 2] = layout.tiling.turned(by);
+        [0, 1].map(|axis| {
+            (centre[axis] + f32::from(by[axis])) / 4.0 * layout.cell_size[axis]
+                + layout.offset[axis]
+        })
+    };
+    corners.iter().map(corner).collect()
+}

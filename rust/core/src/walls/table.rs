@@ -1,0 +1,46 @@
+//! The distance and the next node from every node to every other.
+
+use super::graph::Graph;
+use crate::search::{Pool, Queue};
+use crate::{Result, memory};
+
+static QUEUES: Pool<Queue> = Pool::new();
+
+/// For one node, each other's distance from it and next node toward it.
+pub(super) struct Row {
+    pub distances: Vec<f32>,
+    pub next: Vec<u16>,
+}
+
+pub(super) struct Table(pub Vec<Row>);
+
+impl Table {
+    pub fn bytes(&self) -> usize {
+        self.0.len().pow(2) * (size_of::<f32>() + size_of::<u16>())
+    }
+}
+
+impl Row {
+    pub fn new(graph: &Graph, home: usize) -> Result<Self> {
+        let (count, mut queue) = (graph.nodes.len(), QUEUES.lease());
+        let (mut costs, mut next) =
+            (memory::collect((0..count).map(|_| f64::INFINITY))?, memory::zeroed::<u16>(count)?);
+        queue.reset(0.0, graph.obstacles.frame.pitch() / 4.0);
+        queue.push(0.0, home as u32);
+        costs[home] = 0.0;
+        while let Some((cost, node)) = queue.pop_with_key(f64::INFINITY) {
+            if cost > costs[node as usize] {
+                continue;
+            }
+            queue.tighten_after(count);
+            for arc in graph.arcs(node as usize) {
+                if cost + arc.length < costs[arc.to as usize] {
+                    (costs[arc.to as usize], next[arc.to as usize]) =
+                        (cost + arc.length, node as u16);
+                    queue.push(cost + arc.length, arc.to);
+                }
+            }
+        }
+        Ok(Self { distances: memory::collect(costs.into_iter().map(|cost| cost as f32))?, next })
+    }
+}

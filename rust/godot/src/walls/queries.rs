@@ -1,0 +1,70 @@
+//! The questions that walls answer.
+
+use fast_grid::{WallPath, Walls};
+use godot::prelude::*;
+
+use super::This;
+use crate::convert::vectors;
+use crate::engine::{Api, Enum};
+use crate::error::{Error, Result};
+
+pub(super) fn register(api: &Api<This>) {
+    api.getter("find_path(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| vectors(path.points()))
+    });
+    api.getter("get_path_length(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| path.length())
+    });
+    api.getter("get_path_status(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| Enum::<This, _>::from(Some(path.status())))
+    });
+    api.getter("get_next_waypoint(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| path.points().nth(1).map_or(from, Vector2::from_array))
+    });
+    api.getter("find_paths(froms, tos)", This::find_paths);
+    api.getter("has_line_of_sight(from, to)", |this: &This, from: Vector2, to: Vector2| {
+        this.snapshot().has_line_of_sight(from.to_array(), to.to_array())
+    });
+    api.getter("is_point_free(point)", |this: &This, point: Vector2| {
+        this.snapshot().is_free(point.to_array())
+    });
+    api.getter("get_closest_free_point(point)", |this: &This, point: Vector2| {
+        this.snapshot()
+            .closest_free_point(point.to_array())
+            .map(|closest| closest.map_or(point, Vector2::from_array))
+    });
+    api.getter("get_nodes()", |this: &This| this.snapshot().nodes().map(vectors));
+    api.getter("get_arcs()", |this: &This| -> Result<PackedVector2Array> {
+        let walls = this.snapshot();
+        let nodes: Vec<_> = walls.nodes()?.map(Vector2::from_array).collect();
+        Ok(walls.arcs()?.flatten().map(|node| nodes[node]).collect())
+    });
+    api.method("bake()", |this: &This| this.snapshot().bake());
+    api.getter("is_baked()", |this: &This| this.walls.read(Walls::is_baked));
+    api.getter("get_baked_size()", |this: &This| this.snapshot().baked_bytes() as i64);
+}
+
+impl This {
+    #[inline]
+    fn path(&self, from: Vector2, to: Vector2) -> fast_grid::Result<WallPath> {
+        self.snapshot().find_path(from.to_array(), to.to_array())
+    }
+
+    fn find_paths(
+        &self,
+        froms: PackedVector2Array,
+        tos: PackedVector2Array,
+    ) -> Result<Array<PackedVector2Array>> {
+        if froms.len() != tos.len() {
+            return Err(Error::UnevenTrips(froms.len(), tos.len()));
+        }
+        let trips = froms
+            .as_slice()
+            .iter()
+            .zip(tos.as_slice())
+            .map(|(from, to)| [from.to_array(), to.to_array()]);
+        let mut paths = Array::new();
+        self.snapshot().find_paths(trips.collect(), |path| paths.push(&vectors(path.points())))?;
+        Ok(paths)
+    }
+}
