@@ -104,7 +104,8 @@ func _scripted(level: Level, links: int) -> Vector2:
 		var land := Rect2i(cell, level.size / 8).intersection(map.region)
 		map.fill_layer_region(land, TERRITORY)
 		for index in land.get_area():
-			grid.prices[(cell.y + index / land.size.x) * grid.width + cell.x + index % land.size.x] = TERRITORY_COST
+			var at := cell + Vector2i(index % land.size.x, index / land.size.x)
+			grid.prices[at.y * grid.width + at.x] = TERRITORY_COST
 	var expected := _costs(map, agent, level.starts, level.goals)
 	for _link in links:
 		map.callv("add_link", _spare_cells(level, dice, 2) + [5.0])

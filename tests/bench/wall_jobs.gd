@@ -3,6 +3,7 @@ extends RefCounted
 ## `FastGridWalls` beside `NavigationServer2D`, with a mesh baked from the same walls.
 
 const TRIPS := 200
+const JOBS := ["bake", "queries", "queries, nothing baked", "length", "an edit and a query", "kB"]
 
 var _bench: Bench
 var _polygons: Array[PackedVector2Array] = []
@@ -15,9 +16,7 @@ func _init(bench: Bench) -> void:
 
 func run(tree: SceneTree) -> void:
 	for count in [25, 250, 2500]:
-		var titles := ["bake", "queries", "queries, nothing baked", "length", "an edit and a query", "kB"].map(
-			func(job): return "Walls: %d, %s" % [count, job]
-		)
+		var titles := JOBS.map(func(job): return "Walls: %d, %s" % [count, job])
 		if titles.any(_bench.wants):
 			await _jobs(tree, maxi(count / _bench.shrink / _bench.shrink, 3), titles)
 

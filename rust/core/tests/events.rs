@@ -213,7 +213,13 @@ fn a_route_is_the_best_of_every_order() {
                 .unwrap();
         }
         while !route.advance(3) {}
-        let best = Trial { world: &game.world, events: &events, agent: &agent, is_scripted }.best(
+        let mut world = game.world.clone();
+        for layer in (1..=32).filter(|layer| {
+            (agent.blocking_layers() | agent.stopping_layers()) >> (layer - 1) & 1 != 0
+        }) {
+            world.floor_mut(start.floor).unwrap().set_layer(start.cell, layer, false).unwrap();
+        }
+        let best = Trial { world: &world, events: &events, agent: &agent, is_scripted }.best(
             start,
             budget,
             &mut Vec::new(),
@@ -313,4 +319,38 @@ fn an_edit_drops_only_the_tables_that_it_reaches() {
     events.add(&world, Event::new(Cell::new(5, 5), 1.0)).unwrap();
     let kept = events.view(&world, &Agent::default()).unwrap().table_count();
     assert!(built > 990 && (built * 3 / 4..built).contains(&kept), "{kept} of {built}");
+}
+
+#[test]
+fn a_long_route_gathers_no_less_than_going_to_the_nearest_each_time() {
+    for seed in 0..6 {
+        let (world, mut events) = scattered(100, 60, seed);
+        let (view, start, budget) = (
+            events.view(&world, &Agent::default()).unwrap(),
+            Place::new(30, 30, 0),
+            150.0 + 70.0 * seed as f64,
+        );
+        let (mut from, mut left, mut taken) = (Origin::Place(start), budget, Vec::new());
+        while let Some((id, cost)) =
+            view.nearest(from, left, 100).unwrap().into_iter().find(|(id, _)| !taken.contains(id))
+        {
+            (from, left) = (Origin::Event(id), (left - cost).max(0.0));
+            taken.push(id);
+        }
+        let greedy: f64 = taken.iter().map(|&id| events.get(id).unwrap().value).sum();
+        let mut route = view.route(Origin::Place(start), budget).unwrap();
+        route.finish().unwrap();
+        check_legs(&route, start, budget, &format!("seed {seed}"));
+        assert!(route.value() >= greedy, "seed {seed}: {} against {greedy}", route.value());
+    }
+}
+
+#[test]
+fn a_near_distance_among_few_events_floods_no_further_than_it_must() {
+    let (mut world, mut events) = scattered(0, 600, 0);
+    let [from, to] = [5, 9].map(|x| events.add(&world, Event::new(Cell::new(x, 5), 1.0)).unwrap());
+    let view = events.view(&world, &Agent::default()).unwrap();
+    assert_eq!(view.distance(Origin::Event(from), to), Ok(4.0));
+    world.floor_mut(0).unwrap().set_solid(Cell::new(590, 590), true).unwrap();
+    assert_eq!(events.view(&world, &Agent::default()).unwrap().table_count(), 1);
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fast_grid::schedule::Job;
 use fast_grid::{Field, FloodKind, Place};
 use godot::prelude::*;
 
@@ -131,7 +132,10 @@ fn register_class<C: FieldClass>() -> Api<C> {
         if !state.is_empty() && !state.is_read_only() {
             state.set(0, &index.to_variant());
         }
-        this.with(|field| field.nth_place(index as usize)).map(|place| place.is_some())
+        let (was_done, place) =
+            this.with(|field| (field.is_done(), field.nth_place(index as usize)));
+        this.run(|field| !was_done && field.is_done());
+        place.map(|place| place.is_some())
     };
     api.method("_iter_init(state)", move |this: &C, state| go_to(this, state, 0));
     api.method("_iter_next(state)", move |this: &C, state: VarArray| {

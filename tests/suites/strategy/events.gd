@@ -193,3 +193,44 @@ func test_bad_input_is_refused() -> void:
 		[null, 1, null]
 	)
 	refused(["FastGridEvents.from_world", "null"])
+
+
+func test_the_order_of_adding_values_never_makes_a_route_longer() -> void:
+	var events := FastGridEvents.from_map(Maps.open(12, 1))
+	for case in [[1, 0.3], [2, 0.2], [3, 0.1]]:
+		events.add_event(Vector2i(case[0], 0), case[1])
+	same(events.find_route(Vector2i.ZERO, 50.0).cost, 3.0)
+
+
+func test_a_hero_on_a_blocking_layer_can_come_back_through_its_own_cell() -> void:
+	var map := Maps.open(12, 1)
+	var hero := FastGridAgent.new()
+	hero.blocking_layers = 1
+	map.set_layer(HOME, 1)
+	var route := corridor(map).find_route(HOME, 12.0, hero)
+	same([route.get_ids(), route.get_cells().size()], [PackedInt32Array([1, 2, 3]), 13])
+
+
+func test_a_distance_heeds_the_agents_cap() -> void:
+	var agent := FastGridAgent.new()
+	agent.max_cost = 3.0
+	same([1, 3].map(func(id): return corridor().get_distance(HOME, id, agent)), [3.0, INF])
+
+
+func test_a_callable_decides_which_of_many_events_are_looked_at() -> void:
+	var events := FastGridEvents.from_map(Maps.open(200, 1))
+	for x in range(1, 200):
+		events.add_event(Vector2i(x, 0))
+	var value := func(id, _visited): return 9 if id == 190 else 0
+	same(events.find_route(Vector2i.ZERO, INF, null, value).value, 9.0)
+
+
+func test_two_kinds_of_agent_can_build_their_tables_in_turn() -> void:
+	var events := FastGridEvents.from_map(Maps.open(64, 64))
+	for x in 40:
+		events.add_event(Vector2i(x, x))
+	var waiting := [null, FastGridAgent.new()]
+	waiting[1].turn_cost = 1.0
+	for _frame in 200_000:
+		waiting = waiting.filter(func(agent): return not events.build_tables_usec(1, agent))
+	same(waiting, [])

@@ -256,3 +256,20 @@ func test_bad_seeds_are_refused() -> void:
 		refused(["FastGridMap.start_flood", case[1]])
 	FastGridMap.new().flood([]).get_image()
 	refused(["no cells"])
+
+
+func test_fleeing_is_not_drawn_to_a_dear_cell() -> void:
+	var map := Maps.open(20, 3)
+	map.set_weight(Vector2i(4, 0), 1000.0)
+	same(map.flood_away([Vector2i(0, 1)]).get_seed(Vector2i(2, 1)).x, 19)
+
+
+func test_a_loop_that_ends_a_flood_signals_and_a_new_cell_size_makes_it_stale() -> void:
+	var map := Maps.open(4, 4)
+	var field := map.start_flood([Vector2i.ZERO])
+	var seen := []
+	field.completed.connect(func(): seen.append("completed"))
+	for cell in field:
+		seen.append(cell)
+	map.cell_size = Vector2(1, 9)
+	same([seen.size(), seen.count("completed"), field.is_stale()], [17, 1, true])

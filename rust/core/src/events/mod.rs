@@ -2,6 +2,7 @@
 
 mod list;
 mod plan;
+mod polish;
 mod relay;
 mod route;
 mod scout;
@@ -110,7 +111,7 @@ impl Events {
                 let mut own = Agent::default();
                 (own.mover, own.leave_solid_start) = (agent.mover.clone(), agent.leave_solid_start);
                 let mut survey = Survey::new(world, &self.list, own)?;
-                old.iter().for_each(|(old, edited)| survey.inherit(old, edited));
+                old.iter().for_each(|(old, edited)| survey.inherit(old, edited, false));
                 Arc::new(survey)
             }
         };

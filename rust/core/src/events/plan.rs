@@ -38,12 +38,12 @@ pub(super) struct Post {
 }
 
 #[derive(Clone, Copy)]
-struct Label {
-    made: u128,
-    cost: f64,
-    value: f64,
+pub(super) struct Label {
+    pub made: u128,
+    pub cost: f64,
+    pub value: f64,
     /// The start is one past the last post.
-    post: u16,
+    pub post: u16,
     last_id: u32,
     parent: u32,
     /// The next that is kept in the same slot, or 0.
@@ -53,10 +53,12 @@ struct Label {
 
 pub(super) struct Planner {
     visits: Vec<Visit>,
-    posts: Vec<Post>,
+    pub posts: Vec<Post>,
     /// From each post, and last from the start, to each post.
-    costs: Vec<Vec<f64>>,
-    limit: f64,
+    pub costs: Vec<Vec<f64>>,
+    pub limit: f64,
+    /// Sums of values that are no further apart than this differ only by their order of adding.
+    slack: f64,
     /// The bands of cost for each post, or 0 where it is exact.
     bands: usize,
     slots: Vec<u32>,
@@ -113,6 +115,7 @@ impl Planner {
             posts,
             costs,
             limit,
+            slack: 0.0,
             bands,
             slots,
             values,
@@ -127,65 +130,70 @@ impl Planner {
     pub fn step(&mut self, mut valuer: Option<Valuer>) -> Result<bool> {
         let Some(Reverse((_, index))) = self.queue.pop() else { return Ok(false) };
         let from = self.labels[index as usize];
-        if from.value > self.labels[self.best].value {
+        if self.is_richer(&from, &self.labels[self.best]) {
             self.best = index as usize;
         } else if !from.is_kept || self.tries_left == 0 {
             return Ok(true);
         }
-        let here = self.posts.get(usize::from(from.post)).map(|post| (post.site, post.held_by));
-        let is_free =
-            |held_by: Option<u128>| held_by.is_some_and(|held_by| held_by & !from.made == 0);
-        let made: Vec<i64> = (0..self.visits.len())
-            .filter(|visit| valuer.is_some() && from.made >> visit & 1 != 0)
-            .map(|visit| self.visits[visit].id.into())
-            .collect();
-        for index_to in 0..self.posts.len() {
-            let (post, cost) =
-                (&self.posts[index_to], from.cost + self.costs[usize::from(from.post)][index_to]);
-            if cost >= self.limit
-                || here.is_some_and(|(site, held_by)| site != post.site && !is_free(held_by))
-            {
-                continue;
+        for post in 0..self.posts.len() {
+            if let Some(next) = self.extend(&from, post, &mut valuer)? {
+                self.tries_left = self.tries_left.saturating_sub(1);
+                self.offer(Label { parent: index, ..next })?;
             }
-            let mut next = Label {
-                cost,
-                post: index_to as u16,
-                parent: index,
-                rival: 0,
-                is_kept: true,
-                ..from
-            };
-            if let Some(number) = post.visit {
-                let Visit { id, value, after } = self.visits[number];
-                if from.made >> number & 1 != 0
-                    || after.is_some_and(|first| from.made >> first & 1 == 0 || id == from.last_id)
-                {
-                    continue;
-                }
-                let value = valuer
-                    .as_mut()
-                    .map_or(Ok(value), |valuer| self.value(valuer, from.made, number, &made))?;
-                if after.is_some() && value <= 0.0 {
-                    continue;
-                }
-                (next.made, next.value, next.last_id) =
-                    (from.made | 1 << number, from.value + value, id);
-            } else if !is_free(post.held_by) {
-                continue;
-            }
-            self.tries_left = self.tries_left.saturating_sub(1);
-            self.offer(next)?;
         }
         Ok(true)
     }
 
-    fn value(&mut self, valuer: Valuer, set: u128, visit: usize, made: &[i64]) -> Result<f64> {
+    /// The route that has not set out.
+    pub fn start(&self) -> Label {
+        self.labels[0]
+    }
+
+    pub fn is_richer(&self, one: &Label, other: &Label) -> bool {
+        one.value > other.value + self.slack
+    }
+
+    /// A route with one more post, if it may go there next.
+    #[inline]
+    pub fn extend(
+        &mut self,
+        from: &Label,
+        to: usize,
+        valuer: &mut Option<Valuer>,
+    ) -> Result<Option<Label>> {
+        let (post, cost) = (&self.posts[to], from.cost + self.costs[usize::from(from.post)][to]);
+        let is_free = |post: &Post| post.held_by.is_some_and(|held_by| held_by & !from.made == 0);
+        let is_held = |here: &Post| here.site != post.site && !is_free(here);
+        if cost >= self.limit || self.posts.get(usize::from(from.post)).is_some_and(is_held) {
+            return Ok(None);
+        }
+        let next = Label { cost, post: to as u16, rival: 0, is_kept: true, ..*from };
+        let Some(number) = post.visit else { return Ok(is_free(post).then_some(next)) };
+        let Visit { id, after, .. } = self.visits[number];
+        if from.made >> number & 1 != 0
+            || after.is_some_and(|first| from.made >> first & 1 == 0 || id == from.last_id)
+        {
+            return Ok(None);
+        }
+        let value = self.value(from.made, number, valuer)?;
+        self.slack = self.slack.max(value.abs() * 1e-13);
+        let next =
+            Label { made: from.made | 1 << number, value: from.value + value, last_id: id, ..next };
+        Ok((after.is_none() || value > 0.0).then_some(next))
+    }
+
+    /// Of a visit after a set of others.
+    #[inline]
+    pub fn value(&mut self, set: u128, visit: usize, valuer: &mut Option<Valuer>) -> Result<f64> {
+        let Some(valuer) = valuer else { return Ok(self.visits[visit].value) };
         let known =
             (self.bands == 0).then(|| &mut self.values[set as usize * self.visits.len() + visit]);
         if let Some(value) = known.as_deref().filter(|value| !value.is_nan()) {
             return Ok(*value);
         }
-        let value = super::check_value(valuer(self.visits[visit].id.into(), made)?)?;
+        let made = self.visits.iter().enumerate().filter(|(number, _)| set >> number & 1 != 0);
+        let made: Vec<i64> = made.map(|(_, visit)| visit.id.into()).collect();
+        let value = super::check_value(valuer(self.visits[visit].id.into(), &made)?)?;
         known.into_iter().for_each(|known| *known = value);
         Ok(value)
     }
@@ -234,17 +242,22 @@ impl Planner {
         self.bands == 0 && self.tries_left > 0
     }
 
-    /// The best route's value and cost, and each post of it with the event visited there.
-    pub fn best(&self) -> (f64, f64, Vec<(Site, Option<u32>)>) {
+    /// The best route, and its posts.
+    pub fn best(&self) -> (Label, Vec<usize>) {
         let back = std::iter::successors(Some(self.best), |&index| {
             Some(self.labels[index].parent as usize)
-        })
-        .take_while(|&index| index > 0);
-        let posts = back.map(|index| &self.posts[usize::from(self.labels[index].post)]);
-        let mut stops: Vec<_> =
-            posts.map(|post| (post.site, post.visit.map(|visit| self.visits[visit].id))).collect();
-        stops.reverse();
-        (self.labels[self.best].value, self.labels[self.best].cost, stops)
+        });
+        let mut posts: Vec<_> = back
+            .take_while(|&index| index > 0)
+            .map(|index| self.labels[index].post.into())
+            .collect();
+        posts.reverse();
+        (self.labels[self.best], posts)
+    }
+
+    /// The cell of a post, and the event visited there.
+    pub fn stop(&self, post: usize) -> (Site, Option<u32>) {
+        (self.posts[post].site, self.posts[post].visit.map(|visit| self.visits[visit].id))
     }
 
     pub fn bytes(&self) -> usize {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::list::List;
 use super::plan::{Planner, Post, Valuer, Visit};
+use super::polish::Polish;
 use super::relay::Relaying;
 use super::scout::Scout;
 use super::survey::{Effort, Survey};
@@ -37,7 +38,8 @@ enum Phase {
     Scouting(Scout, Option<(Site, f64, u32)>),
     /// With the rows of costs so far.
     Measuring(Vec<Visit>, Vec<Post>, Vec<Vec<f64>>),
-    Planning(Planner),
+    /// With what follows once the planner has no more to try.
+    Planning(Box<Planner>, Option<Polish>),
     Done(Result<()>),
 }
 
@@ -162,9 +164,15 @@ impl Route {
             Phase::Measuring(_, posts, rows) => {
                 posts.get(rows.len()).map(|post| (post.site, post.cost))
             }
-            Phase::Planning(planner) => {
-                if !planner.step(valuer)? {
-                    (self.value, self.cost, self.stops) = planner.best();
+            Phase::Planning(planner, polish @ None) => {
+                *polish = (!planner.step(valuer)?).then(|| Polish::new(planner));
+                return Ok(());
+            }
+            Phase::Planning(planner, Some(polish)) => {
+                if !polish.step(planner, valuer)? {
+                    let (end, posts) = &polish.best;
+                    self.stops = posts.iter().map(|&post| planner.stop(post)).collect();
+                    (self.value, self.cost) = (end.value, end.cost);
                     self.is_best &= planner.is_thorough();
                     self.end(Ok(()));
                 }
@@ -183,8 +191,7 @@ impl Route {
                 *gate = scout.next_gate();
                 if gate.is_none() {
                     let bare = Ways::new(&self.survey.bare, &self.survey.agent.mover);
-                    let (visits, posts) =
-                        scout.choose(&self.list, &bare, self.player, valuer.is_some())?;
+                    let (visits, posts) = scout.choose(&self.list, &bare, self.player, valuer)?;
                     self.is_best = !scout.is_cut_short && !self.uses_relays;
                     self.phase = Phase::Measuring(visits, posts, Vec::new());
                 }
@@ -205,13 +212,8 @@ impl Route {
                 if rows.len() > posts.len() {
                     let (visits, posts, rows) =
                         (std::mem::take(visits), std::mem::take(posts), std::mem::take(rows));
-                    self.phase = Phase::Planning(Planner::new(
-                        visits,
-                        posts,
-                        rows,
-                        self.budget,
-                        valuer.is_some(),
-                    )?);
+                    let planner = Planner::new(visits, posts, rows, self.budget, valuer.is_some())?;
+                    self.phase = Phase::Planning(planner.into(), None);
                 }
             }
             _ => {}
@@ -245,6 +247,6 @@ impl Job for Route {
     }
 
     fn bytes_used(&self) -> usize {
-        if let Phase::Planning(planner) = &self.phase { planner.bytes() } else { 0 }
+        if let Phase::Planning(planner, _) = &self.phase { planner.bytes() } else { 0 }
     }
 }

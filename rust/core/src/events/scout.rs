@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Route;
 use super::list::List;
-use super::plan::{Post, Visit};
+use super::plan::{Post, Valuer, Visit};
 use super::table::Entry;
 use crate::Result;
 use crate::geometry::Site;
@@ -67,7 +67,7 @@ impl Scout {
         list: &List,
         bare: &Ways,
         player: u8,
-        has_valuer: bool,
+        mut valuer: Option<Valuer>,
     ) -> Result<(Vec<Visit>, Vec<Post>)> {
         let mut cheapest = BTreeMap::<u32, (Entry, Option<u32>)>::new();
         for &(entry, behind) in self
@@ -78,16 +78,22 @@ impl Scout {
             let known = cheapest.entry(entry.id).or_insert((entry, behind));
             *known = if entry.cost < known.0.cost { (entry, behind) } else { *known };
         }
+        let has_valuer = valuer.is_some();
         let is_worth_a_look =
-            |&id: &u32| has_valuer || list.listed(id).value > 0.0 || self.openers.contains(&id);
-        let mut ranked: Vec<u32> = cheapest.keys().copied().filter(is_worth_a_look).collect();
-        let promise =
-            |id: &u32| (list.listed(*id).value.max(0.0) + 1e-9) / (1.0 + cheapest[id].0.cost);
-        ranked.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+            |id: u32| has_valuer || list.listed(id).value > 0.0 || self.openers.contains(&id);
+        let mut ranked = Vec::new();
+        for (&id, (entry, _)) in cheapest.iter().filter(|&(&id, _)| is_worth_a_look(id)) {
+            let value = match valuer.as_mut().filter(|_| cheapest.len() > MOST_VISITS) {
+                Some(valuer) => super::check_value(valuer(id.into(), &[])?)?,
+                None => list.listed(id).value,
+            };
+            ranked.push(((value.max(0.0) + 1e-9) / (1.0 + entry.cost), id));
+        }
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         // Each event brings those that it lies behind.
         let mut chosen = BTreeSet::new();
-        for &id in &ranked {
+        for &(_, id) in &ranked {
             let chain = std::iter::successors(Some(id), |id| cheapest.get(id)?.1)
                 .take_while(|id| !chosen.contains(id));
             let chain: BTreeSet<u32> =

@@ -26,7 +26,7 @@ pub(super) struct Survey {
     tables: Mutex<Tables>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Tables {
     by_sources: HashMap<Sources, Arc<Table>>,
     entries: usize,
@@ -68,7 +68,8 @@ impl Survey {
     }
 
     /// Takes over each table that no change to the world, and no event edited at these places, reaches.
-    pub fn inherit(&mut self, old: &Self, edited: &[Place]) {
+    /// Unless `old` stays in use, it is left with none.
+    pub fn inherit(&mut self, old: &Self, edited: &[Place], stays: bool) {
         let Some(mut changes) = self.ways.changes_since(&old.ways) else { return };
         for site in edited.iter().filter_map(|&place| self.ways.site(place)) {
             let near = self.ways.around(
@@ -96,7 +97,8 @@ impl Survey {
             in_tile.any(|(_, part)| part.overlaps(window))
         };
         // Work in flight on the old survey makes its tables again, which is rare, and spares a copy.
-        let mut tables = std::mem::take(&mut *old.tables.lock());
+        let mut tables =
+            if stays { old.tables.lock().clone() } else { std::mem::take(&mut *old.tables.lock()) };
         tables.by_sources.retain(|sources, table| {
             !sources.iter().any(|site| is_changed(site.floor, &site.spot.window()))
                 && !table.ground.iter().any(|(floor, window)| is_changed(*floor, window))
@@ -149,7 +151,8 @@ impl Survey {
             _ => {
                 let seeds: Vec<_> =
                     sources.iter().map(|&site| (self.ways.place(site), 0.0)).collect();
-                let first_look = if want.count > list.count() { u64::MAX } else { 32 };
+                let first_look =
+                    if want.count > list.count() && want.event.is_none() { u64::MAX } else { 32 };
                 (
                     Field::new(&self.world, FloodKind::Outward, &seeds, want.cost, &self.agent)?,
                     first_look,

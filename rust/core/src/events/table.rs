@@ -28,18 +28,20 @@ pub(super) struct Entry {
     pub is_gate: bool,
 }
 
-/// How far a table must go: to a cost or to a count of events, whichever comes first.
+/// How far a table must go: to a cost, to a count of events or to one event, whichever comes first.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Want {
     pub cost: f64,
     pub count: usize,
+    pub event: Option<u32>,
 }
 
 impl Want {
-    pub const NEAR: Self = Self { cost: f64::INFINITY, count: super::Events::TABLE_SIZE };
+    pub const NEAR: Self =
+        Self { cost: f64::INFINITY, count: super::Events::TABLE_SIZE, event: None };
 
     pub fn within(cost: f64) -> Self {
-        Self { cost, count: usize::MAX }
+        Self { cost, count: usize::MAX, event: None }
     }
 }
 
@@ -150,7 +152,15 @@ impl Table {
 
     #[inline]
     pub fn meets(&self, want: Want) -> bool {
-        self.count >= want.count || self.complete_below >= limit_for(want.cost)
+        self.count >= want.count
+            || self.complete_below >= limit_for(want.cost)
+            || want.event.is_some_and(|id| self.cost_if_near(id).is_some())
+    }
+
+    /// The distance to an event that is among the [near](Self::near) ones.
+    #[inline]
+    pub fn cost_if_near(&self, id: u32) -> Option<f64> {
+        self.near().iter().find(|entry| entry.is_first && entry.id == id).map(|entry| entry.cost)
     }
 
     /// The entries that cost no more than this.

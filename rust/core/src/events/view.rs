@@ -9,7 +9,7 @@ use super::table::{Sources, Table, Want, stands};
 use super::{Route, Warming};
 use crate::error::check_cost;
 use crate::geometry::{Place, Site};
-use crate::search::Estimate;
+use crate::search::{Estimate, limit_for};
 use crate::{Error, PathStatus, Result};
 
 /// Where a question starts.
@@ -63,7 +63,11 @@ impl EventView {
     pub fn nearest(&self, from: Origin, max_cost: f64, count: usize) -> Result<Vec<(i64, f64)>> {
         let (sources, mut want) = (
             self.sources(from)?,
-            Want { cost: check_cost(max_cost)?.min(self.max_cost), count: count.saturating_add(1) },
+            Want {
+                cost: check_cost(max_cost)?.min(self.max_cost),
+                count: count.saturating_add(1),
+                event: None,
+            },
         );
         loop {
             let table = if self.uses_relays {
@@ -95,16 +99,21 @@ impl EventView {
 
     /// The distance, if the origin's table settles it.
     fn tabled(&self, sources: &[Site], to: i64) -> Result<Option<f64>> {
-        let table = self.table(sources, Want::NEAR)?;
-        let found = table.near().iter().find(|entry| entry.is_first && i64::from(entry.id) == to);
-        Ok(found
-            .map(|entry| entry.cost)
+        let table = self.table(sources, Want { event: Some(to as u32), ..Want::NEAR })?;
+        Ok(table
+            .cost_if_near(to as u32)
             .or((table.count < Want::NEAR.count).then_some(f64::INFINITY)))
     }
 
     /// The cost of going to an event, whatever its state, past none that is in the way. It is
-    /// infinite if there is no such way.
+    /// infinite if there is no such way within the agent's cap.
     pub fn distance(&self, from: Origin, to: i64) -> Result<f64> {
+        self.uncapped_distance(from, to)
+            .map(|cost| if cost < limit_for(self.max_cost) { cost } else { f64::INFINITY })
+    }
+
+    #[inline]
+    fn uncapped_distance(&self, from: Origin, to: i64) -> Result<f64> {
         let (Survey { world, ways, agent, .. }, sources) = (&*self.survey, self.sources(from)?);
         let stands = stands(ways, self.list.get(to)?)?;
         if let Some(cost) = self.tabled(&sources, to)? {
@@ -139,14 +148,18 @@ impl EventView {
     /// A route for the most value within a budget, and then for the least cost. It has done no work.
     pub fn route(&self, from: Origin, budget: f64) -> Result<Route> {
         let budget = check_cost(budget)?.min(self.max_cost);
-        Ok(Route::new(
-            self.survey.clone(),
-            self.list.clone(),
-            self.sources(from)?,
-            budget,
-            self.player,
-            self.uses_relays,
-        ))
+        let (sources, mut survey) = (self.sources(from)?, self.survey.clone());
+        if let Origin::Place(start) = from {
+            // The layers under the agent are its own, so they must not bar its way back.
+            let mut world = survey.bare.clone();
+            survey.agent.mover.vacate(&mut world, start)?;
+            if !world.is_copy_of(&survey.bare) {
+                let mut own = Survey::new(&world, &self.list, survey.agent.clone())?;
+                own.inherit(&survey, &[], true);
+                survey = own.into();
+            }
+        }
+        Ok(Route::new(survey, self.list.clone(), sources, budget, self.player, self.uses_relays))
     }
 
     /// The work of building each event's table ahead of need.

@@ -25,6 +25,11 @@ impl Warming {
         self.survey.as_ptr() == Arc::as_ptr(&view.survey)
     }
 
+    /// Whether its tables are still in use.
+    pub fn is_wanted(&self) -> bool {
+        self.survey.strong_count() > 0
+    }
+
     fn build_next(&mut self, survey: &Survey) -> Result<()> {
         let has_table = match self.list.get((self.done + 1).into()) {
             Ok(event) => survey

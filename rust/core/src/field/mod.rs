@@ -22,7 +22,7 @@ use crate::error::{check_cost, check_finite_cost};
 use crate::geometry::{Place, Site};
 use crate::rules::Ways;
 use crate::schedule::Job;
-use crate::{Agent, Error, Result, World};
+use crate::{Agent, Error, Map, Result, World};
 
 /// What the costs of a field stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,10 +105,12 @@ impl Field {
     /// Whether `world` differs from what it has seen in any way that the agent heeds.
     pub fn is_stale(&self, world: &World) -> bool {
         let ways = |world| Ways::new(world, &self.question.agent.mover);
+        let has_moved = |(new, old): (&Map, &Map)| new.layout() != old.layout();
         !world.is_copy_of(&self.world)
-            && ways(world)
-                .changes_since(&ways(&self.world))
-                .is_none_or(|changes| !changes.is_empty())
+            && (world.floors().iter().zip(self.world.floors()).any(has_moved)
+                || ways(world)
+                    .changes_since(&ways(&self.world))
+                    .is_none_or(|changes| !changes.is_empty()))
     }
 
     /// Takes in edits. Once it has run to its end again, it is just as a new field would be.

@@ -90,7 +90,11 @@ pub(super) fn turn(stage: Stage) -> Result<Stage> {
             for (cell, cost) in scout.labels.in_tile(tile) {
                 let site = scout.labels.sites.site(cell);
                 if scout.seeds.get(site) == FAR || scout.ways.may_enter(site)? {
-                    flight.add_seed(site, FEAR * (greatest - cost))?;
+                    // A cell is no farther off for being dear to enter.
+                    let least = scout.ways.floors[site.floor].sheet.least_price;
+                    let distance =
+                        (cost - (f64::from(scout.ways.footing(site)?.price) - least)).max(0.0);
+                    flight.add_seed(site, FEAR * (greatest - distance.min(cost)))?;
                 }
             }
             Stage::Turning(scout, tile + 1, greatest, flight)

@@ -297,4 +297,15 @@ impl Mover {
         }
         Ok(false)
     }
+
+    /// The same for a journey of several legs, which takes the layers from under a single cell too.
+    pub fn vacate(&self, world: &mut World, start: Place) -> Result<()> {
+        self.lift(world, start)?;
+        let (spot, profile) = (world.site(start)?.spot, self.profile());
+        let layers = profile.blocking_layers() | profile.stopping_layers;
+        if world.floor(start.floor)?.layers(start.cell)? & layers != 0 {
+            world.floor_mut(start.floor)?.clear_bits(spot, layers, 0)?;
+        }
+        Ok(())
+    }
 }

@@ -28,8 +28,8 @@ pub struct FastGridEvents {
     live: Arc<dyn Live>,
     /// Whether its cells are `Vector3i`.
     has_floors: bool,
-    /// What `build_tables_usec` has got to.
-    warming: Mutex<Option<SharedJob<Warming>>>,
+    /// What `build_tables_usec` has got to, for the latest kinds of agent.
+    warmings: Mutex<Vec<SharedJob<Warming>>>,
 }
 
 impl_class!(FastGridEvents);
@@ -69,7 +69,7 @@ impl FastGridEvents {
             events: Shared::default(),
             live,
             has_floors,
-            warming: None.into(),
+            warmings: Mutex::default(),
         })
     }
 

@@ -144,10 +144,12 @@ impl This {
 
     fn build_tables_usec(&self, usec: i64, agent: AgentArg) -> Result<bool> {
         let (deadline, view) = (deadline(usec)?, self.view(agent)?);
-        let old = self.warming.lock().take().filter(|old| old.with(|old| old.is_for(&view)));
+        let mut warmings = self.warmings.lock();
+        let old = warmings.extract_if(.., |old| old.with(|old| old.is_for(&view))).next();
         let warming = old.unwrap_or_else(|| SharedJob::new(view.warming()));
         let is_done = warming.with(|warming| warming.advance_until(deadline));
-        *self.warming.lock() = (!is_done).then_some(warming);
+        warmings.retain(|old| old.with(|old| old.is_wanted()));
+        warmings.extend((!is_done).then_some(warming));
         Ok(is_done)
     }
 
