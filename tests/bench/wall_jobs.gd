@@ -64,7 +64,9 @@ func _scatter(dice: RandomNumberGenerator, count: int) -> void:
 			Vector2(65, 65)
 			+ Vector2(dice.randf(), dice.randf()) * (_bounds.size - Vector2(130, 130))
 		)
-		_polygons.append(Transform2D(dice.randf() * PI, middle) * corners)
+		corners = Transform2D(dice.randf() * PI, middle) * corners
+		# The engine's baking rounds corners, and its paths would cut the true ones.
+		_polygons.append(Array(corners).map(func(corner): return corner.snappedf(0.25)))
 
 
 func _walls() -> FastGridWalls:

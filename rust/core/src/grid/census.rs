@@ -66,6 +66,10 @@ impl Census {
         self.counts[INFINITE] as usize
     }
 
+    pub fn has_zero(&self) -> bool {
+        self.counts[0] > 0
+    }
+
     /// For a grid of this many cells.
     pub fn spread(&self, cells: usize) -> Spread {
         let floor = |bin: usize| match bin {

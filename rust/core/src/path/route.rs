@@ -73,8 +73,7 @@ impl Walk for Unrolled<'_> {
         self.cost(from, to).unwrap_or_default()
     }
 
-    /// Where turns cost, the search has already spared all that it should. Over ground that costs
-    /// nothing, moving a run could tie the path in a loop.
+    /// Where turns cost, the search has already spared all that it should.
     fn walk(self, from: Spot, to: Spot) -> Option<f64> {
         (self.ways.mover.turn_cost == 0.0 && self.ways.floors[self.floor].sheet.least_price > 0.0)
             .then(|| self.cost(from, to))?

@@ -10,7 +10,8 @@ pub(super) trait Walk: Copy {
     /// The weight of a run that is known to be allowed.
     fn weigh(self, from: Spot, to: Spot) -> f64;
 
-    /// The weight of any run, if it is allowed.
+    /// The weight of any run, if it is allowed. None is where some ground costs nothing, since moving
+    /// a run could then tie the path in a loop.
     fn walk(self, from: Spot, to: Spot) -> Option<f64>;
 }
 
@@ -22,7 +23,9 @@ impl Walk for Ground<'_> {
 
     #[inline]
     fn walk(self, from: Spot, to: Spot) -> Option<f64> {
-        self.grid.size().contains(from).then(|| Ground::walk(self, from, to))?
+        let has_free_ground = self.grid.weights().census().is_some_and(|census| census.has_zero());
+        (!has_free_ground && self.grid.size().contains(from))
+            .then(|| Ground::walk(self, from, to))?
     }
 }
 

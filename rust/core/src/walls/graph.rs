@@ -9,12 +9,9 @@ use super::bins::Bins;
 use super::obstacles::{Obstacles, Room};
 use super::point::{Point, side};
 use super::ring::edges;
-use super::shadows;
+use super::shadows::{Horizon, look};
 use super::table::Table;
 use crate::Result;
-
-/// Up to this many nodes, trying them all is quicker than casting shadows.
-const FEW_NODES: usize = 256;
 
 pub(super) struct Node {
     pub at: Point,
@@ -28,19 +25,47 @@ impl Node {
     pub fn is_tangent(&self, from: Point) -> bool {
         side(from, self.at, self.rays[0]) * side(from, self.at, self.rays[1]) >= 0
     }
+
+    /// Whether those walls are on the left of one who comes along such a line.
+    #[inline]
+    pub fn is_on_left(&self, from: Point) -> bool {
+        side(from, self.at, self.rays[0]) + side(from, self.at, self.rays[1]) > 0
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Arc {
     pub to: u32,
+    /// Whether it comes to that node with the walls on its left.
+    pub is_left: bool,
     pub length: f64,
+}
+
+/// What a node sees.
+pub(super) struct Outlook {
+    pub horizon: Horizon,
+    bins: Box<[u32]>,
+    /// First those that leave with the walls on their right.
+    pub arcs: Box<[Arc]>,
+    right_count: usize,
+}
+
+impl Outlook {
+    /// A shortest path keeps a corner on the same hand as it rounds it.
+    #[inline]
+    pub fn onward(&self, is_left: bool) -> &[Arc] {
+        let (right, left) = self.arcs.split_at(self.right_count);
+        if is_left { left } else { right }
+    }
 }
 
 pub(super) struct Graph {
     pub obstacles: Obstacles,
     pub nodes: Vec<Node>,
     bins: Bins<u32>,
-    arcs: Vec<OnceLock<Box<[Arc]>>>,
+    outlooks: Vec<OnceLock<Box<Outlook>>>,
+    /// For each bin, the nodes that may see into it.
+    pub watchers: OnceLock<Bins<u32>>,
     pub table: OnceLock<Table>,
 }
 
@@ -63,7 +88,8 @@ impl Graph {
             (0..).zip(&nodes).for_each(|(index, node)| put(frame.bin_of(node.at), index))
         })?;
         Ok(Self {
-            arcs: vec![OnceLock::new(); nodes.len()],
+            outlooks: nodes.iter().map(|_| OnceLock::new()).collect(),
+            watchers: OnceLock::new(),
             obstacles,
             nodes,
             bins,
@@ -71,46 +97,75 @@ impl Graph {
         })
     }
 
-    /// Adds each node that a point may see, and few others.
-    pub fn look(&self, eye: Point, corner: Option<&Node>, found: &mut Vec<u32>) {
-        shadows::look(&self.obstacles, &self.nodes, &self.bins, eye, corner, found);
+    /// Gives each node that a point may see along a tangent, and few others.
+    #[inline]
+    pub fn near(&self, eye: Point, visit: impl FnMut(u32)) {
+        match self.watchers.get() {
+            Some(watchers) => {
+                let watchers = watchers.get(self.obstacles.frame.bin_of(eye)).iter().copied();
+                watchers.filter(|&node| self.outlook(node).horizon.may_see(eye)).for_each(visit);
+            }
+            None => {
+                let mut bins = Vec::new();
+                let horizon = look(&self.obstacles, eye, None, &mut bins);
+                self.lit(&horizon, &bins).for_each(visit);
+            }
+        }
+    }
+
+    fn lit(&self, horizon: &Horizon, bins: &[u32]) -> impl Iterator<Item = u32> {
+        let nodes = bins.iter().flat_map(|&bin| self.bins.get(bin as usize)).copied();
+        nodes.filter(|&node| horizon.may_see(self.nodes[node as usize].at))
     }
 
     #[inline]
-    pub fn arcs(&self, node: usize) -> &[Arc] {
-        self.arcs[node].get_or_init(|| self.find_arcs(node))
+    pub fn outlook(&self, node: u32) -> &Outlook {
+        self.outlooks[node as usize].get_or_init(|| self.look_out(node).into())
     }
 
-    fn find_arcs(&self, index: usize) -> Box<[Arc]> {
-        let (node, mut others) = (&self.nodes[index], Vec::with_capacity(FEW_NODES));
-        match self.nodes.len() {
-            count @ ..=FEW_NODES => {
-                others.extend((0..count as u32).filter(|&other| other as usize != index))
-            }
-            _ => self.look(node.at, Some(node), &mut others),
-        }
-        others.retain(|&other| {
-            let (known, other) = (self.arcs[other as usize].get(), &self.nodes[other as usize]);
+    fn look_out(&self, index: u32) -> Outlook {
+        let (node, mut bins) = (&self.nodes[index as usize], Vec::with_capacity(64));
+        let horizon = look(&self.obstacles, node.at, Some(node), &mut bins);
+        let arc = |to: u32| {
+            let (known, other) = (self.outlooks[to as usize].get(), &self.nodes[to as usize]);
             // The test is exact, so the way back gives the same answer, if that has been found.
-            let leads_back =
-                |arcs: &[Arc]| arcs.binary_search_by_key(&index, |arc| arc.to as usize).is_ok();
-            (node.is_tangent(other.at) & other.is_tangent(node.at))
-                && known.map_or_else(
-                    || self.obstacles.is_clear(node.at, other.at),
-                    |arcs| leads_back(arcs),
-                )
-        });
-        others.sort_unstable();
-        others
-            .into_iter()
-            .map(|to| Arc { to, length: node.at.distance(self.nodes[to as usize].at) })
-            .collect()
+            let is_clear = || match known {
+                Some(known) => known.arcs.iter().any(|arc| arc.to == index),
+                None => self.obstacles.is_clear(node.at, other.at),
+            };
+            (other.is_tangent(node.at) && node.is_tangent(other.at) && is_clear()).then(|| Arc {
+                to,
+                is_left: other.is_on_left(node.at),
+                length: node.at.distance(other.at),
+            })
+        };
+        let (mut arcs, left): (Vec<_>, Vec<_>) = self
+            .lit(&horizon, &bins)
+            .filter_map(arc)
+            .partition(|arc| node.is_on_left(self.nodes[arc.to as usize].at));
+        let right_count = arcs.len();
+        arcs.extend(left);
+        Outlook { horizon, bins: bins.into(), arcs: arcs.into(), right_count }
+    }
+
+    pub fn find_watchers(&self) -> Result<Bins<u32>> {
+        let [columns, rows] = self.obstacles.frame.counts;
+        Bins::new(columns * rows, |put| {
+            for node in 0..self.nodes.len() as u32 {
+                self.outlook(node).bins.iter().for_each(|&bin| put(bin as usize, node));
+            }
+        })
     }
 
     pub fn bytes(&self) -> usize {
-        let arcs: usize =
-            self.arcs.iter().filter_map(OnceLock::get).map(|arcs| size_of_val(&arcs[..])).sum();
-        let nodes = size_of_val(&self.nodes[..]) + size_of_val(&self.arcs[..]) + self.bins.bytes();
-        self.obstacles.bytes() + nodes + arcs + self.table.get().map_or(0, Table::bytes)
+        let outlooks = self.outlooks.iter().filter_map(OnceLock::get);
+        let outlooks: usize = outlooks
+            .map(|own| size_of::<Outlook>() + size_of_val(&*own.arcs) + size_of_val(&*own.bins))
+            .sum();
+        let nodes =
+            size_of_val(&self.nodes[..]) + size_of_val(&self.outlooks[..]) + self.bins.bytes();
+        let baked =
+            self.watchers.get().map_or(0, Bins::bytes) + self.table.get().map_or(0, Table::bytes);
+        self.obstacles.bytes() + nodes + outlooks + baked
     }
 }

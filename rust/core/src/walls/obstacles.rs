@@ -85,22 +85,23 @@ impl Obstacles {
             return Room::None;
         }
         let (mut depth, mut rays) = (0, SmallVec::<[(Point, i32); 4]>::new());
-        let mut count = |[from, to]: [Point; 2]| {
-            if ((from.y - point.y) * (to.y - point.y) > 0.0)
-                | ((from.x < point.x) & (to.x < point.x))
-            {
-                return;
+        let mut count = |[from, to]: [Point; 2]| match side(from, to, point) {
+            0 if is_between(from, to, point) => {
+                rays.extend([(to, 1), (from, -1)].into_iter().filter(|&(end, _)| end != point))
             }
-            match side(from, to, point) {
-                0 if is_between(from, to, point) => {
-                    rays.extend([(to, 1), (from, -1)].into_iter().filter(|&(end, _)| end != point))
-                }
-                1 if from.y <= point.y && point.y < to.y => depth += 1,
-                -1 if to.y <= point.y && point.y < from.y => depth -= 1,
-                _ => {}
-            }
+            1 if from.y <= point.y && point.y < to.y => depth += 1,
+            -1 if to.y <= point.y && point.y < from.y => depth -= 1,
+            _ => {}
         };
-        self.rows.get(self.frame.line(1, point.y)).iter().for_each(|&ends| count(ends));
+        let may_count = |[from, to]: &&[Point; 2]| {
+            ((from.y - point.y) * (to.y - point.y) <= 0.0)
+                & ((from.x >= point.x) | (to.x >= point.x))
+        };
+        self.rows
+            .get(self.frame.line(1, point.y))
+            .iter()
+            .filter(may_count)
+            .for_each(|&ends| count(ends));
         if self.is_on_rim(point) {
             self.rim.iter().for_each(|edge| count([edge.from, edge.to]));
             depth += 1;
@@ -132,11 +133,12 @@ impl Obstacles {
     pub fn is_clear(&self, from: Point, to: Point) -> bool {
         let mut touches = Touches::new();
         let mut passes = |edge: &Edge| {
-            let sides = [edge.from, edge.to].map(|end| side(from, to, end));
+            let sides = [side(from, to, edge.from), side(from, to, edge.to)];
             match sides[0] * sides[1] {
                 1 => true,
                 -1 => {
-                    let [start, end] = [from, to].map(|end| side(edge.from, edge.to, end));
+                    let (start, end) =
+                        (side(edge.from, edge.to, from), side(edge.from, edge.to, to));
                     start == end || start + end < 0
                 }
                 _ => sides[0] != 0 || grazes(from, to, edge, sides[1], &mut touches),

@@ -128,15 +128,20 @@ impl Walls {
     /// The pairs of those, by index, between which a shortest path could run.
     pub fn arcs(&self) -> Result<impl Iterator<Item = [usize; 2]>> {
         let graph = self.graph()?;
-        let from = |node| graph.arcs(node).iter().map(move |arc| [node, arc.to as usize]);
+        let from =
+            |node| graph.outlook(node as u32).arcs.iter().map(move |arc| [node, arc.to as usize]);
         Ok((0..graph.nodes.len()).flat_map(from).filter(|[from, to]| from < to))
     }
 
-    /// Finds every arc and, if there are few enough nodes, builds the table. An edit undoes it.
+    /// Finds what every node sees and, if there are few enough nodes, builds the table. An edit undoes it.
     pub fn bake(&self) -> Result<()> {
         let (graph, mut rows) = (self.graph()?, Vec::new());
         let (count, [one, other]) = (graph.nodes.len(), [graph.clone(), graph.clone()]);
-        in_parallel(count, move |node| _ = one.arcs(node), drop);
+        if graph.watchers.get().is_none() {
+            in_parallel(count, move |node| _ = one.outlook(node as u32), drop);
+            let watchers = graph.find_watchers()?;
+            graph.watchers.get_or_init(|| watchers);
+        }
         if count <= Self::MAX_TABLE_NODES && graph.table.get().is_none() {
             in_parallel(count, move |node| Row::new(&other, node), |row| rows.push(row));
             let rows = rows.into_iter().collect::<Result<_>>()?;

@@ -1,12 +1,11 @@
 //! The shortest way between two free points that do not see each other.
 //!
-//! A node can be the first or the last only if the straight lines from it to both ends add up to
-//! less than the best way so far. So what the ends see is tested in that order, and only that far.
+//! What the ends see is only guessed at first, and tested once a way depends on it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::Graph;
+use super::graph::{Arc, Graph};
 use super::point::Point;
 use super::table::Table;
 use crate::search::{Pool, Scratch};
@@ -18,32 +17,46 @@ const NO_NODE: u32 = u32::MAX;
 
 #[derive(Default)]
 struct Router {
-    /// For each node, its distances from the two ends, added.
-    detours: Vec<f32>,
+    /// The way, from its end.
     nodes: Vec<u32>,
-    /// The nodes that each end sees, with their distances.
-    seen: [Vec<(u32, f64)>; 2],
+    /// The nodes that each end may see, with their distances and whether that has been tested.
+    seen: [Vec<(u32, f64, bool)>; 2],
+    /// For each of the start's, the least that a way through it can cost.
+    bounds: Vec<f64>,
     /// For each node, the cost from the start and the node before. `touched` lists those set.
     labels: Vec<(f64, u32)>,
     touched: Vec<u32>,
-    /// A key, a node, and whether that is only a claim that the start sees it.
-    queue: BinaryHeap<Reverse<(u64, u32, bool)>>,
+    queue: BinaryHeap<Reverse<(u64, u32, Coming)>>,
+}
+
+/// How a way comes to a node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Coming {
+    Arc {
+        is_left: bool,
+    },
+    /// Straight from the start, which may turn out not to see it.
+    Claim,
 }
 
 impl Scratch for Router {
     fn bytes(&self) -> usize {
-        16 * (self.labels.len() + self.queue.capacity() + self.detours.len())
+        16 * (self.labels.len()
+            + self.queue.capacity()
+            + self.seen[0].capacity()
+            + self.seen[1].capacity())
     }
 }
 
 /// Adds the corners of the way, if there is one.
 pub(super) fn route(graph: &Graph, ends: [Point; 2], way: &mut impl Extend<Point>) -> bool {
     let mut router = POOL.lease();
+    router.nodes.clear();
     let is_found = match graph.table.get() {
         Some(table) => router.by_table(graph, table, ends),
         None => router.by_search(graph, ends),
     };
-    way.extend(router.nodes.iter().map(|&node| graph.nodes[node as usize].at).filter(|_| is_found));
+    way.extend(router.nodes.iter().rev().map(|&node| graph.nodes[node as usize].at));
     is_found
 }
 
@@ -53,59 +66,51 @@ fn sees(graph: &Graph, end: Point, node: u32) -> bool {
 }
 
 impl Router {
-    fn by_table(&mut self, graph: &Graph, table: &Table, ends @ [start, goal]: [Point; 2]) -> bool {
-        let Self { detours, nodes, seen, .. } = self;
-        let length = |offset: Point| (offset.dot(offset) as f32).sqrt();
-        detours.clear();
-        detours.extend(
-            graph.nodes.iter().map(|node| length(node.at - start) + length(node.at - goal)),
-        );
-        seen.iter_mut().for_each(Vec::clear);
-        let (direct, longest) = (
-            start.distance(goal),
-            f64::from(detours.iter().copied().fold(0.0, |a, b| if a > b { a } else { b })),
-        );
-        let (mut best, mut pair, mut done, mut allowance) =
-            (FAR, (0, 0), -1.0, direct / 32.0 + longest * 1e-6);
-        while done < best.min(longest) {
-            let until = (direct + allowance).min(best);
-            nodes.clear();
-            // The margins cover the rounding of the detours.
-            let band = (done * (1.0 + 1e-6)) as f32..(until * (1.0 + 1e-6)) as f32;
-            nodes.extend(
-                (0..)
-                    .zip(detours.iter())
-                    .filter(|(_, detour)| (band.start <= **detour) & (**detour < band.end))
-                    .map(|(node, _)| node),
-            );
-            nodes.sort_unstable_by_key(|&node| detours[node as usize].to_bits());
-            for (&node, end) in nodes.iter().flat_map(|node| [(node, 0), (node, 1)]) {
-                if f64::from(detours[node as usize]) < best * (1.0 + 1e-6)
-                    && sees(graph, ends[end], node)
-                {
-                    let (own, row) = (
-                        ends[end].distance(graph.nodes[node as usize].at),
-                        &table.0[node as usize].distances,
-                    );
-                    seen[end].push((node, own));
-                    for &(other, rest) in &seen[1 - end] {
-                        if own + f64::from(row[other as usize]) + rest < best {
-                            (best, pair) = (
-                                own + f64::from(row[other as usize]) + rest,
-                                if end == 0 { (node, other) } else { (other, node) },
-                            );
-                        }
-                    }
-                }
-            }
-            (done, allowance) = (until, allowance * 4.0);
+    fn by_table(&mut self, graph: &Graph, table: &Table, ends: [Point; 2]) -> bool {
+        let Self { nodes, seen, bounds, .. } = self;
+        for (seen, end) in seen.iter_mut().zip(ends) {
+            seen.clear();
+            graph.near(end, |node| {
+                seen.push((node, end.distance(graph.nodes[node as usize].at), false))
+            });
         }
-        nodes.clear();
-        let next = |&node: &u32| {
-            (node != pair.1).then(|| table.0[pair.1 as usize].next[node as usize].into())
+        let [firsts, lasts] = seen;
+        bounds.clear();
+        bounds.extend(
+            firsts
+                .iter()
+                .map(|&(node, own, _)| own + graph.nodes[node as usize].at.distance(ends[1])),
+        );
+        let least = |best: (f64, usize), (index, cost): (usize, f64)| {
+            if cost < best.0 { (cost, index) } else { best }
         };
-        nodes.extend(std::iter::successors((best < FAR).then_some(pair.0), next));
-        best < FAR
+        loop {
+            let (bound @ ..FAR, first) = bounds.iter().copied().enumerate().fold((FAR, 0), least)
+            else {
+                return false;
+            };
+            let (node, own, _) = firsts[first];
+            let row = &table.0[node as usize];
+            let costs = lasts
+                .iter()
+                .map(|&(last, rest, _)| own + f64::from(row.distances[last as usize]) + rest);
+            let (cost, last) = costs.enumerate().fold((FAR, 0), least);
+            let holds = |end, (node, _, is_tested): &mut (u32, f64, bool)| {
+                *is_tested = *is_tested || sees(graph, end, *node);
+                *is_tested
+            };
+            if cost > bound {
+                bounds[first] = cost;
+            } else if !holds(ends[0], &mut firsts[first]) {
+                bounds[first] = FAR;
+            } else if !holds(ends[1], &mut lasts[last]) {
+                lasts.swap_remove(last);
+            } else {
+                let back = |&at: &u32| (at != node).then(|| row.next[at as usize].into());
+                nodes.extend(std::iter::successors(Some(lasts[last].0), back));
+                return true;
+            }
+        }
     }
 
     fn by_search(&mut self, graph: &Graph, [start, goal]: [Point; 2]) -> bool {
@@ -114,36 +119,34 @@ impl Router {
         labels.resize(labels.len().max(graph.nodes.len()), (FAR, NO_NODE));
         let at = |node: u32| graph.nodes[node as usize].at;
         let key = |node: u32, cost: f64| (cost + at(node).distance(goal)).to_bits();
-        nodes.clear();
-        graph.look(start, None, nodes);
         queue.clear();
-        queue.extend(
-            nodes.drain(..).map(|node| Reverse((key(node, start.distance(at(node))), node, true))),
-        );
-        while let Some(Reverse((own_key, node, is_claim))) = queue.pop() {
-            if is_claim
-                && labels[node as usize].0 > start.distance(at(node))
-                && sees(graph, start, node)
-            {
-                labels[node as usize] = (start.distance(at(node)), NO_NODE);
-                touched.push(node);
-            } else if is_claim || own_key != key(node, labels[node as usize].0) {
-                continue;
-            }
+        graph.near(start, |node| {
+            queue.push(Reverse((key(node, start.distance(at(node))), node, Coming::Claim)))
+        });
+        while let Some(Reverse((own_key, node, coming))) = queue.pop() {
+            let label = &mut labels[node as usize];
+            let is_left = match coming {
+                Coming::Arc { is_left } if own_key == key(node, label.0) => is_left,
+                Coming::Claim if label.0 > start.distance(at(node)) && sees(graph, start, node) => {
+                    *label = (start.distance(at(node)), NO_NODE);
+                    touched.push(node);
+                    graph.nodes[node as usize].is_on_left(start)
+                }
+                _ => continue,
+            };
+            let (cost, outlook) = (label.0, graph.outlook(node));
             // The estimate is the straight line, so the first node that sees the goal is the best.
-            if sees(graph, goal, node) {
-                nodes.extend(std::iter::successors(Some(node), |&node| {
-                    Some(labels[node as usize].1).filter(|&before| before != NO_NODE)
-                }));
-                nodes.reverse();
+            if outlook.horizon.may_see(goal) && sees(graph, goal, node) {
+                let back =
+                    |&node: &u32| Some(labels[node as usize].1).filter(|&before| before != NO_NODE);
+                nodes.extend(std::iter::successors(Some(node), back));
                 return true;
             }
-            let cost = labels[node as usize].0;
-            for arc in graph.arcs(node as usize) {
-                if cost + arc.length < labels[arc.to as usize].0 {
-                    touched.extend((labels[arc.to as usize].0 == FAR).then_some(arc.to));
-                    labels[arc.to as usize] = (cost + arc.length, node);
-                    queue.push(Reverse((key(arc.to, cost + arc.length), arc.to, false)));
+            for &Arc { to, is_left, length } in outlook.onward(is_left) {
+                if cost + length < labels[to as usize].0 {
+                    touched.extend((labels[to as usize].0 == FAR).then_some(to));
+                    labels[to as usize] = (cost + length, node);
+                    queue.push(Reverse((key(to, cost + length), to, Coming::Arc { is_left })));
                 }
             }
         }

@@ -1,8 +1,7 @@
-//! Narrows down the nodes that a point may see, by casting shadows outward through the bins.
+//! Narrows down what a point may see, by casting shadows outward through the bins.
 //!
-//! It never drops one that can be seen, and the exact test has the last word.
+//! It never drops what can be seen, and the exact test has the last word.
 
-use super::bins::Bins;
 use super::graph::Node;
 use super::obstacles::Obstacles;
 use super::point::Point;
@@ -19,17 +18,43 @@ fn bearing(slope: f64) -> f64 {
     (slope + 1.0) * (WEDGES as f64 / 2.0)
 }
 
-/// Adds the nodes that `eye` may see. From a `corner`, it looks only along tangents.
+/// Depths are kept in steps of this share of a bin.
+const DEPTH_STEP: f64 = 1.0 / 8.0;
+
+/// How far a point may see along each wedge.
+pub(super) struct Horizon {
+    eye: Point,
+    per_unit: f64,
+    /// The greatest stands for any depth.
+    depths: [[u8; WEDGES]; 4],
+}
+
+impl Horizon {
+    #[inline(always)]
+    pub fn may_see(&self, point: Point) -> bool {
+        let Point { x, y } = point - self.eye;
+        let axis = usize::from(y.abs() > x.abs());
+        let (along, across) = ([x, y][axis], [y, x][axis]);
+        let wedge = (bearing(across / along.abs()) as i32 as usize).min(WEDGES - 1);
+        let depth = self.depths[axis + 2 * usize::from(along < 0.0)][wedge];
+        (along != 0.0) & ((along.abs() * self.per_unit).min(255.0) <= f64::from(depth))
+    }
+}
+
+/// Also lists the bins that `eye` may see into, in order. From a `corner`, it looks only along
+/// tangents.
 pub(super) fn look(
     obstacles: &Obstacles,
-    nodes: &[Node],
-    bins: &Bins<u32>,
     eye: Point,
     corner: Option<&Node>,
-    found: &mut Vec<u32>,
-) {
+    bins: &mut Vec<u32>,
+) -> Horizon {
     let frame = &obstacles.frame;
-    for (axis, sign) in [(0, 1.0), (1, 1.0), (0, -1.0), (1, -1.0)] {
+    let mut horizon =
+        Horizon { eye, per_unit: 1.0 / (frame.pitch() * DEPTH_STEP), depths: [[0; WEDGES]; 4] };
+    for (quarter, (axis, sign)) in
+        [(0, 1.0), (1, 1.0), (0, -1.0), (1, -1.0)].into_iter().enumerate()
+    {
         // Within a quarter, x runs away from the eye.
         let turned = |Point { x, y }: Point| {
             if axis == 0 { Point::new(x * sign, y) } else { Point::new(y * sign, x) }
@@ -51,9 +76,9 @@ pub(super) fn look(
             };
             (0..WEDGES)
                 .filter(|&wedge| zone(wedge) * zone(wedge + 1) > 0.0)
-                .for_each(|wedge| depths[wedge] = -1.0);
+                .for_each(|wedge| depths[wedge] = f64::NEG_INFINITY);
         }
-        let (start, first_line) = (found.len(), frame.line(axis, own.x * sign));
+        let first_line = frame.line(axis, own.x * sign);
         for passed in 0..if sign > 0.0 { frame.counts[axis] - first_line } else { first_line + 1 } {
             let along = if sign > 0.0 { first_line + passed } else { first_line - passed };
             let [a, b] = frame.span(axis, along).map(|at| (at * sign - own.x).max(0.0));
@@ -76,7 +101,7 @@ pub(super) fn look(
                 ) {
                     let bin = frame.bin(axis, along, across);
                     if across >= listed {
-                        found.extend(bins.get(bin));
+                        bins.push(bin as u32);
                         listed = across + 1;
                     }
                     for edge in obstacles.bins.get(bin) {
@@ -90,14 +115,12 @@ pub(super) fn look(
                 }
             }
         }
-        let is_lit = |&node: &u32| {
-            let Point { x, y } = turned(nodes[node as usize].at) - own;
-            x > 0.0
-                && (y.abs() < x || (y.abs() == x && axis == 0))
-                && x <= depths[(bearing(y / x) as usize).min(WEDGES - 1)]
-        };
-        found.extract_if(start.., |node| !is_lit(node)).for_each(drop);
+        horizon.depths[quarter] =
+            depths.map(|depth| (depth.min(1e30) * horizon.per_unit + 1.0) as u8);
     }
+    bins.sort_unstable();
+    bins.dedup();
+    horizon
 }
 
 /// Lowers the depth of each wedge that an edge spans whole, if it faces the eye.

@@ -6,7 +6,8 @@ use crate::{Result, memory};
 
 static QUEUES: Pool<Queue> = Pool::new();
 
-/// For one node, each other's distance from it and next node toward it.
+/// For one node, each other's distance from it and next node toward it. That is the least
+/// only where a shortest path among the walls has both.
 pub(super) struct Row {
     pub distances: Vec<f32>,
     pub next: Vec<u16>,
@@ -26,18 +27,22 @@ impl Row {
         let (mut costs, mut next) =
             (memory::collect((0..count).map(|_| f64::INFINITY))?, memory::zeroed::<u16>(count)?);
         queue.reset(0.0, graph.obstacles.frame.pitch() / 4.0);
-        queue.push(0.0, home as u32);
+        queue.push(0.0, (home as u32) << 1);
         costs[home] = 0.0;
-        while let Some((cost, node)) = queue.pop_with_key(f64::INFINITY) {
+        while let Some((cost, entry)) = queue.pop_with_key(f64::INFINITY) {
+            let node = entry >> 1;
             if cost > costs[node as usize] {
                 continue;
             }
             queue.tighten_after(count);
-            for arc in graph.arcs(node as usize) {
+            let outlook = graph.outlook(node);
+            for arc in
+                if node as usize == home { &outlook.arcs } else { outlook.onward(entry & 1 == 1) }
+            {
                 if cost + arc.length < costs[arc.to as usize] {
                     (costs[arc.to as usize], next[arc.to as usize]) =
                         (cost + arc.length, node as u16);
-                    queue.push(cost + arc.length, arc.to);
+                    queue.push(cost + arc.length, arc.to << 1 | u32::from(arc.is_left));
                 }
             }
         }
