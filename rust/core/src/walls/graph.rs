@@ -38,6 +38,7 @@ pub(super) struct Arc {
     pub to: u32,
     /// Whether it comes to that node with the walls on its left.
     pub is_left: bool,
+    pub end: [f32; 2],
     pub length: f64,
 }
 
@@ -79,6 +80,11 @@ impl Graph {
         let mut corners: Vec<_> = convex.map(|edge| edge.from).collect();
         corners.sort_unstable_by(Point::order);
         corners.dedup();
+        // Nodes that are near each other are then near in memory too.
+        let square = |corner: &Point| {
+            [(1, corner.y), (0, corner.x)].map(|(axis, at)| obstacles.frame.line(axis, at) / 8)
+        };
+        corners.sort_by_cached_key(square);
         let node = |at| {
             if let Room::Corner(rays) = obstacles.room(at) { Some(Node { at, rays }) } else { None }
         };
@@ -135,6 +141,7 @@ impl Graph {
             };
             (other.is_tangent(node.at) && node.is_tangent(other.at) && is_clear()).then(|| Arc {
                 to,
+                end: other.at.narrow(),
                 is_left: other.is_on_left(node.at),
                 length: node.at.distance(other.at),
             })

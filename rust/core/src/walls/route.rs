@@ -142,11 +142,13 @@ impl Router {
                 nodes.extend(std::iter::successors(Some(node), back));
                 return true;
             }
-            for &Arc { to, is_left, length } in outlook.onward(is_left) {
+            for &Arc { to, is_left, end, length } in outlook.onward(is_left) {
                 if cost + length < labels[to as usize].0 {
                     touched.extend((labels[to as usize].0 == FAR).then_some(to));
                     labels[to as usize] = (cost + length, node);
-                    queue.push(Reverse((key(to, cost + length), to, Coming::Arc { is_left })));
+                    let key =
+                        cost + length + Point::new(end[0].into(), end[1].into()).distance(goal);
+                    queue.push(Reverse((key.to_bits(), to, Coming::Arc { is_left })));
                 }
             }
         }
