@@ -33,7 +33,7 @@ func _ready() -> void:
 	settings.changed.connect(func(_setting: String) -> void: _apply_settings())
 	_apply_settings()
 	_search()
-	if DisplayServer.get_name() == "headless" and get_tree().current_scene == self:
+	if SampleHud.is_unattended():
 		var path := ours.get_id_path(board.ends[0], board.ends[1])
 		print("Path: ", path.slice(0, 4), " ... ", path.slice(-2), "\n", result.get_parsed_text())
 		get_tree().quit()

@@ -3,7 +3,13 @@ extends SceneTree
 ## Arguments: a filter on `suite.test` names, then optionally other folders.
 
 const FOLDERS := [
-	"res://drop_in", "res://map", "res://rules", "res://strategy", "res://walls", "res://sample"
+	"res://drop_in",
+	"res://map",
+	"res://rules",
+	"res://strategy",
+	"res://walls",
+	"res://game",
+	"res://sample"
 ]
 
 

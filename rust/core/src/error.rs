@@ -68,6 +68,26 @@ pub enum Error {
         /// The most that it may be.
         most: i64,
     },
+    /// Any other number outside its range, or NaN.
+    #[error("the {name} {value} is not allowed; use a number from {least} to {most}")]
+    BadNumber {
+        /// What the number stands for.
+        name: &'static str,
+        /// The number that was passed.
+        value: f64,
+        /// The least that it may be.
+        least: f64,
+        /// The most that it may be.
+        most: f64,
+    },
+    /// Text that is not a map.
+    #[error("on line {line}, {problem}")]
+    BadText {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there, and its cure.
+        problem: String,
+    },
     /// Two cells that no step joins.
     #[error("cells {0} and {1} are not neighbours; use two cells that touch")]
     NotNeighbours(Cell, Cell),

@@ -1,5 +1,6 @@
 //! Fast pathfinding on 2D grids that change. This is the core of the FastGrid addon for Godot,
-//! and it needs no engine.
+//! and it needs no engine. The modules that these docs hide serve the addon's nodes alone, and may
+//! change in any release.
 
 #![warn(missing_docs)]
 
@@ -10,8 +11,11 @@ mod envelope;
 mod error;
 mod events;
 mod field;
+#[doc(hidden)]
+pub mod follow;
 mod geometry;
 mod grid;
+mod import;
 mod map;
 mod memory;
 mod movement;
@@ -20,6 +24,8 @@ mod query;
 mod rules;
 pub mod schedule;
 mod search;
+#[doc(hidden)]
+pub mod sketch;
 mod walls;
 mod world;
 
@@ -30,6 +36,7 @@ pub use field::{Field, FloodKind};
 pub use geometry::{
     Cell, CellShape, Layout, Place, Region, TileLayout, TileOffsetAxis, TileShape, Tiling,
 };
+pub use import::{Legend, Shading, Tile};
 pub use map::Map;
 pub use movement::DiagonalMode;
 pub use path::{LinkTaken, Path, PathStatus};

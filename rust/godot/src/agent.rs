@@ -1,6 +1,7 @@
 //! `FastGridAgent`: who is moving, and what they settle for.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use fast_grid::Agent;
 use godot::meta::PackedElement;
@@ -16,7 +17,7 @@ use crate::space::Id;
 #[class(base = Resource, init, tool)]
 pub struct FastGridAgent {
     shortcut: Shortcut,
-    agent: Shared<Agent>,
+    pub agent: Arc<Shared<Agent>>,
 }
 
 impl_class!(FastGridAgent);
@@ -40,7 +41,7 @@ pub fn register() {
         api.property(
             name,
             (setter, move |this: &This, enabled| this.agent.edit(|agent| *field(agent) = enabled)),
-            (getter, move |this: &This| this.agent.edit(|agent| *field(agent))),
+            (getter, move |this: &This| *field(&mut this.agent.read(Agent::clone))),
         );
     };
     switch(

@@ -8,6 +8,7 @@ use fast_grid::{
 
 use crate::astar_grid::PathMode;
 use crate::engine::ScriptEnum;
+use crate::follower::Callback;
 
 impl ScriptEnum for Heuristic {
     const NAME: &str = "Heuristic";
@@ -86,6 +87,16 @@ impl ScriptEnum for PathMode {
     const VALUES: &[(Self, &str)] =
         &[(Self::Identical, "FAST_PATH_IDENTICAL"), (Self::EqualCost, "FAST_PATH_EQUAL_COST")];
     const LABELS: &str = "Identical,Equal Cost";
+}
+
+impl ScriptEnum for Callback {
+    const NAME: &str = "ProcessCallback";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Physics, "PROCESS_CALLBACK_PHYSICS"),
+        (Self::Idle, "PROCESS_CALLBACK_IDLE"),
+        (Self::Manual, "PROCESS_CALLBACK_MANUAL"),
+    ];
+    const LABELS: &str = "Physics,Idle,Manual";
 }
 
 impl ScriptEnum for PathStatus {

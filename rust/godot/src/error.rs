@@ -11,8 +11,19 @@ pub enum Error {
     Negative(i64),
     #[error("the argument is null; pass {0}")]
     Null(&'static str),
-    #[error("a {0} is not a grid; pass an AStarGrid2D or a FastAStarGrid2D")]
-    NotAGrid(String),
+    #[error("a {0} is of no use here; pass {1}")]
+    WrongClass(String, &'static str),
+    #[error("{0} is no dictionary; pass {1} as one, or null")]
+    NotADictionary(String, &'static str),
+    #[error("there is no option {0}; use one of {1}")]
+    NoSuchOption(String, String),
+    #[error("{name} is {value}; make it {kind}")]
+    BadOption { name: String, value: String, kind: &'static str },
+    #[error("the file {0:?} {1}")]
+    BadFile(String, String),
+    /// With the cure.
+    #[error("{0}")]
+    SetUp(String),
     #[error("{name}[{index}] is {value}, which is no {kind}; pass an array of {kind}")]
     BadElement { name: &'static str, index: usize, value: String, kind: &'static str },
     #[error("{given} values are more than the {most} that there is room for; pass a shorter array")]

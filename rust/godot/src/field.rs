@@ -73,7 +73,7 @@ pub fn register() {
     api.getter("get_costs()", |this: &FastGridField| costs(this, 0));
     api.getter("get_image()", |this: &FastGridField| image(this, 0));
     api.getter("get_outline()", |this: &FastGridField| outline(this, 0));
-    api.getter("get_directions(positions)", |this: &FastGridField, positions| {
+    api.timed(0).getter("get_directions(positions)", |this: &FastGridField, positions| {
         directions(this, positions, 0)
     });
 
@@ -82,7 +82,7 @@ pub fn register() {
     api.getter("get_costs(floor)", costs::<FastGridWorldField>);
     api.getter("get_image(floor)", image::<FastGridWorldField>);
     api.getter("get_outline(floor)", outline::<FastGridWorldField>);
-    api.getter("get_directions(positions, floor)", directions::<FastGridWorldField>);
+    api.timed(0).getter("get_directions(positions, floor)", directions::<FastGridWorldField>);
 }
 
 fn register_class<C: FieldClass>() -> Api<C> {
@@ -104,7 +104,7 @@ fn register_class<C: FieldClass>() -> Api<C> {
         }
         Result::Ok(())
     };
-    api.method_with("update(finish)", update, vslice![true]);
+    api.timed(1).method_with("update(finish)", update, vslice![true]);
 
     api.getter("get_cost(cell)", |this: &C, at: IdOf<C>| this.with(|field| field.cost(at.place())));
     api.getter("is_reached(cell)", |this: &C, at: IdOf<C>| {
@@ -165,10 +165,12 @@ fn image<C: FieldClass>(this: &C, floor: i64) -> Result<Image> {
     let (region, costs) = this.with(|field| {
         field.region(floor_of(floor)).and_then(|region| Ok((region, field.costs(floor_of(floor))?)))
     })?;
-    if costs.is_empty() {
-        return Err(Error::NoCells);
-    }
-    Ok(Image::of_floats(region.width, region.height, &costs[..].into()))
+    Image::new(
+        region.width,
+        region.height,
+        Image::RF,
+        &PackedFloat32Array::from(&costs[..]).to_byte_array(),
+    )
 }
 
 fn outline<C: FieldClass>(this: &C, floor: i64) -> fast_grid::Result<Array<PackedVector2Array>> {
@@ -204,7 +206,7 @@ pub fn register_floods<S: Space>(api: &Api<S>) {
             field.finish()?;
             Ok(Some(S::Field::of(field, this.live().clone())))
         };
-        api.method_with(signature, flood, defaults);
+        api.timed(1).method_with(signature, flood, defaults);
     }
     let start =
         |this: &S, seeds, max_cost, agent, kind: Enum<FastGridField, FloodKind>| -> Result<_> {
@@ -213,7 +215,7 @@ pub fn register_floods<S: Space>(api: &Api<S>) {
                 this.live().clone(),
             )))
         };
-    api.method_with(
+    api.timed(1).method_with(
         "start_flood(seeds, max_cost, agent, kind)",
         start,
         vslice![f64::INFINITY, Variant::nil(), 0],

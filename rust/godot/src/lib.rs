@@ -3,13 +3,18 @@
 mod agent;
 mod astar_grid;
 mod convert;
+mod debug_view;
 mod engine;
 mod enums;
 mod error;
 mod events;
 mod field;
+mod follower;
 mod grid_map;
 mod links;
+mod monitors;
+mod node;
+mod options;
 mod path;
 mod queries;
 mod scheduler;
@@ -17,6 +22,7 @@ mod search;
 mod shared;
 mod space;
 mod task;
+mod tiles;
 mod walls;
 mod world;
 
@@ -39,11 +45,16 @@ unsafe impl ExtensionLibrary for FastGrid {
             search::register();
             walls::register();
             world::register();
+            tiles::register();
+            follower::register();
+            debug_view::register();
+            monitors::add();
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            monitors::remove();
             fast_grid::schedule::shut_down();
         }
     }

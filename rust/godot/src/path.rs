@@ -12,7 +12,7 @@ use crate::space::{Id, Live};
 
 #[derive(Default)]
 pub struct Answer {
-    path: Path,
+    pub path: Path,
     live: Option<Weak<dyn Live>>,
 }
 

@@ -12,7 +12,7 @@ use crate::space::{Id, Space};
 
 pub fn register<S: Space>(api: &Api<S>) {
     let no_agent = &[Variant::nil()];
-    api.method_with(
+    api.timed(1).method_with(
         "find_path(from, to, agent)",
         |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
             Some(S::Path::wrap(
@@ -22,16 +22,20 @@ pub fn register<S: Space>(api: &Api<S>) {
         },
         no_agent,
     );
-    api.method_with("find_path_to_nearest(from, goals, agent)", find_nearest::<S>, no_agent);
-    api.method_with("find_paths(froms, tos, agent)", find_paths::<S>, no_agent);
-    api.method_with(
+    api.timed(1).method_with(
+        "find_path_to_nearest(from, goals, agent)",
+        find_nearest::<S>,
+        no_agent,
+    );
+    api.timed(0).method_with("find_paths(froms, tos, agent)", find_paths::<S>, no_agent);
+    api.timed(1).method_with(
         "is_reachable(from, to, agent)",
         |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
             this.world().is_reachable(from.place(), to.place(), &agent_of(&agent))
         },
         no_agent,
     );
-    api.method_with("would_cut_off(cells, from, to, agent)", would_cut_off::<S>, no_agent);
+    api.timed(1).method_with("would_cut_off(cells, from, to, agent)", would_cut_off::<S>, no_agent);
     for (signature, is_on_workers) in
         [("start_search(from, to, agent)", false), ("request_path(from, to, agent)", true)]
     {
@@ -42,7 +46,7 @@ pub fn register<S: Space>(api: &Api<S>) {
                 is_on_workers,
             ))
         };
-        api.method_with(signature, start, no_agent);
+        api.timed(1).method_with(signature, start, no_agent);
     }
     register_probes(api, no_agent);
     crate::field::register_floods(api);
@@ -86,7 +90,7 @@ fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
         },
         no_agent,
     );
-    api.getter_with(
+    api.timed(1).getter_with(
         "has_line_of_sight(from, to, agent)",
         |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
             this.world().has_line_of_sight(from.place(), to.place(), &agent_of(&agent))
@@ -134,6 +138,7 @@ fn find_paths<S: Space>(
     }
     let trips = places::<S::Id>("froms", &froms)?.into_iter().zip(places::<S::Id>("tos", &tos)?);
     let mut paths = Array::new();
+    crate::monitors::count(froms.len() as u64);
     this.world().find_paths(trips, &agent_of(&agent), |path| {
         paths.push(&S::Path::wrap(path.clone(), this.live()))
     });

@@ -39,10 +39,10 @@ pub fn register() {
     api.getter("get_count()", |this: &This| {
         this.waiting.read(|waiting| waiting.rota.count() as i64)
     });
-    api.method("advance(steps)", |this: &This, steps| {
+    api.timed(0).method("advance(steps)", |this: &This, steps| {
         not_negative(steps).map(|steps| this.advance(Budget::Steps(steps)))
     });
-    api.method("advance_usec(usec)", |this: &This, usec| {
+    api.timed(0).method("advance_usec(usec)", |this: &This, usec| {
         deadline(usec).map(|deadline| this.advance(Budget::Until(deadline)))
     });
 }

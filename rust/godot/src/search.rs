@@ -116,13 +116,13 @@ fn register_class<C: SearchClass>() {
     });
     task::register(&api);
     api.getter("get_path()", |this: &C| Some(this.path()));
-    api.method("step()", |this: &C| this.run(|search| search.advance(1)));
-    api.method("finish()", |this: &C| {
+    api.timed(0).method("step()", |this: &C| this.run(|search| search.advance(1)));
+    api.timed(0).method("finish()", |this: &C| {
         let _alive = this.object();
         this.run(|search| search.advance(u64::MAX));
         Some(this.path())
     });
-    api.method("restart(from, to)", |this: &C, from: IdOf<C>, to: IdOf<C>| {
+    api.timed(1).method("restart(from, to)", |this: &C, from: IdOf<C>, to: IdOf<C>| {
         let next = this.traveller().search([from, to].map(Id::place), this.is_on_workers());
         this.with(|search| *search = next);
         this.begin_again(this.is_on_workers());

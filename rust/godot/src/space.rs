@@ -54,12 +54,20 @@ impl Id for Vector3i {
 pub trait Live: Send + Sync {
     /// A snapshot.
     fn world(&self) -> World;
+
+    /// A number that changes with each edit.
+    fn stamp(&self) -> u64;
 }
 
 impl Live for Shared<AStarGrid> {
     #[inline]
     fn world(&self) -> World {
         self.snapshot().into()
+    }
+
+    #[inline]
+    fn stamp(&self) -> u64 {
+        self.edits()
     }
 }
 

@@ -95,10 +95,10 @@ pub(crate) use impl_task;
 pub fn register<T: Task>(api: &Api<T>) {
     api.getter("is_done()", T::is_done);
     api.getter("get_step_count()", |this: &T| this.with(|job| job.steps() as i64));
-    api.method("advance(steps)", |this: &T, steps| {
+    api.timed(0).method("advance(steps)", |this: &T, steps| {
         not_negative(steps).map(|steps| this.run(|job| job.advance(steps)))
     });
-    api.method("advance_usec(usec)", |this: &T, usec| {
+    api.timed(0).method("advance_usec(usec)", |this: &T, usec| {
         deadline(usec).map(|deadline| this.run(|job| job.advance_until(deadline)))
     });
     api.method("cancel()", |this: &T| {
@@ -114,7 +114,7 @@ pub fn register<T: Task>(api: &Api<T>) {
 
 /// For a task whose result is read from itself. `finish` runs it to its end.
 pub fn register_endings<T: Task>(api: &Api<T>, finish: fn(&mut T::Job) -> fast_grid::Result<()>) {
-    api.method("finish()", move |this: &T| {
+    api.timed(0).method("finish()", move |this: &T| {
         let outcome = this.with(finish);
         this.run(|_| true);
         outcome

@@ -50,6 +50,12 @@ impl Live for Shared<Parts> {
     fn world(&self) -> World {
         self.read(Parts::world)
     }
+
+    fn stamp(&self) -> u64 {
+        (self.edits() << 40)
+            + self
+                .read(|parts| parts.floors.iter().flatten().map(|cells| cells.edits()).sum::<u64>())
+    }
 }
 
 impl Space for FastGridWorld {

@@ -7,7 +7,7 @@ var _scene: Control
 func test_painting_dragging_and_settings_change_both_paths_alike() -> void:
 	_scene = load("res://playground/playground.tscn").instantiate()
 	tree.root.add_child(_scene)
-	await _frames()
+	await frames()
 	var board: PlaygroundBoard = _scene.board
 	await _drag(board.ends[1], Vector2i(60, 4), MOUSE_BUTTON_MASK_LEFT)
 	same([board.ends[1], board.our_path.size()], [Vector2i(60, 4), 58])
@@ -26,7 +26,7 @@ func test_painting_dragging_and_settings_change_both_paths_alike() -> void:
 	controls.diagonal_mode.item_selected.emit(1)
 	controls.jumping_enabled.button_pressed = true
 	controls.extent.get_child(0).value = 50
-	await _frames()
+	await frames()
 	same([_scene.ours.cell_shape, _scene.ours.diagonal_mode, board.ends[1].x], [2, 1, 49])
 	check(_scene.ours.jumping_enabled and _scene.ours.is_point_solid(Vector2i(30, 50)))
 	check("identical" in _scene.result.text, _scene.result.text)
@@ -38,9 +38,4 @@ func _drag(from: Vector2i, to: Vector2i, buttons: int) -> void:
 		step[0].button_mask = buttons
 		step[0].position = _scene.board.screen_position(step[1])
 		_scene.board._gui_input(step[0])
-	await _frames()
-
-
-func _frames() -> void:
-	await tree.process_frame
-	await tree.process_frame
+	await frames()

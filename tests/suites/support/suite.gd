@@ -11,8 +11,8 @@ var checks := 0
 func check(holds: bool, context := "") -> bool:
 	checks += 1
 	if not holds:
-		var line: int = get_stack().filter(func(at): return "support/" not in at.source)[0].line
-		problems.append("line %d: %s" % [line, context])
+		var callers := get_stack().filter(func(at): return "support/" not in at.source)
+		problems.append("line %d: %s" % [callers[0].line if callers else 0, context])
 	return holds
 
 
@@ -42,6 +42,20 @@ func reloaded(resource: Resource, extension: String) -> Resource:
 	var loaded := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
 	DirAccess.remove_absolute(path)
 	return loaded
+
+
+func frames(count := 3) -> void:
+	for _frame in count:
+		await tree.process_frame
+
+
+## Waits for something to come true, and fails if it never does.
+func until(is_so: Callable) -> void:
+	for _frame in 6000:
+		if is_so.call():
+			break
+		await tree.process_frame
+	check(is_so.call(), "it never came true")
 
 
 static func seeded(number: int) -> RandomNumberGenerator:

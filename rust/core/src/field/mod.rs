@@ -17,6 +17,7 @@ use std::time::Instant;
 
 use flood::Flood;
 use seeds::{Question, Sown};
+pub(crate) use steer::Basis;
 
 use crate::error::{check_cost, check_finite_cost};
 use crate::geometry::{Place, Site};
@@ -87,6 +88,21 @@ impl Field {
             order: Vec::new(),
             headings: Default::default(),
         })
+    }
+
+    /// What its costs stand for.
+    pub fn kind(&self) -> FloodKind {
+        self.question.kind
+    }
+
+    /// The world as it has seen it.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The agent that it is for.
+    pub fn agent(&self) -> &Agent {
+        &self.question.agent
     }
 
     /// Runs to the end. It fails if memory ran out, now or before, or if it was cancelled.

@@ -39,10 +39,10 @@ fn unit([x, y]: Vector) -> Vector {
 }
 
 /// Where a step of one along each axis of points leads in the world.
-struct Basis([Vector; 2]);
+pub(crate) struct Basis([Vector; 2]);
 
 impl Basis {
-    fn of(layout: Layout) -> Self {
+    pub fn of(layout: Layout) -> Self {
         let (lattice, layout) = (
             crate::geometry::Lattice::new(layout.tiling, Default::default(), [false; 2]),
             Layout { offset: [0.0; 2], ..layout },
@@ -56,7 +56,7 @@ impl Basis {
         )
     }
 
-    fn to_world(&self, [x, y]: Vector) -> Vector {
+    pub fn to_world(&self, [x, y]: Vector) -> Vector {
         [0, 1].map(|axis| x * self.0[0][axis] + y * self.0[1][axis])
     }
 

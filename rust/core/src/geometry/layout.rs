@@ -76,6 +76,26 @@ impl Layout {
         [0, 1].map(|axis| position[axis] + self.cell_size[axis] * share)
     }
 
+    /// The corners of `cell`. Each is worked out in quarters of a tile, which are whole numbers, so
+    /// cells that share it get the same bits.
+    pub fn outline_of(self, cell: Cell) -> impl ExactSizeIterator<Item = [f32; 2]> {
+        let corners: &[[i8; 2]] = match self.tiling.shape {
+            TileShape::Hexagon => &[[0, -2], [2, -1], [2, 1], [0, 2], [-2, 1], [-2, -1]],
+            shape if shape == TileShape::HalfOffsetSquare || self.is_by_corner() => {
+                &[[-2, -2], [2, -2], [2, 2], [-2, 2]]
+            }
+            _ => &[[0, -2], [2, 0], [0, 2], [-2, 0]],
+        };
+        let centre = Self { cell_size: [4.0; 2], offset: [0.0; 2], ..self }.centre_of(cell);
+        corners.iter().map(move |&by| {
+            let by = self.tiling.turned(by);
+            [0, 1].map(|axis| {
+                (centre[axis] + f32::from(by[axis])) / 4.0 * self.cell_size[axis]
+                    + self.offset[axis]
+            })
+        })
+    }
+
     #[inline]
     fn is_tiled(&self) -> bool {
         self.tiling.shape != TileShape::Square

@@ -117,6 +117,29 @@ impl Walls {
         Ok(self.ring(id)?.iter().map(|corner| corner.narrow()).collect())
     }
 
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.graph, &other.graph)
+    }
+
+    /// The middle and radius of a disc round each wall that differs, or `None` if more than walls do.
+    pub(crate) fn changes_since(&self, old: &Self) -> Option<Vec<([f32; 2], f64)>> {
+        let disc = |[least, most]: [Point; 2]| {
+            (
+                ((least + most) * 0.5).narrow(),
+                least.distance(most) * 0.51 + 1.1 * f64::from(self.agent_radius),
+            )
+        };
+        let differing = [(self, old), (old, self)].into_iter().flat_map(|(own, other)| {
+            own.rings.iter().filter(|&(id, ring)| other.rings.get(id) != Some(ring))
+        });
+        ((self.bounds, self.agent_radius) == (old.bounds, old.agent_radius)).then(|| {
+            differing
+                .filter_map(|(_, ring)| point::extent(ring.iter().copied()))
+                .map(disc)
+                .collect()
+        })
+    }
+
     fn ring(&self, id: i64) -> Result<&[Point]> {
         i32::try_from(id)
             .ok()

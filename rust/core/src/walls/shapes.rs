@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Walls;
 use super::point::Point;
 use super::ring;
-use crate::geometry::{Cell, CellShape, Layout, Spot, TileShape};
+use crate::geometry::{CellShape, Spot, TileShape};
 use crate::{Error, Map, Result};
 
 type Polygon = Vec<[f32; 2]>;
@@ -59,7 +59,7 @@ impl Walls {
                 polygons.push(if may_merge {
                     corners.map(|cell| layout.position_of(cell)).into()
                 } else {
-                    outline(layout, corners[0])
+                    layout.outline_of(corners[0]).collect()
                 });
             }
             if 4 * polygons.len() > Self::MAX_CORNERS {
@@ -68,23 +68,4 @@ impl Walls {
         }
         Ok(polygons)
     }
-}
-
-/// The corners of one cell. Each is worked out in quarters of a tile, which are whole numbers, so
-/// cells that share it get the same bits.
-fn outline(layout: Layout, cell: Cell) -> Polygon {
-    let corners: &[[i8; 2]] = match layout.tiling.shape {
-        TileShape::Hexagon => &[[0, -2], [2, -1], [2, 1], [0, 2], [-2, 1], [-2, -1]],
-        TileShape::HalfOffsetSquare => &[[-2, -2], [2, -2], [2, 2], [-2, 2]],
-        _ => &[[0, -2], [2, 0], [0, 2], [-2, 0]],
-    };
-    let centre = Layout { cell_size: [4.0; 2], offset: [0.0; 2], ..layout }.centre_of(cell);
-    let corner = |&by| {
-        let by: [i8; 2] = layout.tiling.turned(by);
-        [0, 1].map(|axis| {
-            (centre[axis] + f32::from(by[axis])) / 4.0 * layout.cell_size[axis]
-                + layout.offset[axis]
-        })
-    };
-    corners.iter().map(corner).collect()
 }

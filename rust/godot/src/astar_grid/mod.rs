@@ -53,12 +53,12 @@ pub fn register() {
     register_cells(&api);
     register_additions(&api);
 
-    api.method_with(
+    api.timed(1).method_with(
         "get_point_path(from_id, to_id, allow_partial_path)",
         This::point_path,
         vslice![false],
     );
-    api.method_with(
+    api.timed(1).method_with(
         "get_id_path(from_id, to_id, allow_partial_path)",
         This::id_path,
         vslice![false],

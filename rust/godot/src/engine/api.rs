@@ -5,28 +5,43 @@ use std::marker::PhantomData;
 use godot::builtin::{StringName, Variant};
 use godot::meta::GodotConvert;
 use godot::meta::shape::GodotShape;
-use godot::obj::EngineBitfield;
-use godot::register::info::{MethodFlags, PropertyInfo, PropertyUsageFlags};
+use godot::obj::{EngineBitfield, GodotClass};
+use godot::register::info::{
+    MethodFlags, PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags,
+};
 use godot::register::private::constant::{ConstantKind, ExportConstant, IntegerConstant};
 use godot::sys::{self, interface_fn};
 
+use super::ScriptEnum;
+use super::instance::Receiver;
 use super::method::{Function, Method, typed_call, untyped_call};
-use super::{Class, ScriptEnum};
 
 /// The members of `C`. A signature reads as in GDScript, without types: `"set_solid(id, solid)"`.
 pub struct Api<C> {
     usage: PropertyUsageFlags,
+    hint: Option<(PropertyHint, &'static str)>,
+    queries: Option<u64>,
     class: PhantomData<C>,
 }
 
-impl<C: Class> Api<C> {
+impl<C: Receiver> Api<C> {
     pub fn new() -> Self {
-        Self { usage: PropertyUsageFlags::DEFAULT, class: PhantomData }
+        Self { usage: PropertyUsageFlags::DEFAULT, hint: None, queries: None, class: PhantomData }
     }
 
     /// For properties that are not both stored and shown in the inspector.
     pub fn with_usage(&self, usage: PropertyUsageFlags) -> Self {
-        Self { usage, class: PhantomData }
+        Self { usage, ..*self }
+    }
+
+    /// For properties whose type does not tell the inspector enough.
+    pub fn with_hint(&self, hint: PropertyHint, text: &'static str) -> Self {
+        Self { hint: Some((hint, text)), ..*self }
+    }
+
+    /// For methods that the monitors time, each call counting as this many queries.
+    pub fn timed(&self, queries: u64) -> Self {
+        Self { queries: Some(queries), ..*self }
     }
 
     pub fn method<S>(&self, signature: &'static str, function: impl Function<C, S>) {
@@ -83,12 +98,15 @@ impl<C: Class> Api<C> {
             info.class_name = StringName::default();
         }
         info.usage = self.usage;
+        if let Some((hint, text)) = self.hint {
+            info.hint_info = PropertyHintInfo { hint, hint_string: text.into() };
+        }
         let [setter, getter] = accessors.map(|signature| StringName::from(parse(signature).0));
         // SAFETY: every pointer is to a value that outlives the call.
         unsafe {
             interface_fn!(classdb_register_extension_class_property)(
                 sys::get_library(),
-                C::class_id().string_sys(),
+                C::Class::class_id().string_sys(),
                 &info.property_sys(),
                 setter.string_sys(),
                 getter.string_sys(),
@@ -101,7 +119,7 @@ impl<C: Class> Api<C> {
         let enumerators =
             names.enumerate().map(|(value, name)| IntegerConstant::new(name, value)).collect();
         ExportConstant::new(
-            C::class_id(),
+            C::Class::class_id(),
             ConstantKind::Enum { name: E::NAME.into(), enumerators },
         )
         .register();
@@ -124,7 +142,7 @@ impl<C: Class> Api<C> {
         // SAFETY: every pointer is to a value that outlives the call.
         unsafe {
             let register = interface_fn!(classdb_register_extension_class_virtual_method);
-            register(sys::get_library(), C::class_id().string_sys(), &raw const info);
+            register(sys::get_library(), C::Class::class_id().string_sys(), &raw const info);
         }
     }
 
@@ -138,7 +156,13 @@ impl<C: Class> Api<C> {
         let (name, names) = parse(signature);
         assert_eq!(names.clone().count(), F::ARITY, "{signature} must name each argument");
         let mut types = Types::new(names.zip(F::shapes()), F::Value::godot_shape());
-        let method = Box::leak(Box::new(Method { function, name, defaults: defaults.to_vec() }));
+        let method = Box::leak(Box::new(Method {
+            function,
+            name,
+            defaults: defaults.to_vec(),
+            queries: self.queries,
+        }));
+        let flags = if C::IS_STATIC { flags | MethodFlags::STATIC } else { flags };
         let mut defaults: Vec<_> =
             defaults.iter().map(|value| value.var_sys().cast_mut()).collect();
         let name = StringName::from(name);
@@ -160,7 +184,7 @@ impl<C: Class> Api<C> {
         // SAFETY: the entry points match the types; the engine copies all but the leaked method.
         unsafe {
             let register = interface_fn!(classdb_register_extension_class_method);
-            register(sys::get_library(), C::class_id().string_sys(), &raw const info);
+            register(sys::get_library(), C::Class::class_id().string_sys(), &raw const info);
         }
     }
 }

@@ -3,6 +3,7 @@
 //! gdext's way there takes two mutexes and a system call, to guard against `&mut` borrows that
 //! these classes never make. So an object takes that way once and notes the answer in a table.
 
+use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
@@ -40,6 +41,39 @@ macro_rules! impl_class {
 }
 pub(crate) use impl_class;
 
+/// What a method is called on.
+pub trait Receiver: 'static {
+    type Class: GodotClass;
+    const IS_STATIC: bool;
+
+    /// # Safety
+    /// Unless it is static, `instance` is that of an object of its class that stays alive for `'a`.
+    unsafe fn resolve<'a>(instance: GDExtensionClassInstancePtr) -> &'a Self;
+}
+
+impl<C: Class> Receiver for C {
+    type Class = C;
+    const IS_STATIC: bool = false;
+
+    #[inline]
+    unsafe fn resolve<'a>(instance: GDExtensionClassInstancePtr) -> &'a C {
+        // SAFETY: the caller's promise.
+        unsafe { resolve(instance) }
+    }
+}
+
+/// The class `C` itself, for its static methods.
+pub struct Static<C>(PhantomData<fn() -> C>);
+
+impl<C: GodotClass> Receiver for Static<C> {
+    type Class = C;
+    const IS_STATIC: bool = true;
+
+    unsafe fn resolve<'a>(_: GDExtensionClassInstancePtr) -> &'a Self {
+        &Self(PhantomData)
+    }
+}
+
 const BITS: u32 = 12;
 const PROBES: usize = 4;
 
@@ -74,7 +108,7 @@ fn entries(instance: usize) -> impl Iterator<Item = &'static Entry> {
 /// # Safety
 /// `instance` is that of an object of class `C` that stays alive for `'a`.
 #[inline]
-pub(super) unsafe fn resolve<'a, C: Class>(instance: GDExtensionClassInstancePtr) -> &'a C {
+unsafe fn resolve<'a, C: Class>(instance: GDExtensionClassInstancePtr) -> &'a C {
     let key = instance as usize;
     let entry = entries(key).find(|entry| entry.instance.load(Ordering::Acquire) == key);
     let value = entry.map_or(std::ptr::null_mut(), |entry| entry.value.load(Ordering::Acquire));

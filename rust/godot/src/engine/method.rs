@@ -10,9 +10,10 @@ use godot::meta::shape::GodotShape;
 use godot::meta::{FromGodot, GodotConvert, GodotType, ToGodot};
 use godot::sys::{self, ExtVariantType, GodotFfi, PtrcallType};
 
-use super::instance::{Class, resolve};
+use super::instance::Receiver;
 use super::variant::plain_value;
 use crate::error::Error;
+use crate::monitors;
 
 type Ffi<T> = <<T as GodotConvert>::Via as GodotType>::Ffi;
 
@@ -22,6 +23,8 @@ pub(super) struct Method<F> {
     pub name: &'static str,
     /// Of the last arguments. Only values that own nothing.
     pub defaults: Vec<Variant>,
+    /// The queries that a call counts as, if the monitors time it.
+    pub queries: Option<u64>,
 }
 
 /// What a method may return: a value, or a `Result` whose error is logged.
@@ -147,7 +150,7 @@ impl<F> Method<F> {
     /// Runs the function. After an error or a panic, which gdext's hook logs, the script goes on
     /// with the empty value of the result's type.
     #[inline]
-    fn run<C: Class, S>(
+    fn run<C: Receiver, S>(
         &self,
         this: &C,
         source: impl Source,
@@ -155,11 +158,12 @@ impl<F> Method<F> {
     where
         F: Function<C, S>,
     {
+        let _timer = self.queries.and_then(monitors::time);
         let call = || {
             Ok(self
                 .function
                 .call(this, source)?
-                .unwrap_or_else(|error| report::<C, _>(self.name, &error)))
+                .unwrap_or_else(|error| report::<C::Class, _>(self.name, &error)))
         };
         catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|_| Ok(F::Value::default()))
     }
@@ -167,12 +171,15 @@ impl<F> Method<F> {
 
 /// Logs why a call was refused, and gives the empty value of its result's type.
 #[cold]
-pub fn report<C: Class, T: Default>(method: &str, problem: &dyn std::fmt::Display) -> T {
+pub fn report<C: godot::obj::GodotClass, T: Default>(
+    method: &str,
+    problem: &dyn std::fmt::Display,
+) -> T {
     godot_error!("{}.{method}: {problem}.", C::class_id());
     T::default()
 }
 
-pub(super) unsafe extern "C" fn typed_call<C: Class, S, F: Function<C, S>>(
+pub(super) unsafe extern "C" fn typed_call<C: Receiver, S, F: Function<C, S>>(
     method: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
     arguments: *const sys::GDExtensionConstTypePtr,
@@ -182,8 +189,8 @@ pub(super) unsafe extern "C" fn typed_call<C: Class, S, F: Function<C, S>>(
     unsafe {
         let method = &*method.cast::<Method<F>>();
         let value =
-            method.run(resolve::<C>(instance), Typed(arguments)).unwrap_or_else(|(index, _)| {
-                report::<C, _>(
+            method.run(C::resolve(instance), Typed(arguments)).unwrap_or_else(|(index, _)| {
+                report::<C::Class, _>(
                     method.name,
                     &format_args!("argument {} is freed or of the wrong type", index + 1),
                 )
@@ -192,7 +199,7 @@ pub(super) unsafe extern "C" fn typed_call<C: Class, S, F: Function<C, S>>(
     }
 }
 
-pub(super) unsafe extern "C" fn untyped_call<C: Class, S, F: Function<C, S>>(
+pub(super) unsafe extern "C" fn untyped_call<C: Receiver, S, F: Function<C, S>>(
     method: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
     arguments: *const sys::GDExtensionConstVariantPtr,
@@ -213,7 +220,7 @@ pub(super) unsafe extern "C" fn untyped_call<C: Class, S, F: Function<C, S>>(
             let given =
                 if count == 0 { &[] } else { std::slice::from_raw_parts(arguments.cast(), count) };
             match method.run(
-                resolve::<C>(instance),
+                C::resolve(instance),
                 Untyped { given, rest: &method.defaults[count - required..] },
             ) {
                 Ok(value) => {

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 pub use route::FastGridRoute;
 
-use crate::engine::{Api, Shortcut, impl_class, report};
+use crate::engine::{Api, Shortcut, Static, impl_class};
 use crate::error::{Error, Result};
 use crate::grid_map::FastGridMap;
 use crate::shared::Shared;
@@ -38,24 +38,22 @@ impl_class!(FastGridEvents);
 impl FastGridEvents {
     #[signal]
     fn tables_built();
-
-    #[func]
-    fn from_map(map: Option<Gd<FastGridMap>>) -> Option<Gd<Self>> {
-        let events = map.map(|map| Self::of(map.bind().live().clone(), false));
-        events.or_else(|| report::<Self, _>("from_map", &Error::Null("a FastGridMap")))
-    }
-
-    #[func]
-    fn from_world(world: Option<Gd<FastGridWorld>>) -> Option<Gd<Self>> {
-        let events = world.map(|world| Self::of(world.bind().live().clone(), true));
-        events.or_else(|| report::<Self, _>("from_world", &Error::Null("a FastGridWorld")))
-    }
 }
 
 type This = FastGridEvents;
 
 pub fn register() {
     let api = Api::<This>::new();
+    let statics = Api::<Static<This>>::new();
+    statics.method("from_map(map)", |_: &Static<This>, map: Option<Gd<FastGridMap>>| {
+        map.ok_or(Error::Null("a FastGridMap"))
+            .map(|map| Some(This::of(map.bind().live().clone(), false)))
+    });
+    statics.method("from_world(world)", |_: &Static<This>, world: Option<Gd<FastGridWorld>>| {
+        world
+            .ok_or(Error::Null("a FastGridWorld"))
+            .map(|world| Some(This::of(world.bind().live().clone(), true)))
+    });
     list::register(&api);
     queries::register(&api);
     route::register();

@@ -19,7 +19,7 @@ pub(super) fn register(api: &Api<This>) {
         ("get_use_relays()", |this: &This| this.events.read(|events| events.uses_relays)),
     );
     let (no_agent, nearest) = (&[Variant::nil()], vslice![f64::INFINITY, Variant::nil(), 0]);
-    api.method_with(
+    api.timed(1).method_with(
         "get_nearest(from, max_cost, agent, max_count)",
         |this: &This, from, max_cost, agent, count| {
             this.nearest(from, max_cost, agent, count)
@@ -27,7 +27,7 @@ pub(super) fn register(api: &Api<This>) {
         },
         nearest,
     );
-    api.method_with(
+    api.timed(1).method_with(
         "get_nearest_distances(from, max_cost, agent, max_count)",
         |this: &This, from, max_cost, agent, count| {
             this.nearest(from, max_cost, agent, count)
@@ -35,7 +35,7 @@ pub(super) fn register(api: &Api<This>) {
         },
         nearest,
     );
-    api.method_with(
+    api.timed(1).method_with(
         "get_distance(from, to, agent)",
         |this: &This, from, to, agent| this.ask(from, agent, |view, from| view.distance(from, to)),
         no_agent,
@@ -47,14 +47,14 @@ pub(super) fn register(api: &Api<This>) {
     );
 
     let neither = &[Variant::nil(), Variant::nil()];
-    api.method_with(
+    api.timed(1).method_with(
         "plan_route(from, budget, agent, value)",
         |this: &This, from, budget, agent, value| {
             this.plan(from, budget, agent, value).map(|route| super::route::ids(&route))
         },
         neither,
     );
-    api.method_with(
+    api.timed(1).method_with(
         "find_route(from, budget, agent, value)",
         |this: &This, from, budget, agent, value| {
             let has_floors = this.has_floors;
@@ -63,7 +63,7 @@ pub(super) fn register(api: &Api<This>) {
         },
         neither,
     );
-    api.method_with(
+    api.timed(1).method_with(
         "start_route(from, budget, agent)",
         |this: &This, from, budget, agent| {
             this.ask(from, agent, |view, from| view.route(from, budget))
@@ -77,7 +77,7 @@ pub(super) fn register(api: &Api<This>) {
         |this: &This, agent| this.view(agent).map(|view| view.table_count() as i64),
         no_agent,
     );
-    api.method_with("build_tables_usec(usec, agent)", This::build_tables_usec, no_agent);
+    api.timed(0).method_with("build_tables_usec(usec, agent)", This::build_tables_usec, no_agent);
     api.method_with("build_tables_async(agent)", This::build_tables_async, no_agent);
     api.method("_deliver(ticket)", |this: &This, ticket| {
         let mut object = this.to_gd();

@@ -58,7 +58,12 @@ fn copy_of(grid: Option<Gd<RefCounted>>) -> Result<Map> {
     let mut grid = match grid.ok_or(Error::Null("an AStarGrid2D"))?.try_cast::<FastAStarGrid2D>() {
         Ok(ours) => return Ok(ours.bind().grid.read(|grid| grid.cells().cloned())?),
         Err(other) if other.is_class("AStarGrid2D") => other,
-        Err(other) => return Err(Error::NotAGrid(other.get_class().to_string())),
+        Err(other) => {
+            return Err(Error::WrongClass(
+                other.get_class().to_string(),
+                "an AStarGrid2D or a FastAStarGrid2D",
+            ));
+        }
     };
     if grid.call("is_dirty", &[]).to() {
         return Err(fast_grid::Error::NeedsUpdate.into());

@@ -2,6 +2,7 @@
 
 mod baking;
 mod cells;
+mod import;
 mod rules;
 mod storage;
 
@@ -108,6 +109,7 @@ pub fn register() {
         );
     }
     cells::register(&api);
+    import::register(&api);
     rules::register(&api);
     crate::links::register(&api);
     crate::queries::register(&api);
@@ -166,6 +168,12 @@ impl FastGridMap {
             baking: Mutex::default(),
             unread: Unread::default(),
         })
+    }
+
+    pub fn of(map: Map) -> Gd<Self> {
+        let cells = Cells::default();
+        cells.edit(|grid| *grid.map_mut() = map);
+        Self::sharing(cells)
     }
 
     #[inline]

@@ -4,6 +4,8 @@ mod cursor;
 mod queries;
 mod scene;
 
+use std::sync::Arc;
+
 use fast_grid::{WallStatus, Walls};
 use godot::prelude::*;
 
@@ -19,7 +21,7 @@ use crate::space::Space;
 pub struct FastGridWalls {
     base: Base<Resource>,
     shortcut: Shortcut,
-    walls: Shared<Walls>,
+    pub walls: Arc<Shared<Walls>>,
     unread: Unread,
 }
 

@@ -9,22 +9,25 @@ use crate::engine::{Api, Enum};
 use crate::error::{Error, Result};
 
 pub(super) fn register(api: &Api<This>) {
-    api.getter("find_path(from, to)", |this: &This, from, to| {
+    api.timed(1).getter("find_path(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| vectors(path.points()))
     });
-    api.getter("get_path_length(from, to)", |this: &This, from, to| {
+    api.timed(1).getter("get_path_length(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| path.length())
     });
-    api.getter("get_path_status(from, to)", |this: &This, from, to| {
+    api.timed(1).getter("get_path_status(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| Enum::<This, _>::from(Some(path.status())))
     });
-    api.getter("get_next_waypoint(from, to)", |this: &This, from, to| {
+    api.timed(1).getter("get_next_waypoint(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| path.points().nth(1).map_or(from, Vector2::from_array))
     });
-    api.getter("find_paths(froms, tos)", This::find_paths);
-    api.getter("has_line_of_sight(from, to)", |this: &This, from: Vector2, to: Vector2| {
-        this.snapshot().has_line_of_sight(from.to_array(), to.to_array())
-    });
+    api.timed(0).getter("find_paths(froms, tos)", This::find_paths);
+    api.timed(1).getter(
+        "has_line_of_sight(from, to)",
+        |this: &This, from: Vector2, to: Vector2| {
+            this.snapshot().has_line_of_sight(from.to_array(), to.to_array())
+        },
+    );
     api.getter("is_point_free(point)", |this: &This, point: Vector2| {
         this.snapshot().is_free(point.to_array())
     });
@@ -64,6 +67,7 @@ impl This {
             .zip(tos.as_slice())
             .map(|(from, to)| [from.to_array(), to.to_array()]);
         let mut paths = Array::new();
+        crate::monitors::count(froms.len() as u64);
         self.snapshot().find_paths(trips.collect(), |path| paths.push(&vectors(path.points())))?;
         Ok(paths)
     }

@@ -1,0 +1,114 @@
+extends Node2D
+## Shortest paths round walls, with no cells. A cursor walks the path over and over.
+
+const BOUNDS := Rect2(16, 64, 1248, 608)
+const RADIUS := 8.0
+
+var walls := FastGridWalls.new()
+var cursor := FastGridCursor.new()
+var ends: Array[Vector2] = [Vector2(70, 360), Vector2(1210, 380)]
+var path := PackedVector2Array()
+var _drawn := Rect2()
+var _dragged_end := -1
+
+@onready var view: FastGridDebugView = $View
+@onready var hud: SampleHud = $Hud
+
+
+func _ready() -> void:
+	walls.bounds = BOUNDS
+	walls.agent_radius = RADIUS
+	for rect: Rect2 in [
+		Rect2(220, 200, 30, 340), Rect2(520, 64, 30, 360), Rect2(980, 250, 90, 260)
+	]:
+		walls.add_rect(rect)
+	walls.add_polygon([Vector2(680, 600), Vector2(780, 300), Vector2(880, 560)])
+	view.walls = walls
+	walls.changed.connect(_find_way)
+	_find_way()
+
+
+func _process(delta: float) -> void:
+	if cursor.advance(240 * delta):
+		cursor.start(path)
+	queue_redraw()
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	match SampleHud.pressed(event):
+		KEY_C:
+			walls.clear()
+		KEY_G:
+			view.show_graph = not view.show_graph
+		KEY_T:
+			_run_trials(2000)
+	if event is InputEventMouse:
+		_use_mouse(make_input_local(event) as InputEventMouse)
+
+
+func _draw() -> void:
+	draw_rect(_drawn.abs(), Color("69748a80"))
+	draw_circle(ends[0], 10, Color("4ddb7a"), true, -1, true)
+	draw_circle(ends[1], 10, Color("ff5d5d"), true, -1, true)
+	if not path.is_empty():
+		draw_circle(cursor.position, RADIUS, Color.WHITE, true, -1, true)
+
+
+func _use_mouse(mouse: InputEventMouse) -> void:
+	if SampleHud.pressed(mouse) == MOUSE_BUTTON_RIGHT:
+		for id: int in walls.get_wall_ids():
+			if Geometry2D.is_point_in_polygon(mouse.position, walls.get_polygon(id)):
+				walls.remove_wall(id)
+	elif SampleHud.pressed(mouse) == MOUSE_BUTTON_LEFT:
+		_drawn = Rect2(mouse.position, Vector2.ZERO)
+		for end: int in 2:
+			if ends[end].distance_to(mouse.position) < 16:
+				_dragged_end = end
+	elif mouse.button_mask & MOUSE_BUTTON_MASK_LEFT and _dragged_end >= 0:
+		ends[_dragged_end] = walls.get_closest_free_point(mouse.position)
+		_find_way()
+	elif mouse.button_mask & MOUSE_BUTTON_MASK_LEFT:
+		_drawn.end = mouse.position
+	elif mouse is InputEventMouseButton:
+		if _drawn.abs().get_area() > 16:
+			walls.add_rect(_drawn.abs())
+		_drawn = Rect2()
+		_dragged_end = -1
+
+
+func _find_way() -> void:
+	path = walls.find_path(ends[0], ends[1])
+	cursor.start(path)
+	view.points = path
+	hud.status.text = "%.0f pixels" % cursor.get_remaining_distance() if path else "There is no way"
+
+
+func _run_trials(count: int) -> void:
+	var froms := PackedVector2Array(range(count).map(_anywhere))
+	var tos := PackedVector2Array(range(count).map(_anywhere))
+	var began := Time.get_ticks_usec()
+	walls.bake()
+	var found := walls.find_paths(froms, tos).filter(
+		func(one: Variant) -> bool: return len(one) > 0
+	)
+	var msec := (Time.get_ticks_usec() - began) / 1000.0
+	var figures := [count, msec, found.size(), found.size() - found.filter(_is_sound).size()]
+	hud.status.text = "%d trips in %.1f ms: %d paths, %d faulty" % figures
+
+
+func _anywhere(_trial: int) -> Vector2:
+	return walls.get_closest_free_point(BOUNDS.position + BOUNDS.size * Vector2(randf(), randf()))
+
+
+## By the engine's own geometry, it keeps its distance from every side of every wall.
+func _is_sound(trial: PackedVector2Array) -> bool:
+	for id: int in walls.get_wall_ids():
+		var corners := walls.get_polygon(id)
+		for side: int in corners.size():
+			for leg: int in range(1, trial.size()):
+				var nearest := Geometry2D.get_closest_points_between_segments(
+					corners[side - 1], corners[side], trial[leg - 1], trial[leg]
+				)
+				if nearest[0].distance_to(nearest[1]) < RADIUS - 0.1:
+					return false
+	return true

@@ -1,0 +1,30 @@
+class_name TacticsUnit
+extends Node2D
+## A piece, with its rules of movement.
+
+var agent := FastGridAgent.new()
+var follower := FastGridFollower.new()
+var cell: Vector2i
+var moves: float
+var color: Color
+
+
+func _init(title: String, first_cell: Vector2i, move_points: float, shade: Color) -> void:
+	name = title
+	cell = first_cell
+	moves = move_points
+	color = shade
+	agent.terrain_costs = [1, 2, 3, INF]
+	follower.agent = agent
+	follower.speed = 420
+	add_child(follower)
+
+
+func _draw() -> void:
+	var radius := 19.0 if agent.size == 1 else 42.0
+	draw_circle(Vector2.ZERO, radius + 3, Color("181c24"), true, -1, true)
+	draw_circle(Vector2.ZERO, radius, color, true, -1, true)
+	var corner := Vector2(-radius, radius * 0.4)
+	var font := ThemeDB.fallback_font
+	var middle := HORIZONTAL_ALIGNMENT_CENTER
+	draw_string(font, corner, name.left(1), middle, 2 * radius, int(radius * 1.1), Color("181c24"))

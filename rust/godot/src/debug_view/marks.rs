@@ -1,0 +1,367 @@
+//! The lines and the text that go over the cells. They are drawn in the screen's coordinates, so
+//! that they look the same at any zoom.
+
+use fast_grid::schedule::Job;
+use fast_grid::{Cell, Field, Link, Path, Place, Search, Walls, sketch};
+use godot::classes::{CanvasItem, Engine};
+use godot::prelude::*;
+
+use super::View;
+use super::chunks::cells;
+use super::colours::*;
+use super::subject::Subject;
+
+/// The cells of a search's queue that are listed, and the steps past which that takes too long.
+const QUEUE_LINES: usize = 10;
+const MOST_LISTED_STEPS: u64 = 20_000;
+
+pub struct Pen<'a> {
+    canvas: Gd<CanvasItem>,
+    subject: &'a Subject,
+    view: View,
+    /// The width of a cell on the screen.
+    pitch: f32,
+    font: Variant,
+}
+
+fn arrow(from: Vector2, to: Vector2, head: f32) -> [Vector2; 6] {
+    let back = (from - to).normalized_or_zero() * head;
+    [from, to, to, to + back.rotated(0.6), to, to + back.rotated(-0.6)]
+}
+
+impl<'a> Pen<'a> {
+    pub fn new(canvas: Gd<CanvasItem>, subject: &'a Subject, view: View) -> Self {
+        let [width, height] = subject.map.layout().cell_size;
+        let pitch = (view.to_screen.a * width).length().min((view.to_screen.b * height).length());
+        let font = Engine::singleton()
+            .get_singleton("ThemeDB")
+            .map(|themes| themes.get("fallback_font"))
+            .unwrap_or_default();
+        Self { canvas, subject, view, pitch, font }
+    }
+
+    pub fn draw(mut self) {
+        let subject @ Subject { switches, map, .. } = self.subject;
+        self.canvas.draw_set_transform_matrix(self.view.to_node);
+        let in_view =
+            self.view.detailed_cells(map).filter(|_| self.pitch >= 4.0).unwrap_or_default();
+        if switches.show_edges {
+            self.edges(in_view);
+        }
+        if let Some(field) =
+            subject.field.as_ref().filter(|_| switches.show_arrows && self.pitch >= 10.0)
+        {
+            field.with(|field| self.arrows(field, in_view));
+        }
+        if switches.show_links {
+            let own = map.links().iter().map(|(_, mut link)| {
+                (link.from.floor, link.to.floor) = (subject.floor, subject.floor);
+                link
+            });
+            let links: Vec<_> =
+                own.chain(subject.world.links().iter().map(|(_, link)| link)).collect();
+            self.links(&links);
+        }
+        subject.walls.iter().for_each(|walls| self.walls(walls));
+        subject.path.iter().for_each(|path| self.path(path));
+        self.route(
+            &subject
+                .points
+                .as_slice()
+                .iter()
+                .map(|&point| self.view.to_screen * point)
+                .collect::<Vec<_>>(),
+        );
+        self.route(subject.trail.as_slice());
+        subject.search.iter().for_each(|search| search.with(|search| self.search(search, in_view)));
+    }
+
+    fn place(&self, cell: Cell) -> Place {
+        Place { cell, floor: self.subject.floor }
+    }
+
+    fn on_screen(&self, position: [f32; 2]) -> Vector2 {
+        self.view.to_screen * Vector2::from_array(position)
+    }
+
+    fn centre(&self, cell: Cell) -> Vector2 {
+        self.on_screen(self.subject.map.layout().centre_of(cell))
+    }
+
+    /// Each pair of points is a line.
+    fn lines(&mut self, points: &[Vector2], colour: Color, width: f32) {
+        if !points.is_empty() {
+            self.canvas.draw_multiline_ex(&points.into(), colour).width(width).done();
+        }
+    }
+
+    fn ring(&self, corners: impl Iterator<Item = [f32; 2]>) -> Vec<Vector2> {
+        let corners: Vec<_> = corners.map(|corner| self.on_screen(corner)).collect();
+        corners
+            .iter()
+            .zip(corners.iter().cycle().skip(1))
+            .flat_map(|(&from, &to)| [from, to])
+            .collect()
+    }
+
+    /// `at` is the left end of a base line that is `width` long, on which `align` is the engine's.
+    fn text(&mut self, text: &str, at: Vector2, [align, size]: [i64; 2], width: f32) {
+        self.canvas.call("draw_string", vslice![self.font, at, text, align, width, size, TEXT]);
+    }
+
+    /// A barred side is a line, with an arrow for the way that is still open. A stop cell has a
+    /// cross, and a crossing a ring.
+    fn edges(&mut self, in_view: Rect2i) {
+        let (map, mut lines) = (&self.subject.map, Vec::new());
+        for cell in cells(in_view) {
+            let (centre, reach) = (self.centre(cell), self.pitch * 0.2);
+            if map.is_stop(cell) == Ok(true) {
+                lines.extend(
+                    [(-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (1.0, -1.0)]
+                        .map(|(x, y)| centre + Vector2::new(x, y) * reach),
+                );
+            }
+            if map.is_crossing(cell) == Ok(true) {
+                self.canvas
+                    .draw_circle_ex(centre, reach * 1.3, EDGE)
+                    .filled(false)
+                    .width(2.0)
+                    .done();
+            }
+            for other in sketch::has_edges(map, cell)
+                .then(|| sketch::barred_steps(map, cell).ok())
+                .flatten()
+                .unwrap_or_default()
+            {
+                let (beyond, middle) = (self.centre(other), self.centre(other).lerp(centre, 0.5));
+                let sides = self.ring(map.layout().outline_of(cell));
+                let side = sides
+                    .chunks(2)
+                    .find(|side| side[0].lerp(side[1], 0.5).distance_to(middle) < reach / 2.0);
+                let across = (beyond - centre).orthogonal() * 0.2;
+                lines.extend(
+                    side.map_or([middle - across, middle + across], |side| [side[0], side[1]]),
+                );
+                lines.extend(
+                    (map.is_edge_blocked(other, cell) == Ok(false))
+                        .then(|| arrow(middle.lerp(beyond, 0.5), middle.lerp(centre, 0.6), reach))
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+        }
+        self.lines(&lines, EDGE, (self.pitch / 10.0).clamp(1.0, 3.0));
+    }
+
+    fn arrows(&mut self, field: &Field, in_view: Rect2i) {
+        let mut lines = Vec::new();
+        for cell in cells(in_view) {
+            if let Ok(direction) = field.direction(self.place(cell))
+                && direction != [0.0; 2]
+            {
+                let half = self
+                    .view
+                    .to_screen
+                    .basis_xform(Vector2::from_array(direction))
+                    .normalized_or_zero()
+                    * self.pitch
+                    * 0.25;
+                lines.extend(arrow(
+                    self.centre(cell) - half,
+                    self.centre(cell) + half,
+                    self.pitch * 0.2,
+                ));
+            }
+        }
+        self.lines(&lines, FAINT, -1.0);
+    }
+
+    fn links(&mut self, links: &[Link]) {
+        let radius = (self.pitch * 0.3).max(4.0);
+        for link in links {
+            let colour = LINK.with_alpha(if link.is_enabled { 1.0 } else { 0.3 });
+            let ends = [link.from, link.to]
+                .map(|end| (end.floor == self.subject.floor).then(|| self.centre(end.cell)));
+            for end in ends
+                .into_iter()
+                .flatten()
+                .filter(|&end| self.view.screen.grow(radius).contains_point(end))
+            {
+                self.canvas
+                    .draw_circle_ex(end, radius, colour)
+                    .filled(false)
+                    .width(2.0)
+                    .antialiased(true)
+                    .done();
+            }
+            if let [Some(from), Some(to)] = ends {
+                let short = (to - from).normalized_or_zero() * radius;
+                self.lines(
+                    &arrow(from + short, to - short, if link.is_one_way { 10.0 } else { 0.0 }),
+                    colour.with_alpha(colour.a * 0.6),
+                    1.5,
+                );
+            }
+        }
+    }
+
+    fn walls(&mut self, walls: &Walls) {
+        let mut lines = Walls::rect(walls.bounds())
+            .map(|corners| self.ring(corners.into_iter()))
+            .unwrap_or_default();
+        let mut geometry = Engine::singleton().get_singleton("Geometry2D");
+        for polygon in walls
+            .ids()
+            .filter_map(|id| walls.polygon(id).ok())
+            .filter(|_| self.subject.switches.show_solids)
+        {
+            let corners: PackedVector2Array =
+                polygon.iter().map(|&corner| self.on_screen(corner)).collect();
+            // The engine logs an error for one that is too small on the screen to cut into triangles.
+            if geometry.as_mut().is_some_and(|geometry| {
+                corners.len() <= 256
+                    && geometry.call("triangulate_polygon", vslice![corners]).booleanize()
+            }) {
+                self.canvas.call("draw_colored_polygon", vslice![corners, SOLID]);
+            }
+            lines.extend(self.ring(polygon.into_iter()));
+        }
+        self.lines(&lines, SOLID.with_alpha(1.0), 1.5);
+        if self.subject.switches.show_graph
+            && let (Ok(nodes), Ok(arcs)) = (walls.nodes(), walls.arcs())
+        {
+            let nodes: Vec<_> = nodes.map(|node| self.on_screen(node)).collect();
+            self.lines(&arcs.flatten().map(|node| nodes[node]).collect::<Vec<_>>(), GRAPH, -1.0);
+            let dots = nodes
+                .iter()
+                .flat_map(|&node| [node - Vector2::RIGHT * 1.5, node + Vector2::RIGHT * 1.5]);
+            self.lines(&dots.collect::<Vec<_>>(), GRAPH.with_alpha(1.0), 3.0);
+        }
+    }
+
+    /// It is broken at each link and seam.
+    fn path(&mut self, path: &Path) {
+        let (places, floor): (Vec<_>, _) = (path.places().collect(), self.subject.floor);
+        let mut breaks: Vec<_> = path
+            .links()
+            .map(|link| link.index)
+            .chain(path.seams().iter().copied())
+            .map(|index| index + 1)
+            .chain([0, places.len()])
+            .collect();
+        breaks.sort_unstable();
+        let centre =
+            |pen: &Self, place: &Place| pen.on_screen(path.layout_of(floor).centre_of(place.cell));
+        for stretch in breaks
+            .windows(2)
+            .map(|ends| &places[ends[0]..ends[1]])
+            .filter(|stretch| stretch.len() > 1 && stretch[0].floor == floor)
+        {
+            let points = stretch.iter().map(|place| centre(self, place)).collect();
+            self.canvas.draw_polyline_ex(&points, PATH).width(2.5).antialiased(true).done();
+        }
+        self.ends(
+            [places.first(), places.last()]
+                .map(|end| end.filter(|end| end.floor == floor).map(|end| centre(self, end))),
+        );
+    }
+
+    fn route(&mut self, points: &[Vector2]) {
+        if points.len() > 1 {
+            self.canvas.draw_polyline_ex(&points.into(), PATH).width(2.5).antialiased(true).done();
+            self.ends([points.first().copied(), points.last().copied()]);
+        }
+    }
+
+    fn ends(&mut self, ends: [Option<Vector2>; 2]) {
+        for (end, colour) in
+            ends.into_iter().zip([START, GOAL]).filter_map(|(end, colour)| Some((end?, colour)))
+        {
+            self.canvas.draw_circle_ex(end, 5.0, colour).antialiased(true).done();
+        }
+    }
+
+    fn search(&mut self, search: &Search, in_view: Rect2i) {
+        let (pitch, shows_scores, mut arrows) =
+            (self.pitch, self.subject.switches.show_scores, Vec::new());
+        for cell in cells(in_view).filter(|_| pitch >= 10.0) {
+            let (Some(visit), centre) = (search.visit_place(self.place(cell)), self.centre(cell))
+            else {
+                continue;
+            };
+            let has_scores = shows_scores && pitch >= 36.0;
+            if self.subject.switches.show_arrows
+                && visit.parent != cell
+                && visit.parent_floor == self.subject.floor
+            {
+                let toward = (self.centre(visit.parent) - centre).normalized_or_zero()
+                    * pitch
+                    * if has_scores { 0.13 } else { 0.25 };
+                arrows.extend(arrow(centre - toward, centre + toward, toward.length() * 0.8));
+            }
+            if has_scores && self.view.screen.grow(pitch).contains_point(centre) {
+                let (left, width, small) =
+                    (centre.x - pitch * 0.46, pitch * 0.92, (pitch * 0.2).min(20.0) as i64);
+                self.text(
+                    &format!("{:.1}", visit.g + visit.h),
+                    Vector2::new(left, centre.y - pitch * 0.2),
+                    [1, small + 3],
+                    width,
+                );
+                self.text(
+                    &format!("{:.1}", visit.g),
+                    Vector2::new(left, centre.y + pitch * 0.43),
+                    [0, small],
+                    width,
+                );
+                self.text(
+                    &format!("{:.1}", visit.h),
+                    Vector2::new(left, centre.y + pitch * 0.43),
+                    [2, small],
+                    width,
+                );
+            }
+        }
+        self.lines(&arrows, FAINT, 1.5);
+        let current = search.current_place();
+        if search.is_done() {
+            return;
+        } else if current.floor == self.subject.floor {
+            self.lines(&self.ring(self.subject.map.layout().outline_of(current.cell)), TEXT, 3.0);
+        }
+        if shows_scores && search.steps() <= MOST_LISTED_STEPS {
+            self.queue(search);
+        }
+    }
+
+    /// At the right of the screen.
+    fn queue(&mut self, search: &Search) {
+        let open = search.open_places();
+        let corner =
+            Vector2::new(self.view.screen.end().x - 172.0, self.view.screen.position.y + 72.0);
+        self.canvas.draw_rect(
+            Rect2::new(
+                corner,
+                Vector2::new(160.0, 34.0 + 18.0 * open.len().min(QUEUE_LINES) as f32),
+            ),
+            PANEL,
+        );
+        let line = |&place: &Place| {
+            [
+                place.cell.to_string(),
+                search
+                    .visit_place(place)
+                    .map(|visit| format!("{:.1}", visit.g + visit.h))
+                    .unwrap_or_default(),
+            ]
+        };
+        let lines = [[format!("Queue of {}", open.len()), "F".into()]]
+            .into_iter()
+            .chain(open.iter().take(QUEUE_LINES).map(line));
+        for ([left, right], row) in lines.zip(0u8..) {
+            let at = corner + Vector2::new(10.0, 22.0 + 18.0 * f32::from(row));
+            self.text(&left, at, [0, 14], 140.0);
+            self.text(&right, at, [2, 14], 140.0);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The settings of a `FastGridTileSync`.
+
+use fast_grid::{DiagonalMode, Map};
+use godot::prelude::*;
+
+use super::{State, This, layers_of};
+use crate::convert::region;
+use crate::engine::{Api, Enum, Hint};
+use crate::error::Result;
+use crate::grid_map::FastGridMap;
+use crate::node::{Link, property};
+use crate::space::Space;
+
+pub(super) fn register(api: &Api<This>) {
+    property!(
+        api.with_hint(Hint::TYPE_STRING, "24/34:TileMapLayer"),
+        layers,
+        |this: &This, layers: AnyArray| {
+            layers_of(&layers).map(|layers| {
+                this.set_up(|state| {
+                    state.listed = layers.iter().map(|layer| Link::to(layer.as_ref())).collect()
+                })
+            })
+        },
+        |this: &This| this
+            .state
+            .lock()
+            .listed
+            .iter()
+            .map(Link::get)
+            .collect::<Array<Option<Gd<Node2D>>>>()
+    );
+    macro_rules! settings {
+        ($($name:ident),*: $outer:ty, $inward:expr, $outward:expr) => {$(
+            property!(
+                api,
+                $name,
+                |this: &This, value: $outer| this.set_up(|state| state.settings.$name = $inward(value)),
+                |this: &This| -> $outer { $outward(&this.state.lock().settings.$name) }
+            );
+        )*};
+    }
+    settings!(empty_is_solid, collision_is_solid, top_layer_decides: bool, bool::from, bool::clone);
+    settings!(solid_data, weight_data, terrain_data: GString, String::from, GString::from);
+    property!(
+        api,
+        region,
+        |this: &This, rect| Map::new(region(rect))
+            .map(|_| this.set_up(|state| state.settings.region = rect)),
+        |this: &This| this.state.lock().settings.region
+    );
+    property!(
+        api,
+        diagonal_mode,
+        |this: &This, mode: Enum<FastGridMap, DiagonalMode>| -> Result<()> {
+            mode.get().map(|mode| {
+                this.map.bind().live().edit(|grid| grid.map_mut().set_diagonal_mode(mode))
+            })
+        },
+        |this: &This| Enum::<FastGridMap, _>::from(
+            this.map.bind().live().snapshot().diagonal_mode()
+        )
+    );
+}
+
+impl This {
+    fn set_up(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        change(&mut state);
+        state.is_built = false;
+    }
+}
