@@ -10,6 +10,8 @@ var flow: FastGridField
 var positions := PackedVector2Array()
 var arrivals := 0
 var _speeds := PackedFloat32Array()
+## Units do not avoid each other, so each is drawn a little aside.
+var _nudges := PackedVector2Array()
 var _crowd := MultiMesh.new()
 
 @onready var view: FastGridDebugView = $View
@@ -35,6 +37,7 @@ func _ready() -> void:
 	($Crowd as MultiMeshInstance2D).multimesh = _crowd
 	for _unit: int in COUNT:
 		positions.append(_spawn())
+		_nudges.append(Vector2.from_angle(randf() * TAU) * sqrt(randf()) * 13)
 		_speeds.append(randf_range(70, 190))
 
 
@@ -46,7 +49,7 @@ func _physics_process(delta: float) -> void:
 		if directions[unit] == Vector2.ZERO:
 			arrivals += int(map.get_cell_at(positions[unit]) == BASE)
 			positions[unit] = _spawn()
-		_crowd.set_instance_transform_2d(unit, Transform2D(0, positions[unit]))
+		_crowd.set_instance_transform_2d(unit, Transform2D(0, positions[unit] + _nudges[unit]))
 
 
 func _unhandled_input(event: InputEvent) -> void:

@@ -21,6 +21,7 @@ func _ready() -> void:
 	RuleJobs.new(bench).run()
 	FieldJobs.new(bench).run()
 	await WallJobs.new(bench).run(get_tree())
+	await NodeJobs.new(bench).run(get_tree())
 	if options.dump:
 		MapJobs.new(bench).dump(options.dump)
 	get_tree().quit(0 if bench.report() else 1)

@@ -11,10 +11,13 @@ static func read_folder(folder: String, trips: int) -> Array[Level]:
 		var level := Level.new()
 		level.title = file.get_basename()
 		var path := folder.path_join(file)
-		var problem := _read_cells(level, _words_by_line(path))
-		if not problem:
-			path += ".scen"
-			problem = _read_trips(level, _words_by_line(path), trips)
+		var map := FastGridMap.from_moving_ai_file(path)
+		if map == null:
+			return []
+		level.size = map.region.size
+		level.solids = map.get_solids()
+		path += ".scen"
+		var problem := _read_trips(level, _words_by_line(path), trips)
 		if problem:
 			printerr("%s: %s." % [path, problem])
 			return []
@@ -34,25 +37,6 @@ static func _words_by_line(path: String) -> Dictionary:
 		if line.strip_edges():
 			lines[number] = line.split(" ", false)
 	return lines
-
-
-static func _read_cells(level: Level, lines: Dictionary) -> String:
-	var header := {}
-	for number in lines:
-		var words: PackedStringArray = lines[number]
-		if not header.has("map"):
-			header[words[0].to_lower()] = words[-1]
-			level.size = Vector2i(int(header.get("width", 0)), int(header.get("height", 0)))
-			continue
-		if words.size() != 1 or words[0].length() != level.size.x:
-			return "line %d is not a row of %d cells" % [number, level.size.x]
-		for letter in words[0]:
-			if letter not in ".GS@OTW":
-				return "line %d has '%s'; cells are one of .GS@OTW" % [number, letter]
-			level.solids.append(int(letter not in ".GS"))
-	if level.solids.is_empty() or level.solids.size() != level.size.x * level.size.y:
-		return "expected UTF-8 lines of height, width and map, and then that many rows"
-	return ""
 
 
 static func _read_trips(level: Level, lines: Dictionary, trips: int) -> String:

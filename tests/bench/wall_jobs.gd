@@ -31,7 +31,7 @@ func _jobs(tree: SceneTree, count: int, titles: Array) -> void:
 		var point := Vector2(dice.randf(), dice.randf()) * _bounds.size
 		if walls.get_path_status(point, Vector2.ZERO) == FastGridWalls.STATUS_FOUND:
 			ends.append(point)
-	var map := await _navigation_map(tree)
+	var map := await navigation_map(tree, _mesh())
 	var paths := [[], []]
 	var theirs := func(): paths[0] = _navigate(map, ends)
 	var ours := func(): paths[1] = _find(walls, ends)
@@ -77,11 +77,15 @@ func _walls() -> FastGridWalls:
 
 
 func _mesh() -> NavigationPolygon:
+	return mesh_of(_bounds, _polygons)
+
+
+static func mesh_of(bounds: Rect2, polygons: Array) -> NavigationPolygon:
 	var source := NavigationMeshSourceGeometryData2D.new()
 	source.add_traversable_outline(
-		[Vector2.ZERO, Vector2(_bounds.end.x, 0), _bounds.end, Vector2(0, _bounds.end.y)]
+		[Vector2.ZERO, Vector2(bounds.end.x, 0), bounds.end, Vector2(0, bounds.end.y)]
 	)
-	_polygons.map(source.add_obstruction_outline)
+	polygons.map(source.add_obstruction_outline)
 	var mesh := NavigationPolygon.new()
 	mesh.agent_radius = 0
 	mesh.cell_size = 0.01
@@ -89,13 +93,13 @@ func _mesh() -> NavigationPolygon:
 	return mesh
 
 
-func _navigation_map(tree: SceneTree) -> RID:
+static func navigation_map(tree: SceneTree, mesh: NavigationPolygon) -> RID:
 	var map := NavigationServer2D.map_create()
 	NavigationServer2D.map_set_cell_size(map, 0.01)
 	NavigationServer2D.map_set_use_edge_connections(map, false)
 	NavigationServer2D.map_set_active(map, true)
 	var region := NavigationServer2D.region_create()
-	NavigationServer2D.region_set_navigation_polygon(region, _mesh())
+	NavigationServer2D.region_set_navigation_polygon(region, mesh)
 	NavigationServer2D.region_set_map(region, map)
 	for _frame in 600:
 		await tree.physics_frame

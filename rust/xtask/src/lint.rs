@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::project::{self, Project};
-use crate::{files, process};
+use crate::{files, process, python};
 
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
 
@@ -21,7 +21,7 @@ pub fn clippy() -> Result<()> {
 }
 
 pub fn gdlint() -> Result<()> {
-    let mut gdlint = Command::new(install_gdlint()?);
+    let mut gdlint = Command::new(python::tools(&[GDTOOLKIT])?.join("gdlint"));
     for folder in ["addons", "godot-project", "tests"] {
         gdlint.args(scripts(&files::workspace().join(folder))?);
     }
@@ -47,20 +47,4 @@ fn need_component(subcommand: &str, component: &str) -> Result<()> {
         return Ok(());
     }
     process::run(Command::new("rustup").args(["component", "add", component]))
-}
-
-fn install_gdlint() -> Result<PathBuf> {
-    let environment = files::cache()?.join(GDTOOLKIT.replace("==", "-"));
-    let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
-    let gdlint = programs.join("gdlint").with_extension(std::env::consts::EXE_EXTENSION);
-    if !gdlint.exists() {
-        let python = if cfg!(windows) { "python" } else { "python3" };
-        process::run(Command::new(python).args(["-m", "venv"]).arg(&environment))
-            .context("gdlint needs Python 3 with its venv module")?;
-        process::run(
-            Command::new(programs.join("python"))
-                .args(["-m", "pip", "install", "--quiet", GDTOOLKIT]),
-        )?;
-    }
-    Ok(gdlint)
 }

@@ -4,8 +4,10 @@ mod addon;
 mod files;
 mod godot;
 mod lint;
+mod package;
 mod process;
 mod project;
+mod python;
 mod test;
 
 use std::path::PathBuf;
@@ -43,6 +45,24 @@ enum Task {
         /// The folder that holds `project.godot`
         project_dir: PathBuf,
     },
+    /// Build the addon for every platform, and zip it as the Asset Library wants it
+    Package {
+        /// The folder that the zip goes in
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Unpack a zip into an empty project, and import, run and export that
+    CheckPackage {
+        /// What `package` made
+        zip: PathBuf,
+    },
+    /// Run the core's tests for Windows under Wine, and for Linux arm64 under QEMU
+    CheckPlatforms,
+    /// Search, edit, save and free maps on many threads, checking each answer and the memory
+    Soak {
+        #[arg(long, default_value_t = 600)]
+        seconds: u32,
+    },
 }
 
 fn main() -> Result<()> {
@@ -50,6 +70,12 @@ fn main() -> Result<()> {
         Task::Demo => demo(),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Bench { maps, trips, only } => bench(maps, trips, only),
+        Task::Package { out } => package::run(&out).map(|zip| println!("Wrote {}", zip.display())),
+        Task::CheckPackage { zip } => {
+            package::unpacked(&zip).map(|()| println!("It imports, runs and exports."))
+        }
+        Task::CheckPlatforms => package::platforms(),
+        Task::Soak { seconds } => test::soak(seconds).map(|log| print!("{log}")),
         Task::Install { project_dir } => {
             let folder = addon::install(&project_dir, Profile::Release)?;
             println!("Installed {}", folder.display());

@@ -17,10 +17,14 @@ pub struct Project {
 }
 
 impl Project {
+    pub fn at(folder: PathBuf) -> Result<Self> {
+        Ok(Self { folder, editor: godot::editor()? })
+    }
+
     /// Installs the addon in a project and imports it.
     pub fn open(folder: PathBuf, profile: Profile) -> Result<Self> {
         addon::install(&folder, profile)?;
-        let project = Self { folder, editor: godot::editor()? };
+        let project = Self::at(folder)?;
         check(project.headless().arg("--import"))?;
         Ok(project)
     }

@@ -43,6 +43,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     tally.step("the GDScript suites", suites);
     if filter.is_none() {
         tally.step("the sample project: types, a run and an exported release build", sample());
+        tally.step("a short soak", soak(3).map(drop));
         tally.step("the benchmark, for its answers alone", benchmark());
     }
     println!("{} passed, {} failed", tally.passed, tally.failed);
@@ -162,18 +163,35 @@ fn sample() -> Result<()> {
     lint::types(&project)?;
     expect(&check(&mut project.headless())?, PROOF)?;
     let output = check(Command::new(project.export()?).arg("--headless"))?;
-    // Debian's template logs this of every container as it quits, with or without the addon.
-    let complaints = output.replace("ERROR: Attempt to disconnect a nonexistent connection", "");
-    ensure!(
-        !complaints.contains("WARNING") && !complaints.contains("ERROR"),
-        "the game complained:\n{output}"
-    );
+    expect_quiet(&output)?;
     expect(&output, PROOF)
+}
+
+pub fn soak(seconds: u32) -> Result<String> {
+    let project = Project::stage(&["tests/soak"], Profile::Release)?;
+    let run = process::capture(
+        project.headless().args(["--", &seconds.to_string()]),
+        TIME_LIMIT + Duration::from_secs(seconds.into()),
+    )?;
+    godot::judge(&run).with_context(|| run.output.clone())?;
+    expect_quiet(&run.output)
+        .and(expect(&run.output, "Every answer was right."))
+        .map(|()| run.output)
 }
 
 fn benchmark() -> Result<()> {
     let project = Project::stage(&["tests/bench"], Profile::Release)?;
     expect(&check(project.headless().args(["--", "trips=2", "shrink=8"]))?, "All answers agreed.")
+}
+
+pub fn expect_quiet(output: &str) -> Result<()> {
+    // Debian's template logs this of every container as it quits, with or without the addon.
+    let complaints = output.replace("ERROR: Attempt to disconnect a nonexistent connection", "");
+    ensure!(
+        !complaints.contains("WARNING") && !complaints.contains("ERROR"),
+        "Godot complained:\n{output}"
+    );
+    Ok(())
 }
 
 fn expect(output: &str, text: &str) -> Result<()> {

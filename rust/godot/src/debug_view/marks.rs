@@ -155,7 +155,7 @@ impl<'a> Pen<'a> {
 
     fn arrows(&mut self, field: &Field, in_view: Rect2i) {
         let mut lines = Vec::new();
-        for cell in cells(in_view) {
+        for cell in cells(in_view).filter(|&cell| self.subject.map.is_solid(cell) == Ok(false)) {
             if let Ok(direction) = field.direction(self.place(cell))
                 && direction != [0.0; 2]
             {
@@ -300,8 +300,9 @@ impl<'a> Pen<'a> {
                 arrows.extend(arrow(centre - toward, centre + toward, toward.length() * 0.8));
             }
             if has_scores && self.view.screen.grow(pitch).contains_point(centre) {
+                self.lines(&self.ring(self.subject.map.layout().outline_of(cell)), PANEL, 1.5);
                 let (left, width, small) =
-                    (centre.x - pitch * 0.46, pitch * 0.92, (pitch * 0.2).min(20.0) as i64);
+                    (centre.x - pitch * 0.44, pitch * 0.88, (pitch * 0.19).min(20.0) as i64);
                 self.text(
                     &format!("{:.1}", visit.g + visit.h),
                     Vector2::new(left, centre.y - pitch * 0.2),

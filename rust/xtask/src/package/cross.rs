@@ -1,0 +1,120 @@
+//! Builds for other platforms, with Zig as the linker.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::{files, process, python};
+
+pub struct Target {
+    pub triple: &'static str,
+    /// The oldest glibc that it needs, after a dot.
+    glibc: &'static str,
+    built: &'static str,
+    /// As `fast_grid.gdextension` names it.
+    pub library: &'static str,
+}
+
+pub const LINUX_ARM64: Target = Target {
+    triple: "aarch64-unknown-linux-gnu",
+    glibc: ".2.17",
+    built: "libfast_grid_godot.so",
+    library: "libfast_grid.linux.arm64.so",
+};
+pub const WINDOWS: Target = Target {
+    triple: "x86_64-pc-windows-gnu",
+    glibc: "",
+    built: "fast_grid_godot.dll",
+    library: "fast_grid.windows.x86_64.dll",
+};
+pub const TARGETS: [Target; 4] = [
+    Target {
+        triple: "x86_64-unknown-linux-gnu",
+        library: "libfast_grid.linux.x86_64.so",
+        ..LINUX_ARM64
+    },
+    WINDOWS,
+    LINUX_ARM64,
+    Target {
+        triple: "universal2-apple-darwin",
+        glibc: "",
+        built: "libfast_grid_godot.dylib",
+        library: "libfast_grid.macos.dylib",
+    },
+];
+
+/// The standard libraries that those take. Conda-forge has all but the last.
+const STANDARD: [&str; 5] = [
+    "x86_64-unknown-linux-gnu",
+    LINUX_ARM64.triple,
+    "aarch64-apple-darwin",
+    "x86_64-apple-darwin",
+    WINDOWS.triple,
+];
+const CONDA_RUST: &str = "1.94.0";
+
+pub struct Cross {
+    zig: PathBuf,
+    /// The programs of a toolchain from conda-forge, where rustup cannot add targets.
+    conda: Option<PathBuf>,
+}
+
+impl Cross {
+    pub fn new() -> Result<Self> {
+        let zig = python::tools(&["cargo-zigbuild==0.24.1", "ziglang==0.15.2"])?;
+        let folder = files::cache()?.join(format!("rust-{CONDA_RUST}"));
+        if !folder.join("bin/cargo").exists() {
+            if process::run(Command::new("rustup").args(["target", "add"]).args(STANDARD)).is_ok() {
+                return Ok(Self { zig, conda: None });
+            }
+            let names = ["rust", "rust-src"]
+                .map(String::from)
+                .into_iter()
+                .chain(STANDARD[..4].iter().map(|triple| format!("rust-std-{triple}")));
+            let mut create = Command::new("micromamba");
+            create
+                .args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"])
+                .arg(&folder);
+            process::run(create.args(names.map(|name| format!("{name}={CONDA_RUST}"))))
+                .context("the other platforms' standard libraries need rustup or micromamba")?;
+        }
+        Ok(Self { zig, conda: Some(folder.join("bin")) })
+    }
+
+    /// `cargo-zigbuild`'s version of a cargo command, in release.
+    pub fn cargo(&self, subcommand: &str, target: &Target) -> Result<Command> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let path =
+            self.conda.iter().chain([&self.zig]).cloned().chain(std::env::split_paths(&path));
+        let mut command = Command::new(self.zig.join("cargo-zigbuild"));
+        command
+            .current_dir(files::workspace())
+            .env("PATH", std::env::join_paths(path)?)
+            .env("CARGO_TARGET_DIR", files::target().join("cross"));
+        command.args([
+            subcommand,
+            "--locked",
+            "--release",
+            "--target",
+            &format!("{}{}", target.triple, target.glibc),
+        ]);
+        // Messages name their source files, and should not name the builder's folders.
+        let home = std::env::home_dir().unwrap_or_default();
+        command
+            .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=", home.display()))
+            .env("CARGO_PROFILE_RELEASE_STRIP", "symbols");
+        if let Some(conda) = &self.conda {
+            command.env("CARGO", conda.join("cargo")).env("RUSTC", conda.join("rustc"));
+            if target.triple == WINDOWS.triple {
+                command.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std");
+            }
+        }
+        Ok(command)
+    }
+
+    pub fn library(&self, target: &Target) -> Result<PathBuf> {
+        process::run(self.cargo("zigbuild", target)?.args(["--package", "fast-grid-godot"]))?;
+        Ok(files::target().join("cross").join(target.triple).join("release").join(target.built))
+    }
+}
