@@ -40,7 +40,7 @@ func _init(bench: Bench) -> void:
 func run(tree: SceneTree) -> void:
 	_tree = tree
 	_dice.seed = 1
-	var titles := ["setting out", "a tick", "a tick with an edit", "all 120 ticks"].map(
+	var titles := ["setting out", "a tick", "120 ticks with edits", "120 ticks"].map(
 		func(job): return "Nodes: 1,000 followers, " + job
 	)
 	if titles.any(_bench.wants):
@@ -74,6 +74,10 @@ func _followers(titles: Array) -> void:
 		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
 		ends.append(map.get_cell_center(map.get_closest_open_cell(cell)))
 	var theirs := await _ticks(ends, _agent.bind(navigation), func(): pass)
+	# Any change to its map makes every agent ask its way again. Baking a new mesh is left out.
+	var region := NavigationServer2D.map_get_regions(navigation)[0]
+	var touch := func(): NavigationServer2D.region_set_navigation_polygon(region, mesh)
+	var touched := await _ticks(ends, _agent.bind(navigation), touch)
 	var ours := await _ticks(ends, _follower.bind(map), func(): pass)
 	var toggle := func():
 		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
@@ -83,7 +87,7 @@ func _followers(titles: Array) -> void:
 	var usual := Bench.median(theirs.slice(1))
 	_bench.once(titles[0], "10", func(): return Vector2(theirs[0], ours[0]))
 	_bench.once(titles[1], "10", func(): return Vector2(usual, Bench.median(ours.slice(1))))
-	_bench.once(titles[2], "", func(): return Vector2(usual, Bench.median(edited.slice(1))))
+	_bench.once(titles[2], "", func(): return Vector2(touched.reduce(sum), edited.reduce(sum)))
 	_bench.once(titles[3], "10", func(): return Vector2(theirs.reduce(sum), ours.reduce(sum)))
 	NavigationServer2D.map_get_regions(navigation).map(NavigationServer2D.free_rid)
 	NavigationServer2D.free_rid(navigation)
@@ -108,12 +112,13 @@ func _follower(target: Vector2, map: FastGridMap) -> Node2D:
 	return unit
 
 
-## The microseconds of each physics tick, from its signal to the last node.
+## The microseconds of each physics tick, from its signal to the last node. Every sixth has an edit.
 func _ticks(ends: Array, make: Callable, edit: Callable) -> Array:
 	var crowd := Node.new()
 	var began := [0]
 	var begin := func():
-		edit.call()
+		if Engine.get_physics_frames() % 6 == 0:
+			edit.call()
 		began[0] = Time.get_ticks_usec()
 	# Followers move on the tree's signal, so this must hear it first.
 	var others := _tree.physics_frame.get_connections().map(func(one): return one.callable)
@@ -178,5 +183,6 @@ func _sync(title: String) -> void:
 	var one := func():
 		layer.set_cell(Vector2i.ONE, 0 if sync.map.is_solid(Vector2i.ONE) else -1, Vector2i.ZERO)
 		layer.emit_signal("cells_updated", report)
-	_bench.once(title, "", _bench.race.bind(FastGridMap.from_tile_map_layer.bind(layer), one))
+	var all := func(): FastGridMap.from_tile_map_layer(layer)
+	_bench.once(title, "", _bench.race.bind(all, one))
 	layer.free()

@@ -2,31 +2,6 @@
 
 use godot::prelude::*;
 
-/// A node that may be freed at any time.
-pub struct Link<T>(Option<InstanceId>, std::marker::PhantomData<T>);
-
-impl<T> Default for Link<T> {
-    fn default() -> Self {
-        Self(None, std::marker::PhantomData)
-    }
-}
-
-impl<T> Clone for Link<T> {
-    fn clone(&self) -> Self {
-        Self(self.0, self.1)
-    }
-}
-
-impl<T: GodotClass> Link<T> {
-    pub fn to(node: Option<&Gd<T>>) -> Self {
-        Self(node.map(Gd::instance_id), std::marker::PhantomData)
-    }
-
-    pub fn get(&self) -> Option<Gd<T>> {
-        Gd::try_from_instance_id(self.0?).ok()
-    }
-}
-
 /// Has each of a node's own signals call a method of it. A script on the node could override a
 /// virtual method such as `_enter_tree`, and would then stop it from working.
 pub fn listen(mut node: Gd<Node>, methods: &[(&str, &str)]) {

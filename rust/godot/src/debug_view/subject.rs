@@ -7,12 +7,12 @@ use godot::prelude::*;
 use super::This;
 use crate::agent::{AgentArg, agent_of};
 use crate::astar_grid::FastAStarGrid2D;
-use crate::engine::{Api, Usage};
+use crate::engine::{Api, Handle, Usage};
 use crate::error::{Error, Result};
 use crate::field::{FastGridField, FastGridWorldField, FieldClass};
 use crate::follower::FastGridFollower;
 use crate::grid_map::FastGridMap;
-use crate::node::{Link, property};
+use crate::node::property;
 use crate::path::{FastGridPath, FastGridWorldPath, PathClass};
 use crate::search::{FastGridSearch, FastGridWorldSearch, SearchClass};
 use crate::space::{Live, Space};
@@ -56,8 +56,8 @@ switches!(
 
 #[derive(Clone, Default)]
 pub struct Given {
-    tile_sync: Link<FastGridTileSync>,
-    follower: Link<FastGridFollower>,
+    tile_sync: Handle<FastGridTileSync>,
+    follower: Handle<FastGridFollower>,
     map: Option<Gd<FastGridMap>>,
     grid: Option<Gd<FastAStarGrid2D>>,
     world: Option<Gd<FastGridWorld>>,
@@ -103,7 +103,7 @@ pub(super) fn register(api: &Api<This>) {
     }
     macro_rules! nodes {
         ($($name:ident: $class:ty),*) => {$(
-            property!(api, $name, |this: &This, node: Option<Gd<$class>>| this.give(|given| given.$name = Link::to(node.as_ref())), |this: &This| this.given.lock().$name.get());
+            property!(api, $name, |this: &This, node: Option<Gd<$class>>| this.give(|given| given.$name = Handle::to(node.as_ref())), |this: &This| this.given.lock().$name.get());
         )*};
     }
     let unstored = api.with_usage(Usage::NONE);

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use fast_grid::follow::Bulletin;
 use godot::classes::Engine;
 use godot::prelude::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use properties::Given;
 use walker::{Event, Walker};
 
-use crate::engine::{Api, Shortcut, impl_class, report};
+use crate::engine::{Api, Handle, Shortcut, impl_class, report};
 use crate::error::Result;
 use crate::node::{amount, listen, sentence};
 
@@ -39,6 +39,7 @@ pub enum Callback {
 /// All that a node is, so that a handler can free the node in mid-call.
 struct Follower {
     node: Gd<Node>,
+    handle: Handle<Node>,
     state: Mutex<State>,
 }
 
@@ -48,9 +49,9 @@ struct State {
     /// Whether the walker has its source from what is given.
     is_resolved: bool,
     /// While it is in the tree.
-    parent: Option<Gd<Node2D>>,
+    parent: Handle<Node2D>,
     /// The node whose coordinates the source is in.
-    frame: Option<Gd<Node2D>>,
+    frame: Handle<Node2D>,
     bulletin: Option<Arc<Mutex<Bulletin>>>,
     walker: Walker,
 }
@@ -85,7 +86,11 @@ impl INode for FastGridFollower {
         );
         Self {
             shortcut: Shortcut::default(),
-            follower: Arc::new(Follower { node: base.to_init_gd(), state: Mutex::default() }),
+            follower: Arc::new(Follower {
+                node: base.to_init_gd(),
+                handle: Handle::to(Some(&base.to_init_gd())),
+                state: Mutex::default(),
+            }),
             base,
         }
     }
@@ -106,10 +111,12 @@ pub fn register() {
             follower.node.get_tree_or_null().filter(|_| !Engine::singleton().is_editor_hint())
         {
             state.bulletin.get_or_insert_with(|| ticker::enlist(tree, follower));
-            (state.parent, state.is_resolved) = (follower.parent(), false);
+            (state.parent, state.is_resolved) = (Handle::to(follower.parent().as_ref()), false);
         }
     });
-    api.method("_on_exiting()", |this: &This| this.follower.state.lock().parent = None);
+    api.method("_on_exiting()", |this: &This| {
+        this.follower.state.lock().parent = Handle::default()
+    });
     api.getter("get_warnings()", This::warnings);
     api.method("advance(delta)", |this: &This, delta| {
         amount("delta", delta).map(|delta| this.follower.clone().step(Some(delta), |_, _| ()))
@@ -181,10 +188,9 @@ impl Follower {
         let state = self.state.lock();
         let is_due = state.given.callback == callback
             && state.given.move_parent
-            && state.parent.is_some()
+            && state.parent.is_set()
             && !(state.is_resolved && state.walker.is_idle());
-        drop(state);
-        if is_due && self.node.can_process() {
+        if is_due && self.handle.can_process() {
             let find = || {
                 if callback == Callback::Idle {
                     self.node.get_process_delta_time()
@@ -192,26 +198,29 @@ impl Follower {
                     self.node.get_physics_process_delta_time()
                 }
             };
-            self.step(Some(*delta.get_or_insert_with(find)), |_, _| ());
+            self.step_with(state, Some(*delta.get_or_insert_with(find)), |_, _| ());
         }
     }
 
     /// Brings the trip up to date and, given some seconds, moves the parent. No lock is held while
     /// that moves or a signal is handled.
-    #[inline]
     fn step<R>(&self, delta: Option<f64>, ask: impl FnOnce(&Walker, Vector2) -> R) -> R {
-        let mut state = self.state.lock();
+        self.step_with(self.state.lock(), delta, ask)
+    }
+
+    #[inline]
+    fn step_with<R>(
+        &self,
+        mut state: MutexGuard<State>,
+        delta: Option<f64>,
+        ask: impl FnOnce(&Walker, Vector2) -> R,
+    ) -> R {
         if !state.is_resolved {
-            drop(state);
-            self.resolve();
-            state = self.state.lock();
+            MutexGuard::unlocked(&mut state, || self.resolve());
         }
-        let State { parent, frame, bulletin, walker, given, .. } = &mut *state;
-        let Some(mut parent) = parent.clone() else { return ask(walker, Vector2::ZERO) };
-        let at = parent.get_global_position();
-        if let Some(frame) = frame.as_ref().filter(|frame| frame.is_instance_valid()) {
-            walker.transform = frame.get_global_transform();
-        }
+        let State { parent, frame, ref bulletin, ref mut walker, ref given, .. } = *state;
+        let Some(at) = parent.global_position() else { return ask(walker, Vector2::ZERO) };
+        walker.transform = frame.global_transform().unwrap_or(walker.transform);
         let outcome = walker.review(at, bulletin.as_deref());
         let to = delta.map(|delta| walker.walk(at, (walker.speed * delta) as f32));
         if to.is_none() && !given.move_parent {

@@ -7,11 +7,11 @@ use godot::prelude::*;
 use super::walker::Source;
 use super::{Callback, Follower, State, This};
 use crate::agent::AgentArg;
-use crate::engine::{Api, Enum, Hint, Usage};
+use crate::engine::{Api, Enum, Handle, Hint, Usage};
 use crate::error::{Error, Result};
 use crate::field::{FastGridField, FieldClass};
 use crate::grid_map::FastGridMap;
-use crate::node::{Link, amount, property};
+use crate::node::{amount, property};
 use crate::space::Space;
 use crate::task::Task;
 use crate::tiles::FastGridTileSync;
@@ -19,7 +19,7 @@ use crate::walls::FastGridWalls;
 
 #[derive(Clone)]
 pub struct Given {
-    pub tile_sync: Link<FastGridTileSync>,
+    pub tile_sync: Handle<FastGridTileSync>,
     pub map: Option<Gd<FastGridMap>>,
     pub walls: Option<Gd<FastGridWalls>>,
     pub field: Option<Gd<FastGridField>>,
@@ -31,7 +31,7 @@ pub struct Given {
 impl Default for Given {
     fn default() -> Self {
         Self {
-            tile_sync: Link::default(),
+            tile_sync: Handle::default(),
             map: None,
             walls: None,
             field: None,
@@ -47,7 +47,7 @@ pub(super) fn register(api: &Api<This>) {
         api,
         tile_sync,
         |this: &This, sync: Option<Gd<FastGridTileSync>>| this
-            .give(|given| given.tile_sync = Link::to(sync.as_ref())),
+            .give(|given| given.tile_sync = Handle::to(sync.as_ref())),
         |this: &This| this.given().tile_sync.get()
     );
     property!(api, map, |this: &This, map| this.give(|given| given.map = map), |this: &This| this
@@ -196,7 +196,7 @@ impl Follower {
         let mut state = self.state.lock();
         if matches!(source, Source::Nothing)
             && state.walker.target.is_some()
-            && state.parent.is_some()
+            && state.parent.is_set()
         {
             godot_error!(
                 "FastGridFollower \"{}\" has a target and nothing to find its way on; set tile_sync, map or walls.",
@@ -204,6 +204,6 @@ impl Follower {
             );
         }
         (state.walker.source, state.walker.transform, state.frame, state.is_resolved) =
-            (source, Transform2D::IDENTITY, frame, true);
+            (source, Transform2D::IDENTITY, Handle::to(frame.as_ref()), true);
     }
 }

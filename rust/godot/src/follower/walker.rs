@@ -47,6 +47,8 @@ pub struct Walker {
     pub seen: Option<[u64; 2]>,
     /// The target in the source's coordinates, once it has been planned for.
     pub aim: Option<Vector2>,
+    /// Where its last step ended.
+    left_at: Vector2,
     pub is_finished: bool,
     pub is_target_reached: bool,
     pub events: Vec<Event>,
@@ -66,6 +68,7 @@ impl Default for Walker {
             trip: Trip::default(),
             seen: None,
             aim: None,
+            left_at: Vector2::INF,
             is_finished: true,
             is_target_reached: false,
             events: Vec::new(),
@@ -143,10 +146,22 @@ impl Walker {
         else {
             return Ok(());
         };
-        let may_hold = self.seen.is_some_and(|seen| seen[1] == stamps[1]) && !self.has_strayed(at);
+        let may_hold = self.seen.is_some_and(|seen| seen[1] == stamps[1])
+            && (self.left_at == at || !self.has_strayed(at));
         if may_hold && self.seen == Some(stamps) {
             return Ok(());
         }
+        self.revise(at, stamps, may_hold, bulletin)
+    }
+
+    #[inline(never)]
+    fn revise(
+        &mut self,
+        at: Vector2,
+        stamps: [u64; 2],
+        may_hold: bool,
+        bulletin: &Mutex<Bulletin>,
+    ) -> fast_grid::Result<()> {
         let _timer = monitors::time(0);
         let inverse = crate::node::inverse(self.transform);
         let (from, aim) = (
@@ -250,6 +265,7 @@ impl Walker {
             self.trip.next = self.trip.waypoints.len();
         }
         self.finish_if_done();
+        self.left_at = at;
         at
     }
 

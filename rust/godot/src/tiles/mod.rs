@@ -13,10 +13,10 @@ use read::{Reader, Settings};
 use watch::Watch;
 
 use crate::convert::{cell, elements, id};
-use crate::engine::{Api, Foreign, Shortcut, Static, TileMapLayer, impl_class};
+use crate::engine::{Api, Foreign, Handle, Shortcut, Static, TileMapLayer, impl_class};
 use crate::error::{Error, Result};
 use crate::grid_map::FastGridMap;
-use crate::node::{Link, follow_frames, listen};
+use crate::node::{follow_frames, listen};
 use crate::shared::Cells;
 use crate::space::Space;
 
@@ -33,7 +33,7 @@ impl_class!(FastGridTileSync);
 
 #[derive(Default)]
 struct State {
-    listed: Vec<Link<Node2D>>,
+    listed: Vec<Handle<Node2D>>,
     settings: Settings,
     watches: Vec<Watch>,
     /// Whether the map was read from the layers and with the settings that there are now.
@@ -183,7 +183,7 @@ impl FastGridTileSync {
                 .get()
                 .into_iter()
                 .collect(),
-            listed => listed.iter().filter_map(Link::get).collect(),
+            listed => listed.iter().filter_map(Handle::get).collect(),
         }
     }
 

@@ -5,10 +5,10 @@ use godot::prelude::*;
 
 use super::{State, This, layers_of};
 use crate::convert::region;
-use crate::engine::{Api, Enum, Hint};
+use crate::engine::{Api, Enum, Handle, Hint};
 use crate::error::Result;
 use crate::grid_map::FastGridMap;
-use crate::node::{Link, property};
+use crate::node::property;
 use crate::space::Space;
 
 pub(super) fn register(api: &Api<This>) {
@@ -18,7 +18,7 @@ pub(super) fn register(api: &Api<This>) {
         |this: &This, layers: AnyArray| {
             layers_of(&layers).map(|layers| {
                 this.set_up(|state| {
-                    state.listed = layers.iter().map(|layer| Link::to(layer.as_ref())).collect()
+                    state.listed = layers.iter().map(|layer| Handle::to(layer.as_ref())).collect()
                 })
             })
         },
@@ -27,7 +27,7 @@ pub(super) fn register(api: &Api<This>) {
             .lock()
             .listed
             .iter()
-            .map(Link::get)
+            .map(Handle::get)
             .collect::<Array<Option<Gd<Node2D>>>>()
     );
     macro_rules! settings {

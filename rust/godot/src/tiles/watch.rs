@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use godot::classes::{Engine, ResourceLoader};
 use godot::prelude::*;
 
-use crate::node::Link;
+use crate::engine::Handle;
 
 const SCRIPT: &str = "res://addons/fast_grid/tile_layer.gd";
 const SIGNAL: &str = "cells_updated";
@@ -18,7 +18,7 @@ const SIGNAL: &str = "cells_updated";
 const CHEAP: Duration = Duration::from_micros(300);
 
 pub struct Watch {
-    pub layer: Link<Node2D>,
+    pub layer: Handle<Node2D>,
     /// Its tiles, and when they are next due to be compared; none if it tells of its edits.
     seen: Option<(PackedByteArray, Instant)>,
 }
@@ -55,7 +55,7 @@ impl Watch {
             }
         }
         Self {
-            layer: Link::to(Some(&layer)),
+            layer: Handle::to(Some(&layer)),
             seen: (!tells).then(|| (tiles(&mut layer), Instant::now())),
         }
     }
