@@ -9,6 +9,7 @@ const FOLDERS := [
 	"res://strategy",
 	"res://walls",
 	"res://game",
+	"res://proof",
 	"res://sample"
 ]
 

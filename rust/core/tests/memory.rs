@@ -111,3 +111,44 @@ fn a_short_trip_under_rules_pays_only_for_the_ground_near_it() {
     agent.set_size(2).unwrap();
     assert_eq!(within_megabytes(4, || map.find_path(from, to, &agent).cost()), 7.0);
 }
+
+/// Each would take far more than the cap if it were begun before it was refused.
+#[test]
+fn every_limit_is_refused_within_a_small_cap() {
+    use fast_grid::{Agent, Event, Events, Legend, Link, Links, Map, Shading, Walls, World};
+    let (mut map, origin) = (Map::new(Region::new(0, 0, 4, 4)).unwrap(), Cell::new(0, 0));
+    let (mut largest, mut linked, mut events, world) =
+        (square(16384).map().clone(), map.clone(), Events::default(), World::from(map.clone()));
+    (0..Links::MAX_COUNT)
+        .for_each(|_| _ = linked.add_link(Link::new(origin, Cell::new(1, 1), 1.0)).unwrap());
+    (0..Events::MAX_COUNT).for_each(|_| _ = events.add(&world, Event::new(origin, 1.0)).unwrap());
+    let zigzag: Vec<_> = (0..=Walls::MAX_POLYGON).map(|at| [at as f32, (at % 2) as f32]).collect();
+    let (mut walls, square) = (Walls::default(), Walls::rect([0.0, 0.0, 1.0, 1.0]).unwrap());
+    (0..Walls::MAX_CORNERS / 4).for_each(|_| _ = walls.add(&square).unwrap());
+    let (long_row, huge_file) = (".".repeat((1 << 20) + 1), "height 1\nwidth 99999999999\nmap\n.");
+    let outcomes = within_megabytes(1, || {
+        [
+            ("16384 by 16384", map.set_region(Region::new(0, 0, 16385, 16384))),
+            ("a side", map.set_region(Region::new(0, 0, 1, (1 << 20) + 1))),
+            ("baking", largest.bake()),
+            ("256", map.set_layer_name(1, &long_row)),
+            ("65536", linked.add_link(Link::new(origin, Cell::new(1, 1), 1.0)).map(drop)),
+            ("256", World::new(std::iter::repeat_n(map.clone(), 257), Links::default()).map(drop)),
+            ("32", Agent::default().set_size(33)),
+            ("32", Agent::default().set_wall_distance(33)),
+            ("1048576", events.add(&world, Event::new(origin, 1.0)).map(drop)),
+            ("16384", Walls::default().add(&zigzag).map(drop)),
+            ("262144", walls.add(&square).map(drop)),
+            ("1e9", walls.set_bounds([0.0, 0.0, 2e9, 1.0])),
+            ("limit", Map::from_picture(20_000, 20_000, Shading::default(), |_| ()).map(drop)),
+            ("limit", Map::from_text(&long_row, &Legend::new()).map(drop)),
+            ("line 4", Map::from_moving_ai(huge_file).map(drop)),
+        ]
+    });
+    for (word, outcome) in outcomes {
+        assert!(
+            outcome.as_ref().is_err_and(|error| error.to_string().contains(word)),
+            "{word}: {outcome:?}"
+        );
+    }
+}

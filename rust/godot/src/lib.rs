@@ -11,6 +11,7 @@ mod events;
 mod field;
 mod follower;
 mod grid_map;
+mod help;
 mod links;
 mod monitors;
 mod node;
@@ -27,6 +28,7 @@ mod walls;
 mod world;
 
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
+use godot::obj::Singleton;
 
 struct FastGrid;
 
@@ -49,6 +51,9 @@ unsafe impl ExtensionLibrary for FastGrid {
             follower::register();
             debug_view::register();
             monitors::add();
+        } else if stage == InitStage::Editor && godot::classes::Engine::singleton().is_editor_hint()
+        {
+            help::load();
         }
     }
 

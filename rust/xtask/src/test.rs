@@ -28,6 +28,15 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     }
     let suites =
         Project::stage(&["godot-project", "tests/suites"], Profile::Debug).and_then(|project| {
+            let version = check(project.headless().arg("--version"))?;
+            if filter.is_none()
+                && ["4.3.", "4.4."]
+                    .iter()
+                    .any(|old| version.lines().any(|line| line.starts_with(old)))
+            {
+                println!("skip the suites, which need the Logger of Godot 4.5");
+                return Ok(());
+            }
             let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
             if filter.is_none() {
                 canaries(&project, &mut tally);
@@ -36,13 +45,22 @@ pub fn run(filter: Option<&str>) -> Result<()> {
                     "quitting with work in flight",
                     quitting.and_then(|(output, verdict)| verdict.context(output)),
                 );
-                tally.step("a @tool script in the editor", editor_script(&project));
+                let reloading =
+                    check(project.headless().args(["--script", "res://reload/reload.gd"]));
+                tally.step(
+                    "reloading with work in flight",
+                    reloading.and_then(|log| {
+                        expect_quiet(&log).and(expect(&log, "It works after 3 reloads."))
+                    }),
+                );
+                tally.step("a @tool script, tiles and help in the editor", editor_script(&project));
             }
             outcome
         });
     tally.step("the GDScript suites", suites);
     if filter.is_none() {
         tally.step("the sample project: types, a run and an exported release build", sample());
+        tally.step("the samples in the manual", manual());
         tally.step("a short soak", soak(3).map(drop));
         tally.step("the benchmark, for its answers alone", benchmark());
     }
@@ -151,10 +169,24 @@ fn editor_script(project: &Project) -> Result<()> {
     let output = check(project.headless().args([
         "--editor",
         "--quit-after",
-        "300",
+        "3000",
         "res://in_editor/tool.tscn",
     ]))?;
-    expect(&output, "in the editor: true, [(0, 0), (1, 1), (2, 0)], overrides ran: true")
+    [
+        "in the editor: true, [(0, 0), (1, 1), (2, 0)], overrides ran: true",
+        "tiles: false, then true, with the script <null>",
+        "help is lacking for [] of many classes",
+    ]
+    .into_iter()
+    .try_for_each(|line| expect(&output, line))
+}
+
+/// Runs every sample of GDScript in the manual and in the editor's help.
+fn manual() -> Result<()> {
+    let project = Project::stage(&["tests/manual"], Profile::Debug)?;
+    let output =
+        check(project.headless().args(["--fixed-fps", "60", "--"]).arg(crate::files::workspace()))?;
+    expect_quiet(&output).and(expect(&output, "Every sample ran."))
 }
 
 fn sample() -> Result<()> {

@@ -27,3 +27,14 @@ pub use instance::{Class, Counted, Shortcut, Static};
 pub use method::report;
 pub use script::ScriptMethod;
 pub use variant::{Plain, dictionary_array, plain_array};
+
+/// Gives the editor a class's help, in the format of the engine's own.
+pub fn load_help(xml: &str) {
+    // SAFETY: the text is UTF-8 of that length, and the engine copies it.
+    unsafe {
+        godot::sys::interface_fn!(editor_help_load_xml_from_utf8_chars_and_len)(
+            xml.as_ptr().cast(),
+            xml.len() as i64,
+        )
+    }
+}

@@ -54,7 +54,10 @@ fn from_variable(name: &str) -> Result<Option<PathBuf>> {
 fn own_editor() -> Result<PathBuf> {
     let release = Release::pinned()?;
     let system = std::fs::read_to_string(Path::new("/etc/os-release")).unwrap_or_default();
-    if !release.has_editor() && system.lines().any(|line| line == "ID=debian") {
+    if !release.has_editor()
+        && std::env::var_os("GODOT_VERSION").is_none()
+        && system.lines().any(|line| line == "ID=debian")
+    {
         let folder = files::cache()?.join("debian-godot");
         let script = files::workspace().join("rust/xtask/debian-godot.sh");
         match process::run(Command::new("bash").arg(script).arg(&folder).stdout(Stdio::null())) {

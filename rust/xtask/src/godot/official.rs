@@ -4,6 +4,7 @@ use std::env::consts::OS;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha512};
@@ -11,7 +12,9 @@ use sha2::{Digest, Sha512};
 use crate::addon::architecture;
 use crate::{files, process};
 
-const VERSION: &str = "4.6.3-stable";
+/// `$GODOT_VERSION` may name another release.
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| std::env::var("GODOT_VERSION").unwrap_or("4.6.3-stable".into()));
 const SUMS: &str = "SHA512-SUMS.txt";
 
 pub struct Release {
@@ -22,8 +25,8 @@ pub struct Release {
 impl Release {
     pub fn pinned() -> Result<Self> {
         Ok(Self {
-            url: format!("https://github.com/godotengine/godot/releases/download/{VERSION}"),
-            folder: files::cache()?.join(format!("godot-{VERSION}")),
+            url: format!("https://github.com/godotengine/godot/releases/download/{}", *VERSION),
+            folder: files::cache()?.join(format!("godot-{}", *VERSION)),
         })
     }
 
@@ -43,7 +46,7 @@ impl Release {
             _ => format!("templates/linux_release.{}", architecture()),
         };
         Ok(self
-            .fetch(&format!("Godot_v{VERSION}_export_templates.tpz"), Some(&member))?
+            .fetch(&format!("Godot_v{}_export_templates.tpz", *VERSION), Some(&member))?
             .join(&member))
     }
 
@@ -106,7 +109,7 @@ fn editor_names() -> (String, String) {
         ("macos", _) => "macos.universal".to_owned(),
         (_, architecture) => format!("linux.{architecture}"),
     };
-    let name = format!("Godot_v{VERSION}_{platform}");
+    let name = format!("Godot_v{}_{platform}", *VERSION);
     (
         format!("{name}.zip"),
         if OS == "macos" { "Godot.app/Contents/MacOS/Godot".to_owned() } else { name },
