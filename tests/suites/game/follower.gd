@@ -164,10 +164,14 @@ func test_it_only_offers_the_way_to_one_that_moves_itself() -> void:
 
 func test_a_target_that_moves_each_frame_or_a_push_does_not_hold_it_up() -> void:
 	var follower := _follower(_rooms())
-	for tick in 80:
-		follower.target_position = TARGET + Vector2(0, tick % 2)
-		follower.advance(1 / 60.0)
-	check(follower.distance_to_target() < 2)
+	for is_smooth in [false, true]:
+		follower.smooth_path = is_smooth
+		_unit.position = Vector2(7, 44)
+		for tick in 90:
+			follower.target_position = TARGET + Vector2(0, tick % 2)
+			follower.advance(1 / 60.0)
+			check(not follower.map.is_solid(follower.map.get_cell_at(_unit.position)))
+		check(follower.distance_to_target() < 2)
 	follower.target_position = START
 	follower.advance(0.1)
 	_unit.position = Vector2(65, 45)
@@ -221,6 +225,76 @@ func test_mistakes_are_refused_and_a_handler_may_free_the_unit() -> void:
 	follower.target_reached.connect(_unit.queue_free)
 	await frames()
 	check(not is_instance_valid(_unit))
+
+
+func test_a_body_hears_of_each_jump_once_even_while_it_chases() -> void:
+	for is_seam in [false, true]:
+		for moves_parent in [false, true]:
+			var map := _rooms()
+			map.fill_solid_region(Rect2i(5, 0, 1, 6))
+			map.wrap_x = is_seam
+			var id := 0 if is_seam else map.add_link(Vector2i(0, 1), Vector2i(9, 1), 0.5)
+			var follower := _follower(map)
+			var heard := []
+			follower.move_parent = moves_parent
+			follower.link_reached.connect(func(details): heard.append([details.id, _unit.position]))
+			var jump := func(details): _unit.position = details.link_exit_position + Vector2(0, 3)
+			follower.link_reached.connect(heard.has if moves_parent else jump)
+			for tick in 60:
+				follower.target_position = Vector2(75, 15 + tick % 2)
+				if moves_parent:
+					follower.advance(0.02)
+				else:
+					var step := follower.get_next_velocity(0.02) * 0.02
+					_unit.position += step
+			check(heard == [[id, START]] and follower.distance_to_target() < 3, str(heard))
+			_unit.free()
+
+
+func test_a_handler_may_send_it_on_and_ask_about_that() -> void:
+	var follower := _follower(_rooms())
+	follower.move_parent = false
+	follower.target_reached.connect(func(): follower.target_position = START)
+	follower.target_reached.connect(follower.is_target_reachable)
+	follower.target_position = START
+	for _tick in 3:
+		follower.is_navigation_finished()
+	same([_signals.count("target_reached"), _signals.count("navigation_finished")], [3, 0])
+	_unit.free()
+
+
+func test_one_who_cannot_be_where_it_is_leaves_by_the_nearest_side() -> void:
+	for start in [Vector2(50.2, 35), Vector2(-3, 35), Vector2(-90, 35)]:
+		for uses_field in [false, true]:
+			var follower := _follower(_rooms())
+			_unit.position = start
+			follower.target_position = Vector2(65, 35)
+			follower.field = follower.map.flood_toward([Vector2i(6, 3)]) if uses_field else null
+			var way := follower.get_current_navigation_path()
+			check(way[1].x < 50 and _length(way) > 60 and way[-1] == Vector2(65, 35), str(way))
+			_unit.free()
+
+
+func test_it_sets_out_again_when_it_is_put_somewhere_else() -> void:
+	var follower := _follower(_rooms())
+	follower.map.fill_solid_region(Rect2i(5, 0, 1, 6))
+	follower.target_position = TARGET
+	_run(follower)
+	_unit.position = Vector2(75, 45)
+	_run(follower)
+	same(_unit.position, TARGET)
+	follower.field = follower.map.flood_toward([Vector2i(6, 0)])
+	for _life in 2:
+		_unit.position = TARGET
+		_run(follower)
+		same(_unit.position, Vector2(65, 5))
+	follower.field = null
+	follower.walls = FastGridWalls.new()
+	follower.walls.bounds = Rect2(0, 0, 300, 100)
+	follower.walls.add_rect(Rect2(100, 0, 20, 100))
+	follower.target_position = Vector2(115, 5)
+	check(follower.get_final_position().x > 95 and not follower.is_target_reachable())
+	_unit.free()
 
 
 ## What is left of its way is open and, from its next waypoint on, as short as any.

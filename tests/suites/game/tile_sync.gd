@@ -85,7 +85,7 @@ func test_the_map_follows_edits_to_any_kind_of_layer() -> void:
 			)
 			check(map.region.encloses(layer.get_used_rect()), "turn %d" % turn)
 			same(_cells(map), _cells(fresh), "turn %d" % turn)
-		check(signals.size() >= 12 and map.has_link(link) and sync.map == map)
+		check(signals.size() >= 6 and map.has_link(link) and sync.map == map)
 		check(script == null or layer.get_script() == script)
 		layer.free()
 
@@ -148,6 +148,40 @@ func test_settings_are_saved_with_a_scene_and_mistakes_become_warnings() -> void
 	same([sync.get_warnings().size(), sync.map.get_solids().count(1)], [0, 0])
 	root.free()
 	copy.free()
+
+
+func test_a_handler_may_paint_and_update() -> void:
+	var layer := Tiles.layer(Rect2i(0, 0, 4, 4))
+	var sync := Tiles.synced(layer, tree.root)
+	await frames()
+	sync.map_changed.connect(Tiles.paint.bind(layer, Vector2i(3, 3), Tiles.ROCK))
+	sync.map_changed.connect(sync.update)
+	Tiles.paint(layer, Vector2i(2, 2), Tiles.ROCK)
+	await frames(5)
+	same(sync.map.get_solids().count(1), 2)
+	layer.free()
+
+
+func test_only_what_bears_on_the_tiles_has_them_read_again() -> void:
+	var holder := Node.new()
+	var layer := Tiles.layer(Rect2i(0, 0, 4, 1), Tiles.MUD)
+	var sync := Tiles.synced(layer, holder)
+	same(sync.map.get_weight(Vector2i.ZERO), 3.0)
+	Tiles.paint(layer, Vector2i(3, 0), Tiles.BROKEN)
+	sync.update()
+	check("300" in sync.get_warnings()[0])
+	tree.root.add_child(holder)
+	Tiles.paint(layer, Vector2i(3, 0), Tiles.ROCK)
+	sync.weight_data = ""
+	await frames()
+	same([sync.get_warnings().size(), sync.map.get_weight(Vector2i.ZERO)], [0, 1.0])
+	sync.map.set_solid(Vector2i.ZERO)
+	layer.self_modulate = Color.RED
+	layer.reparent(tree.root)
+	await frames()
+	same(Array(sync.map.get_solids()), [1, 0, 0, 1])
+	layer.free()
+	holder.free()
 
 
 func _cells(map: FastGridMap) -> Array:

@@ -2,13 +2,12 @@ extends Suite
 ## Calls every method of every class with hostile values. Errors are fine, but a panic, a hang or a
 ## crash is not, and the object must work afterwards.
 
-const CALLS := 40
+## Of each method in a round. Rounds are short, since hostile edits soon leave little to work on.
+const CALLS := 4
 const BIG := 2147483647
 const HUGE := 9223372036854775807
 const NUMBERS := [0.0, -0.0, 1.0, 0.5, 3.0, -1.0, 1e-40, 1e30, -1e30, 1e300, INF, -INF, NAN]
-const INTEGERS := [
-	0, 1, 1, 2, 3, 31, 32, 33, 256, -1, BIG, -BIG - 1, 1 << 40, -HUGE - 1, HUGE
-]
+const INTEGERS := [0, 1, 1, 2, 3, 31, 32, 33, 256, -1, BIG, -BIG - 1, 1 << 40, -HUGE - 1, HUGE]
 const COORDINATES := [0, 0, 1, 2, 5, 11, 12, -1, BIG, BIG - 1, -BIG - 1]
 
 var _dice: RandomNumberGenerator
@@ -21,7 +20,7 @@ func test_no_call_panics_and_each_object_works_afterwards() -> void:
 	var titles := Array(ClassDB.get_class_list()).filter(
 		func(title): return title.begins_with("FastGrid")
 	)
-	var rounds := int(OS.get_environment("HOSTILE_ROUNDS").lpad(1, "1"))
+	var rounds := maxi(int(OS.get_environment("HOSTILE_ROUNDS")), 10)
 	for number in rounds:
 		for title in (
 			titles.filter(func(title): return title != "FastGridTicker") + ["FastAStarGrid2D"]
@@ -47,11 +46,12 @@ func _abuse(title: String, context: String) -> void:
 	signals.map(func(one): object.connect(one, again))
 	_objects.callback = func(_id = 0, _visited = 0): return _call_within(title, methods)
 	for turn in CALLS:
-		for method in methods:
+		for _method in methods:
+			var method: Dictionary = pick(_dice, methods)
 			var arguments := _call(object, method)
 			var panics := errors.take().filter(func(text): return "panic" in text)
 			check(panics.is_empty(), "%s: %s%s: %s" % [context, method.name, arguments, panics])
-		if turn % 8 == 0:
+		if turn == 1:
 			await frames(1)
 	signals.map(func(one): object.disconnect(one, again))
 	await frames(2)

@@ -179,3 +179,16 @@ func test_bad_input_is_refused_and_changes_nothing() -> void:
 		same(walls.to_bytes(), room().to_bytes())
 	same(walls.get_path_status(FROM, Vector2.INF), FastGridWalls.STATUS_REFUSED)
 	refused(["get_path_status"])
+
+
+func test_one_who_walks_its_waypoints_along_a_slanted_side_arrives() -> void:
+	for radius in [0.0, 4.0]:
+		var walls := FastGridWalls.new()
+		walls.bounds = Rect2(0, 0, 300, 300)
+		walls.agent_radius = radius
+		walls.add_polygon([Vector2(100, 100), Vector2(200, 130), Vector2(150, 280)])
+		for y in range(110, 170, 7):
+			var at := Vector2(40, y)
+			for _step in 400:
+				at = at.move_toward(walls.get_next_waypoint(at, Vector2(260, 170)), 1.3)
+			same(at, Vector2(260, 170))

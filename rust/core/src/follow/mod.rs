@@ -1,5 +1,6 @@
 //! A journey that is kept right while its map or its walls are edited.
 
+mod lay;
 mod news;
 mod plan;
 
@@ -33,6 +34,12 @@ pub struct Waypoint {
     pub leg: Leg,
     /// No more than the cost of the way up to it.
     spent: f64,
+}
+
+impl Waypoint {
+    fn at(position: Position) -> Self {
+        Self { position, leg: Leg::Walk, spent: 0.0 }
+    }
 }
 
 #[derive(Default)]

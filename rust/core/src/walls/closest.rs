@@ -52,7 +52,9 @@ impl Obstacles {
                 point.distance(*a).total_cmp(&point.distance(*b)).then(a.order(b))
             });
             found.dedup();
-            if let Some(free) = found.into_iter().find_map(|other| self.free_beside(other)) {
+            if let Some(free) =
+                found.into_iter().find_map(|other| self.free_beside(other, f64::INFINITY))
+            {
                 return Some(free);
             }
             (done, reach) = (reach, 2.0 * reach);
@@ -61,12 +63,13 @@ impl Obstacles {
     }
 
     /// A point on an edge may round into the wall, so those a few units in the last place away are tried.
-    fn free_beside(&self, point: Point) -> Option<Point> {
+    /// Past one unit, they go no further than `most`.
+    pub fn free_beside(&self, point: Point, most: f64) -> Option<Point> {
         let unit = point.x.abs().max(point.y.abs()).max(self.frame.pitch() / 64.0)
             * f64::from(f32::EPSILON);
-        let nudges = [1.0, 32.0]
-            .into_iter()
-            .flat_map(|units| super::ring::round_the_circle().map(move |by| by * (units * unit)));
+        let nudges = [1.0, 32.0].into_iter().flat_map(|units| {
+            super::ring::round_the_circle().map(move |by| by * (units * unit).min(most).max(unit))
+        });
         std::iter::once(Point::default())
             .chain(nudges)
             .map(|nudge| (point + nudge).rounded())

@@ -58,21 +58,26 @@ impl Walls {
 
     /// The shortest path. It may graze walls, but never passes between two that touch.
     pub fn find_path(&self, from: [f32; 2], to: [f32; 2]) -> Result<WallPath> {
-        let (ends @ [start, goal], graph) =
-            ([Point::checked(from)?, Point::checked(to)?], self.graph()?);
-        let (obstacles, mut way): (_, SmallVec<[Point; 8]>) = (&graph.obstacles, smallvec![start]);
-        let status = match () {
-            () if !obstacles.contains(start) => WallStatus::StartOutside,
-            () if !obstacles.contains(goal) => WallStatus::GoalOutside,
-            () if !obstacles.is_free(start) => WallStatus::StartInWall,
-            () if !obstacles.is_free(goal) => WallStatus::GoalInWall,
-            () if obstacles.is_clear(start, goal) || route(graph, ends, &mut way) => {
+        let (given, graph) = ([Point::checked(from)?, Point::checked(to)?], self.graph()?);
+        let (obstacles, mut way): (_, SmallVec<[Point; 8]>) =
+            (&graph.obstacles, smallvec![given[0]]);
+        // One who walks along a slanted side is often rounded into it.
+        let free =
+            |end| if obstacles.is_free(end) { Some(end) } else { obstacles.free_beside(end, 0.01) };
+        let status = match (free(given[0]), free(given[1])) {
+            _ if !obstacles.contains(given[0]) => WallStatus::StartOutside,
+            _ if !obstacles.contains(given[1]) => WallStatus::GoalOutside,
+            (None, _) => WallStatus::StartInWall,
+            (_, None) => WallStatus::GoalInWall,
+            (Some(start), Some(goal))
+                if obstacles.is_clear(start, goal) || route(graph, [start, goal], &mut way) =>
+            {
                 WallStatus::Found
             }
-            () => WallStatus::CutOff,
+            _ => WallStatus::CutOff,
         };
         let mut points = SmallVec::<[Point; 8]>::new();
-        for point in way.into_iter().chain([goal]).filter(|_| status == WallStatus::Found) {
+        for point in way.into_iter().chain([given[1]]).filter(|_| status == WallStatus::Found) {
             match points[..] {
                 [.., last] if last == point => {}
                 [.., before, ref mut last] if side(before, *last, point) == 0 => *last = point,

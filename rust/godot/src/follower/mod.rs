@@ -54,6 +54,9 @@ struct State {
     frame: Handle<Node2D>,
     bulletin: Option<Arc<Mutex<Bulletin>>>,
     walker: Walker,
+    is_emitting: bool,
+    /// Counts the times that it has been sent afresh.
+    trips: u64,
 }
 
 type This = FastGridFollower;
@@ -142,7 +145,9 @@ pub fn register() {
         })
     });
     api.method("distance_to_target()", |this: &This| {
-        this.ask(|walker, at| walker.target.map_or(0.0, |target| f64::from(at.distance_to(target))))
+        this.ask(|walker, at| {
+            walker.target().map_or(0.0, |target| f64::from(at.distance_to(target)))
+        })
     });
     api.method("get_current_navigation_path()", |this: &This| this.ask(|walker, _| walker.path()));
     api.method("get_current_navigation_path_index()", |this: &This| {
@@ -218,7 +223,8 @@ impl Follower {
         if !state.is_resolved {
             MutexGuard::unlocked(&mut state, || self.resolve());
         }
-        let State { parent, frame, ref bulletin, ref mut walker, ref given, .. } = *state;
+        let State { parent, frame, ref bulletin, ref mut walker, ref given, is_emitting, .. } =
+            *state;
         let Some(at) = parent.global_position() else { return ask(walker, Vector2::ZERO) };
         walker.transform = frame.global_transform().unwrap_or(walker.transform);
         let outcome = walker.review(at, bulletin.as_deref());
@@ -226,12 +232,28 @@ impl Follower {
         if to.is_none() && !given.move_parent {
             walker.catch_up(at);
         }
-        let (answer, events) = (ask(walker, at), std::mem::take(&mut walker.events));
+        // Signals that a handler's own calls bring on wait for the next step.
+        let (answer, due) = (ask(walker, at), if is_emitting { 0 } else { walker.events.len() });
         drop(state);
         outcome.unwrap_or_else(|error| report::<This, _>("target_position", &error));
         to.into_iter().filter(|&to| to != at).for_each(|to| parent.set_global_position(to));
-        events.into_iter().for_each(|event| self.emit(event));
+        if due > 0 {
+            self.emit_due();
+        }
         answer
+    }
+
+    /// A handler that gives it another target cuts off the signals of the old one.
+    fn emit_due(&self) {
+        let mut state = self.state.lock();
+        let (events, trips) = (std::mem::take(&mut state.walker.events), state.trips);
+        state.is_emitting = true;
+        for event in events {
+            if state.trips == trips {
+                MutexGuard::unlocked(&mut state, || self.emit(event));
+            }
+        }
+        state.is_emitting = false;
     }
 
     fn emit(&self, event: Event) {

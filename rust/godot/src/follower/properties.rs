@@ -72,7 +72,7 @@ pub(super) fn register(api: &Api<This>) {
         .state
         .lock()
         .walker
-        .target
+        .target()
         .unwrap_or_default());
     macro_rules! amounts {
         ($hint:literal: $($name:ident),*) => {$(
@@ -89,7 +89,7 @@ pub(super) fn register(api: &Api<This>) {
     property!(
         api,
         smooth_path,
-        |this: &This, enabled| this.set_up(|state| state.walker.smooth_path = enabled),
+        |this: &This, enabled| this.follower.state.lock().walker.smooth_path = enabled,
         |this: &This| this.follower.state.lock().walker.smooth_path
     );
     property!(
@@ -123,7 +123,9 @@ impl This {
         let _old = self.given();
         let mut state = self.follower.state.lock();
         change(&mut state);
+        state.trips += 1;
         let walker = &mut state.walker;
+        walker.events.clear();
         (walker.trip, walker.seen, walker.is_finished, walker.is_target_reached) =
             (Trip::default(), None, true, false);
     }
@@ -156,7 +158,7 @@ impl This {
         }
         // Scripts set it in every frame, whether or not it has moved.
         let state = self.follower.state.lock();
-        let is_same = state.walker.target == Some(target)
+        let is_same = state.walker.target() == Some(target)
             && !state.walker.is_finished
             && state.given.field.is_none();
         drop(state);

@@ -49,6 +49,10 @@ pub struct Walker {
     pub aim: Option<Vector2>,
     /// Where its last step ended.
     left_at: Vector2,
+    /// Where it last planned or finished, in the source's coordinates.
+    rested_at: Vector2,
+    /// The ends of the jump that has been signalled, and not yet made.
+    announced: Option<[Vector2; 2]>,
     pub is_finished: bool,
     pub is_target_reached: bool,
     pub events: Vec<Event>,
@@ -68,6 +72,8 @@ impl Default for Walker {
             trip: Trip::default(),
             seen: None,
             aim: None,
+            announced: None,
+            rested_at: Vector2::ZERO,
             left_at: Vector2::INF,
             is_finished: true,
             is_target_reached: false,
@@ -111,28 +117,35 @@ impl Walker {
         }
     }
 
+    /// It stays where it is on the source, should that move.
+    pub fn target(&self) -> Option<Vector2> {
+        let has_moved = |&aim: &Vector2| {
+            self.target.is_some_and(|target| crate::node::inverse(self.transform) * target != aim)
+        };
+        self.aim.filter(has_moved).map(|aim| self.transform * aim).or(self.target)
+    }
+
     /// Whether there is nothing to do, wherever it is.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.is_finished
-            && self.seen.is_some()
-            && (self.is_target_reached || self.seen == self.stamps())
-            || self.stamps().is_none()
+        self.events.is_empty()
+            && ((self.is_target_reached && !matches!(self.source, Source::Field(..)))
+                || self.stamps().is_none())
     }
 
     #[inline]
     fn has_strayed(&self, at: Vector2) -> bool {
-        let (Some(from), Some(to)) = (self.waypoint(self.trip.next.wrapping_sub(1)), self.next())
-        else {
-            return false;
+        let (from, to) = match (self.waypoint(self.trip.next.wrapping_sub(1)), self.next()) {
+            (Some(from), Some(to)) => (from, to),
+            _ => (self.transform * self.rested_at, self.transform * self.rested_at),
         };
         let share = ((at - from).dot(to - from)
             / from.distance_squared_to(to).max(f32::MIN_POSITIVE))
         .clamp(0.0, 1.0);
         // The margin is for rounding.
-        f64::from(at.distance_to(from.lerp(to, share)))
-            > self.path_max_distance.max(self.path_desired_distance)
-                + 1e-5 * f64::from(at.length() + to.length())
+        let most = self.path_max_distance.max(self.path_desired_distance)
+            + 1e-5 * f64::from(at.length() + to.length());
+        f64::from(at.distance_to(from.lerp(to, share))) > most
     }
 
     /// Plans, if it has no trip or that may no longer be the best.
@@ -190,6 +203,7 @@ impl Walker {
                 revise(Course::Field(field))
             }),
         };
+        self.rested_at = Vector2::from_array(from);
         self.seen = if is_ready { Some(stamps) } else { self.seen };
         let outcome = planned.as_ref().map(drop).map_err(Clone::clone);
         planned
@@ -214,14 +228,34 @@ impl Walker {
     fn pass(&mut self, position: Vector2) {
         self.events.push(Event::Waypoint(self.trip.next, position));
         self.trip.next += 1;
-        if let Some(Leg::Link(id)) = self.trip.waypoints.get(self.trip.next).map(|next| next.leg) {
-            self.events.extend(self.next().map(|exit| Event::Link(id, [position, exit])));
-        }
+        self.announced = None;
     }
 
-    fn finish_if_done(&mut self) {
+    /// Signals a jump that comes next, and says whether that is news.
+    #[inline]
+    fn announce(&mut self) -> bool {
+        let id = match self
+            .trip
+            .waypoints
+            .get(self.trip.next)
+            .filter(|_| !self.is_finished)
+            .map(|next| next.leg)
+        {
+            Some(Leg::Link(id)) => id,
+            Some(Leg::Seam) => 0,
+            _ => return false,
+        };
+        let ends = [self.trip.next - 1, self.trip.next]
+            .map(|index| Vector2::from_array(self.trip.waypoints[index].position));
+        let is_news = self.announced.replace(ends) != Some(ends);
+        self.events.extend(is_news.then(|| Event::Link(id, ends.map(|end| self.transform * end))));
+        is_news
+    }
+
+    fn finish_if_done(&mut self, at: Vector2) {
         if !self.is_finished && self.trip.next >= self.trip.waypoints.len() {
             (self.is_finished, self.is_target_reached) = (true, self.trip.is_whole);
+            self.rested_at = crate::node::inverse(self.transform) * at;
             self.events.extend(
                 self.trip
                     .is_whole
@@ -248,7 +282,10 @@ impl Walker {
     pub fn walk(&mut self, mut at: Vector2, distance: f32) -> Vector2 {
         let room = self.room(at);
         let mut left = distance.min(room.max(0.0));
-        while let Some(next) = self.next() {
+        // It waits at a jump for one step, so that a handler can hold it there.
+        while !self.announce()
+            && let Some(next) = self.next()
+        {
             let gap = if self.trip.waypoints[self.trip.next].leg == Leg::Walk {
                 at.distance_to(next)
             } else {
@@ -261,10 +298,10 @@ impl Walker {
             (at, left) = (next, left - gap);
             self.pass(at);
         }
-        if room <= distance {
+        if room <= distance && self.announced.is_none() {
             self.trip.next = self.trip.waypoints.len();
         }
-        self.finish_if_done();
+        self.finish_if_done(at);
         self.left_at = at;
         at
     }
@@ -274,10 +311,16 @@ impl Walker {
         while let (Some(last), Some(next)) =
             (self.waypoint(self.trip.next.wrapping_sub(1)), self.next())
         {
-            let is_by = self.trip.waypoints[self.trip.next].leg == Leg::Walk
-                && (at - next).dot(next - last) >= 0.0;
-            let is_near = f64::from(at.distance_to(next)) <= self.path_desired_distance;
-            if !(is_near || (is_by && f64::from(at.distance_to(next)) <= self.path_max_distance)) {
+            let gap = f64::from(at.distance_to(next));
+            let is_there = match self.trip.waypoints[self.trip.next].leg {
+                Leg::Walk => {
+                    gap <= self.path_desired_distance
+                        || ((at - next).dot(next - last) >= 0.0 && gap <= self.path_max_distance)
+                }
+                _ => gap < f64::from(at.distance_to(last)).min(self.path_max_distance),
+            };
+            if !is_there {
+                self.announce();
                 break;
             }
             self.pass(next);
@@ -285,6 +328,6 @@ impl Walker {
         if f64::from(self.room(at)) <= 1e-3 {
             self.trip.next = self.trip.waypoints.len();
         }
-        self.finish_if_done();
+        self.finish_if_done(at);
     }
 }

@@ -42,6 +42,7 @@ struct State {
     problem: Option<String>,
     /// Whether `map_changed` is yet to be emitted.
     has_news: bool,
+    is_updating: bool,
 }
 
 type This = FastGridTileSync;
@@ -75,7 +76,8 @@ fn blank() -> Map {
     map
 }
 
-/// A handler may free it.
+/// Never from within a layer's update, which would lose the edits that a handler makes. A handler
+/// may free it.
 fn announce(mut this: Gd<This>) {
     if std::mem::take(&mut this.bind().state.lock().has_news) {
         this.emit_signal("map_changed", &[]);
@@ -116,20 +118,7 @@ pub fn register() {
     properties::register(&api);
     api.read_only("map", "get_map()", |this: &This| Some(this.map()));
     api.getter("get_warnings()", This::warnings);
-    api.method("update()", |this: &This| {
-        let object = this.to_gd();
-        this.build();
-        let layers = this.layers();
-        this.follow(true);
-        for mut layer in
-            layers.into_iter().filter(|layer| layer.is_instance_valid() && layer.is_inside_tree())
-        {
-            layer.call("update_internals", &[]);
-        }
-        if object.is_instance_valid() {
-            announce(object);
-        }
-    });
+    api.method("update()", This::update);
     api.getter("global_to_cell(position)", |this: &This, position: Vector2| {
         this.cells()
             .snapshot()
@@ -142,10 +131,9 @@ pub fn register() {
     });
     api.method("_on_cells_updated(cells)", |this: &This, cells: AnyArray| {
         this.take_in(&cells.iter_shared().filter_map(|at| at.try_to().ok()).collect::<Vec<_>>());
-        announce(this.to_gd());
     });
     api.method("_on_entered()", |this: &This| {
-        this.state.lock().is_built = false;
+        this.check_layers();
         follow_frames(&this.to_gd().upcast());
     });
     api.method("_on_frame()", |this: &This| {
@@ -154,7 +142,8 @@ pub fn register() {
             announce(this.to_gd());
         }
     });
-    api.method("_on_layer_changed()", |this: &This| this.state.lock().is_built = false);
+    api.method("_on_layer_changed()", This::check_layers);
+    api.method("_on_tile_set_changed()", |this: &This| this.state.lock().is_built = false);
 }
 
 impl FastGridTileSync {
@@ -187,14 +176,40 @@ impl FastGridTileSync {
         }
     }
 
+    /// A layer signals a change of its colour just as it does one of its tile set.
+    fn check_layers(&self) {
+        let (layers, mut state) = (self.layers(), self.state.lock());
+        state.is_built &= layers.len() == state.watches.len()
+            && layers.iter().zip(&state.watches).all(|(layer, watch)| watch.is_for(layer));
+    }
+
+    fn update(&self) {
+        let (layers, object) = (self.layers(), self.to_gd());
+        // Outside the tree, a layer tells of nothing.
+        self.state.lock().is_built &= layers.iter().all(|layer| layer.is_inside_tree());
+        self.follow(true);
+        if !std::mem::replace(&mut self.state.lock().is_updating, true) {
+            // That runs the layers' scripts, which may free any node.
+            for mut layer in layers
+                .into_iter()
+                .filter(|layer| layer.is_instance_valid() && layer.is_inside_tree())
+            {
+                layer.call("update_internals", &[]);
+            }
+            if object.is_instance_valid() {
+                self.state.lock().is_updating = false;
+            }
+        }
+    }
+
     /// Reads every tile, unless that has been done for this set-up.
     fn build(&self) {
         if std::mem::replace(&mut self.state.lock().is_built, true) {
             return;
         }
         let (layers, object) = (self.layers(), self.to_gd());
-        let callables =
-            ["_on_cells_updated", "_on_layer_changed"].map(|name| object.callable(name));
+        let callables = ["_on_cells_updated", "_on_layer_changed", "_on_tile_set_changed"]
+            .map(|name| object.callable(name));
         let old = std::mem::take(&mut self.state.lock().watches);
         old.into_iter().for_each(|watch| watch.end(&callables));
         let watches = layers.iter().map(|layer| Watch::new(layer.clone(), &callables)).collect();
@@ -217,11 +232,10 @@ impl FastGridTileSync {
     /// Takes in the edits that no layer has told of.
     fn follow(&self, is_urgent: bool) {
         let (mut cells, mut state) = (Vec::new(), self.state.lock());
-        let State { watches, is_built, reader, .. } = &mut *state;
+        let State { watches, is_built, .. } = &mut *state;
         for watch in watches {
             *is_built &= watch.compare(is_urgent, &mut cells);
         }
-        *is_built &= reader.is_some() || cells.is_empty();
         drop(state);
         self.take_in(&cells);
         self.build();
@@ -230,7 +244,7 @@ impl FastGridTileSync {
     fn take_in(&self, cells: &[Vector2i]) {
         let mut state = self.state.lock();
         state.is_built &= state.watches.iter().all(|watch| watch.layer.get().is_some())
-            && (state.reader.is_some() || cells.is_empty());
+            && (state.problem.is_none() || cells.is_empty());
         let State { is_built: true, reader: Some(reader), has_news, .. } = &mut *state else {
             return;
         };

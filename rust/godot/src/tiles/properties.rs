@@ -66,7 +66,18 @@ pub(super) fn register(api: &Api<This>) {
 impl This {
     fn set_up(&self, change: impl FnOnce(&mut State)) {
         let mut state = self.state.lock();
+        let old = state.settings.clone();
         change(&mut state);
         state.is_built = false;
+        // Reading leaves alone what it has no data for, so what the old data gave is undone here.
+        self.map.bind().live().edit(|grid| {
+            let (all, map) = (grid.map().region(), grid.map_mut());
+            if old.weight_data != state.settings.weight_data && !old.weight_data.is_empty() {
+                _ = map.fill_weight(all, 1.0);
+            }
+            if old.terrain_data != state.settings.terrain_data && !old.terrain_data.is_empty() {
+                _ = map.fill_terrain(all, 0);
+            }
+        });
     }
 }

@@ -19,6 +19,7 @@ const CHEAP: Duration = Duration::from_micros(300);
 
 pub struct Watch {
     pub layer: Handle<Node2D>,
+    tile_set: Option<Gd<Resource>>,
     /// Its tiles, and when they are next due to be compared; none if it tells of its edits.
     seen: Option<(PackedByteArray, Instant)>,
 }
@@ -28,8 +29,8 @@ fn tiles(layer: &mut Gd<Node2D>) -> PackedByteArray {
 }
 
 impl Watch {
-    /// `on_cells` is called with edited cells, and `on_change` when any may be different.
-    pub fn new(mut layer: Gd<Node2D>, [on_cells, on_change]: &[Callable; 2]) -> Self {
+    /// `on_cells` is called with edited cells, and the others when it or its tile set has changed.
+    pub fn new(mut layer: Gd<Node2D>, [on_cells, on_change, on_tile_set]: &[Callable; 3]) -> Self {
         let version: i64 = Engine::singleton().get_version_info().at("hex").to();
         let has_hook = version >= 0x04_04_00;
         // In the editor, the script would be saved with the scene.
@@ -54,13 +55,30 @@ impl Watch {
                 layer.connect(signal, callable);
             }
         }
+        let mut tile_set: Option<Gd<Resource>> = layer.get("tile_set").to();
+        if let Some(tiles) =
+            tile_set.as_mut().filter(|tiles| !tiles.is_connected("changed", on_tile_set))
+        {
+            tiles.connect("changed", on_tile_set);
+        }
         Self {
+            tile_set,
             layer: Handle::to(Some(&layer)),
             seen: (!tells).then(|| (tiles(&mut layer), Instant::now())),
         }
     }
 
-    pub fn end(self, [on_cells, on_change]: &[Callable; 2]) {
+    pub fn is_for(&self, layer: &Gd<Node2D>) -> bool {
+        self.layer.get().as_ref() == Some(layer)
+            && layer.get("tile_set").to::<Option<Gd<Resource>>>() == self.tile_set
+    }
+
+    pub fn end(self, [on_cells, on_change, on_tile_set]: &[Callable; 3]) {
+        if let Some(mut tiles) =
+            self.tile_set.filter(|tiles| tiles.is_connected("changed", on_tile_set))
+        {
+            tiles.disconnect("changed", on_tile_set);
+        }
         let Some(mut layer) = self.layer.get() else { return };
         for (signal, callable) in [("changed", on_change), (SIGNAL, on_cells)] {
             if layer.has_signal(signal) && layer.is_connected(signal, callable) {

@@ -14,6 +14,11 @@ pub(super) fn polygons(root: &Gd<Node>) -> Result<Vec<(Option<String>, Polygon)>
     let (mut polygons, mut waiting) = (Vec::new(), vec![root.clone()]);
     while let Some(mut node) = waiting.pop() {
         let name = node.get_name().to_string();
+        if node.is_class("Polygon2D") && node.get("invert_enabled").booleanize() {
+            return Err(Error::SetUp(format!(
+                "the node {name:?} is inverted, and a wall has no holes; draw the walls round the room, or set the bounds to it"
+            )));
+        }
         for outline in outlines(&node).map_err(|error| Error::BadNode(name.clone(), error))? {
             let transform = node.call("get_global_transform", &[]).to::<Transform2D>();
             let global = outline
