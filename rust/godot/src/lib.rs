@@ -27,6 +27,7 @@ mod tiles;
 mod walls;
 mod world;
 
+use godot::classes::Engine;
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
 use godot::obj::Singleton;
 
@@ -51,8 +52,7 @@ unsafe impl ExtensionLibrary for FastGrid {
             follower::register();
             debug_view::register();
             monitors::add();
-        } else if stage == InitStage::Editor && godot::classes::Engine::singleton().is_editor_hint()
-        {
+        } else if stage == InitStage::Editor && Engine::singleton().is_editor_hint() {
             help::load();
         }
     }
@@ -61,6 +61,10 @@ unsafe impl ExtensionLibrary for FastGrid {
         if stage == InitStage::Scene {
             monitors::remove();
             fast_grid::schedule::shut_down();
+            if let Some(mut main_loop) = Engine::singleton().get_main_loop() {
+                engine::Deferred::release_all(&mut main_loop);
+                main_loop.remove_meta(follower::TICKER);
+            }
         }
     }
 }

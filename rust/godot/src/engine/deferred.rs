@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
 use godot::builtin::{Callable, Variant};
-use godot::classes::Engine;
+use godot::classes::{Engine, MainLoop};
 use godot::meta::ToGodot;
 use godot::obj::{Gd, GodotClass, Singleton};
 use parking_lot::Mutex;
@@ -26,6 +26,8 @@ unsafe impl Send for Kept {}
 
 static KEPT: Mutex<BTreeMap<i64, Kept>> = Mutex::new(BTreeMap::new());
 
+const RELEASER: &str = "_fast_grid";
+
 /// Whether the main loop has been given a [`Releaser`].
 static HAS_RELEASER: AtomicBool = AtomicBool::new(false);
 
@@ -43,8 +45,11 @@ impl Releaser {
             let holder = Callable::from_sync_fn("FastGrid", move |_| {
                 let _ = &releaser;
             });
-            let arguments = ["_fast_grid".to_variant(), holder.to_variant()];
-            main_loop.call_deferred("set_meta", &arguments);
+            if godot::init::is_main_thread() {
+                main_loop.set_meta(RELEASER, &holder.to_variant());
+            } else {
+                main_loop.call_deferred("set_meta", &[RELEASER.to_variant(), holder.to_variant()]);
+            }
         }
     }
 }
@@ -79,6 +84,12 @@ impl Deferred {
     pub fn call(&self, number: Option<f64>) {
         let arguments = [self.ticket.to_variant(), number.unwrap_or_default().to_variant()];
         self.callable.call_deferred(&arguments[..1 + usize::from(number.is_some())]);
+    }
+
+    /// For when the library is unloaded under a main loop that goes on.
+    pub fn release_all(main_loop: &mut Gd<MainLoop>) {
+        HAS_RELEASER.store(false, Ordering::Relaxed);
+        main_loop.remove_meta(RELEASER);
     }
 
     pub fn release(ticket: i64) {

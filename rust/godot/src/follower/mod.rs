@@ -11,6 +11,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 use properties::Given;
+pub use ticker::KEY as TICKER;
 use walker::{Event, Walker};
 
 use crate::engine::{Api, Handle, Shortcut, impl_class, report};

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::{Callback, Follower};
 use crate::engine::{Api, Shortcut, impl_class};
 
-const KEY: &str = "_fast_grid_ticker";
+pub const KEY: &str = "_fast_grid_ticker";
 
 #[derive(GodotClass)]
 #[class(base = RefCounted, init, tool, internal)]
