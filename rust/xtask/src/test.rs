@@ -166,12 +166,16 @@ fn canaries(project: &Project, tally: &mut Tally) {
 }
 
 fn editor_script(project: &Project) -> Result<()> {
-    let output = check(project.headless().args([
-        "--editor",
-        "--quit-after",
-        "3000",
-        "res://in_editor/tool.tscn",
-    ]))?;
+    let open = || {
+        check(project.headless().args([
+            "--editor",
+            "--quit-after",
+            "3000",
+            "res://in_editor/tool.tscn",
+        ]))
+    };
+    // The editor shows no extension's help in the run in which it first builds its own.
+    let output = open().and_then(|_| open())?;
     [
         "in the editor: true, [(0, 0), (1, 1), (2, 0)], overrides ran: true",
         "tiles: false, then true, with the script <null>",

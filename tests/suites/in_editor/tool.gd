@@ -47,6 +47,10 @@ func _read_help() -> void:
 		func(title): return title.begins_with("FastGrid")
 	)
 	var lacking := []
+	# This waits for the editor's own help, to which it then adds that of extensions.
+	editor.goto_help("class_name:Object")
+	await get_tree().process_frame
+	await get_tree().process_frame
 	for title in (
 		classes.filter(func(title): return title != "FastGridTicker") + ["FastAStarGrid2D"]
 	):

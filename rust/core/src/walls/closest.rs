@@ -63,12 +63,12 @@ impl Obstacles {
     }
 
     /// A point on an edge may round into the wall, so those a few units in the last place away are tried.
-    /// Past one unit, they go no further than `most`.
+    /// They go no further than `most`.
     pub fn free_beside(&self, point: Point, most: f64) -> Option<Point> {
         let unit = point.x.abs().max(point.y.abs()).max(self.frame.pitch() / 64.0)
             * f64::from(f32::EPSILON);
         let nudges = [1.0, 32.0].into_iter().flat_map(|units| {
-            super::ring::round_the_circle().map(move |by| by * (units * unit).min(most).max(unit))
+            super::ring::round_the_circle().map(move |by| by * (units * unit).min(most))
         });
         std::iter::once(Point::default())
             .chain(nudges)
