@@ -1,8 +1,7 @@
 //! The lines and the text that go over the cells. They are drawn in the screen's coordinates, so
 //! that they look the same at any zoom.
 
-use fast_grid::schedule::Job;
-use fast_grid::{Cell, Field, Link, Path, Place, Search, Walls, sketch};
+use fast_grid::{Cell, Field, Link, Path, Place, Walls, sketch};
 use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
 
@@ -11,20 +10,16 @@ use super::chunks::cells;
 use super::colours::*;
 use super::subject::Subject;
 
-/// The cells of a search's queue that are listed, and the steps past which that takes too long.
-const QUEUE_LINES: usize = 10;
-const MOST_LISTED_STEPS: u64 = 20_000;
-
 pub struct Pen<'a> {
-    canvas: Gd<CanvasItem>,
-    subject: &'a Subject,
-    view: View,
+    pub canvas: Gd<CanvasItem>,
+    pub subject: &'a Subject,
+    pub view: View,
     /// The width of a cell on the screen.
-    pitch: f32,
+    pub pitch: f32,
     font: Variant,
 }
 
-fn arrow(from: Vector2, to: Vector2, head: f32) -> [Vector2; 6] {
+pub fn arrow(from: Vector2, to: Vector2, head: f32) -> [Vector2; 6] {
     let back = (from - to).normalized_or_zero() * head;
     [from, to, to, to + back.rotated(0.6), to, to + back.rotated(-0.6)]
 }
@@ -76,7 +71,7 @@ impl<'a> Pen<'a> {
         subject.search.iter().for_each(|search| search.with(|search| self.search(search, in_view)));
     }
 
-    fn place(&self, cell: Cell) -> Place {
+    pub fn place(&self, cell: Cell) -> Place {
         Place { cell, floor: self.subject.floor }
     }
 
@@ -84,18 +79,18 @@ impl<'a> Pen<'a> {
         self.view.to_screen * Vector2::from_array(position)
     }
 
-    fn centre(&self, cell: Cell) -> Vector2 {
+    pub fn centre(&self, cell: Cell) -> Vector2 {
         self.on_screen(self.subject.map.layout().centre_of(cell))
     }
 
     /// Each pair of points is a line.
-    fn lines(&mut self, points: &[Vector2], colour: Color, width: f32) {
+    pub fn lines(&mut self, points: &[Vector2], colour: Color, width: f32) {
         if !points.is_empty() {
             self.canvas.draw_multiline_ex(&points.into(), colour).width(width).done();
         }
     }
 
-    fn ring(&self, corners: impl Iterator<Item = [f32; 2]>) -> Vec<Vector2> {
+    pub fn ring(&self, corners: impl Iterator<Item = [f32; 2]>) -> Vec<Vector2> {
         let corners: Vec<_> = corners.map(|corner| self.on_screen(corner)).collect();
         corners
             .iter()
@@ -105,7 +100,7 @@ impl<'a> Pen<'a> {
     }
 
     /// `at` is the left end of a base line that is `width` long, on which `align` is the engine's.
-    fn text(&mut self, text: &str, at: Vector2, [align, size]: [i64; 2], width: f32) {
+    pub fn text(&mut self, text: &str, at: Vector2, [align, size]: [i64; 2], width: f32) {
         self.canvas.call("draw_string", vslice![self.font, at, text, align, width, size, TEXT]);
     }
 
@@ -278,91 +273,6 @@ impl<'a> Pen<'a> {
             ends.into_iter().zip([START, GOAL]).filter_map(|(end, colour)| Some((end?, colour)))
         {
             self.canvas.draw_circle_ex(end, 5.0, colour).antialiased(true).done();
-        }
-    }
-
-    fn search(&mut self, search: &Search, in_view: Rect2i) {
-        let (pitch, shows_scores, mut arrows) =
-            (self.pitch, self.subject.switches.show_scores, Vec::new());
-        for cell in cells(in_view).filter(|_| pitch >= 10.0) {
-            let (Some(visit), centre) = (search.visit_place(self.place(cell)), self.centre(cell))
-            else {
-                continue;
-            };
-            let has_scores = shows_scores && pitch >= 36.0;
-            if self.subject.switches.show_arrows
-                && visit.parent != cell
-                && visit.parent_floor == self.subject.floor
-            {
-                let toward = (self.centre(visit.parent) - centre).normalized_or_zero()
-                    * pitch
-                    * if has_scores { 0.13 } else { 0.25 };
-                arrows.extend(arrow(centre - toward, centre + toward, toward.length() * 0.8));
-            }
-            if has_scores && self.view.screen.grow(pitch).contains_point(centre) {
-                self.lines(&self.ring(self.subject.map.layout().outline_of(cell)), PANEL, 1.5);
-                let (left, width, small) =
-                    (centre.x - pitch * 0.44, pitch * 0.88, (pitch * 0.19).min(20.0) as i64);
-                self.text(
-                    &format!("{:.1}", visit.g + visit.h),
-                    Vector2::new(left, centre.y - pitch * 0.2),
-                    [1, small + 3],
-                    width,
-                );
-                self.text(
-                    &format!("{:.1}", visit.g),
-                    Vector2::new(left, centre.y + pitch * 0.43),
-                    [0, small],
-                    width,
-                );
-                self.text(
-                    &format!("{:.1}", visit.h),
-                    Vector2::new(left, centre.y + pitch * 0.43),
-                    [2, small],
-                    width,
-                );
-            }
-        }
-        self.lines(&arrows, FAINT, 1.5);
-        let current = search.current_place();
-        if search.is_done() {
-            return;
-        } else if current.floor == self.subject.floor {
-            self.lines(&self.ring(self.subject.map.layout().outline_of(current.cell)), TEXT, 3.0);
-        }
-        if shows_scores && search.steps() <= MOST_LISTED_STEPS {
-            self.queue(search);
-        }
-    }
-
-    /// At the right of the screen.
-    fn queue(&mut self, search: &Search) {
-        let open = search.open_places();
-        let corner =
-            Vector2::new(self.view.screen.end().x - 172.0, self.view.screen.position.y + 72.0);
-        self.canvas.draw_rect(
-            Rect2::new(
-                corner,
-                Vector2::new(160.0, 34.0 + 18.0 * open.len().min(QUEUE_LINES) as f32),
-            ),
-            PANEL,
-        );
-        let line = |&place: &Place| {
-            [
-                place.cell.to_string(),
-                search
-                    .visit_place(place)
-                    .map(|visit| format!("{:.1}", visit.g + visit.h))
-                    .unwrap_or_default(),
-            ]
-        };
-        let lines = [[format!("Queue of {}", open.len()), "F".into()]]
-            .into_iter()
-            .chain(open.iter().take(QUEUE_LINES).map(line));
-        for ([left, right], row) in lines.zip(0u8..) {
-            let at = corner + Vector2::new(10.0, 22.0 + 18.0 * f32::from(row));
-            self.text(&left, at, [0, 14], 140.0);
-            self.text(&right, at, [2, 14], 140.0);
         }
     }
 }

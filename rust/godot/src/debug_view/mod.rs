@@ -3,6 +3,7 @@
 mod chunks;
 mod colours;
 mod marks;
+mod search;
 mod subject;
 
 use std::time::{Duration, Instant};

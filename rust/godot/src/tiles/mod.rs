@@ -3,6 +3,7 @@
 mod properties;
 mod read;
 mod watch;
+mod write;
 
 use fast_grid::{DiagonalMode, Map};
 use godot::builtin::math::ApproxEq;
@@ -95,7 +96,7 @@ fn layers_of(array: &AnyArray) -> Result<Vec<Option<Gd<Node2D>>>> {
 
 fn from_layers(layers: &[Gd<Node2D>], options: &Variant) -> Result<Option<Gd<FastGridMap>>> {
     let (mut reader, mut map) = (Reader::new(layers, &Settings::of(options)?)?, blank());
-    reader.all()(&mut map)?;
+    reader.all().replace(&mut map)?;
     reader.problem.map_or(Ok(Some(FastGridMap::of(map))), |problem| Err(Error::SetUp(problem)))
 }
 
@@ -215,8 +216,8 @@ impl FastGridTileSync {
         let watches = layers.iter().map(|layer| Watch::new(layer.clone(), &callables)).collect();
         let reader = Reader::new(&layers, &self.state.lock().settings);
         let outcome = reader.and_then(|mut reader| {
-            let write = reader.all();
-            self.map.bind().live().edit(|grid| write(grid.map_mut()))?;
+            let tiles = reader.all();
+            self.map.bind().live().edit(|grid| tiles.replace(grid.map_mut()))?;
             Ok(reader)
         });
         let problem = outcome

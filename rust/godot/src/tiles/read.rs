@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use fast_grid::{Layout, Map, Region, Tile};
+use fast_grid::{Layout, Tile};
 use godot::prelude::*;
 
-use crate::convert::{cell, rect, region};
+use super::write::Tiles;
 use crate::engine::Enum;
 use crate::error::{Error, Result};
 use crate::grid_map::FastGridMap;
@@ -51,7 +51,7 @@ impl Settings {
         options.finish().map(|()| settings)
     }
 
-    fn has_region(&self) -> bool {
+    pub fn has_region(&self) -> bool {
         self.region.size != Vector2i::ZERO
     }
 }
@@ -216,8 +216,7 @@ impl Reader {
         whole
     }
 
-    /// Reads every tile, and gives what writes them into a map.
-    pub fn all(&mut self) -> impl FnOnce(&mut Map) -> fast_grid::Result<()> + use<> {
+    pub fn all(&mut self) -> Tiles {
         let used = self
             .layers
             .iter_mut()
@@ -226,103 +225,14 @@ impl Reader {
             used.flat_map(|cells| cells.iter_shared().collect::<Vec<_>>()).collect();
         cells.sort_unstable_by_key(|at| (at.y, at.x));
         cells.dedup();
-        let (tiles, layout) = (self.some(&cells), self.layout);
-        move |map| {
-            let mut new = map.clone();
-            let wraps = new.wraps();
-            new.set_wraps([false; 2]).and(new.set_layout(layout))?;
-            new.set_region(if tiles.settings.has_region() {
-                region(tiles.settings.region)
-            } else {
-                tiles.extent(Region::default())
-            })?;
-            tiles.clear(&mut new, None).and(tiles.write(&mut new)).and(new.set_wraps(wraps))?;
-            *map = new;
-            Ok(())
-        }
+        self.some(&cells)
     }
 
     pub fn some(&mut self, cells: &[Vector2i]) -> Tiles {
         Tiles {
             tiles: cells.iter().map(|&at| (at, self.read(at))).collect(),
             settings: self.settings.clone(),
+            layout: self.layout,
         }
-    }
-}
-
-/// Cells that have been read.
-pub struct Tiles {
-    tiles: Vec<(Vector2i, Option<Tile>)>,
-    settings: Settings,
-}
-
-impl Tiles {
-    /// The box round a region and the tiles. One that is too large for a map is only too large.
-    fn extent(&self, old: Region) -> Region {
-        let old = Some(rect(old))
-            .filter(|old| old.size.x > 0 && old.size.y > 0)
-            .map(|old| [old.position, old.end() - Vector2i::ONE]);
-        let cells = self
-            .tiles
-            .iter()
-            .filter(|(_, tile)| tile.is_some())
-            .map(|&(at, _)| at)
-            .chain(old.into_iter().flatten());
-        let corners = cells
-            .map(|at| [at; 2])
-            .reduce(|[least, most], [at, _]| [least.coord_min(at), most.coord_max(at)]);
-        let side = |least: i32, most: i32| most.saturating_sub(least).saturating_add(1);
-        corners.map_or_else(Region::default, |[least, most]| {
-            Region::new(least.x, least.y, side(least.x, most.x), side(least.y, most.y))
-        })
-    }
-
-    /// Makes every cell empty but those of a region within the map.
-    fn clear(&self, map: &mut Map, kept: Option<Region>) -> fast_grid::Result<()> {
-        let all = map.region();
-        let Region { x, y, width, height } = kept.unwrap_or(Region { width: 0, height: 0, ..all });
-        let (right, bottom) = (all.x + all.width, all.y + all.height);
-        for part in [
-            Region { height: y - all.y, ..all },
-            Region { y: y + height, height: bottom - y - height, ..all },
-            Region::new(all.x, y, x - all.x, height),
-            Region::new(x + width, y, right - x - width, height),
-        ] {
-            map.fill_solid(part, self.settings.empty_is_solid);
-            if !self.settings.weight_data.is_empty() {
-                map.fill_weight(part, 1.0)?;
-            }
-            if !self.settings.terrain_data.is_empty() {
-                map.fill_terrain(part, 0)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Grows the map to hold them, if its region is not fixed.
-    pub fn write(&self, map: &mut Map) -> fast_grid::Result<()> {
-        let (old, settings) = (map.region(), &self.settings);
-        if !settings.has_region() && self.extent(old) != old {
-            map.set_region(self.extent(old))?;
-            self.clear(map, Some(old).filter(|old| old.width > 0 && old.height > 0))?;
-        }
-        let region = map.region();
-        for (at, tile) in self
-            .tiles
-            .iter()
-            .map(|&(at, tile)| (cell(at), tile))
-            .filter(|&(at, _)| region.contains(at))
-        {
-            let tile =
-                tile.unwrap_or(if settings.empty_is_solid { Tile::SOLID } else { Tile::OPEN });
-            map.set_solid(at, tile.is_solid)?;
-            if !settings.weight_data.is_empty() && map.weight(at)? != tile.weight {
-                map.set_weight(at, tile.weight)?;
-            }
-            if !settings.terrain_data.is_empty() && map.terrain(at)? != tile.terrain {
-                map.set_terrain(at, tile.terrain)?;
-            }
-        }
-        Ok(())
     }
 }
