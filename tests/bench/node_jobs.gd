@@ -8,6 +8,7 @@ const SPEED := 100.0
 
 var _bench: Bench
 var _tree: SceneTree
+var _bare_units: Array[Node2D] = []
 var _dice := RandomNumberGenerator.new()
 
 
@@ -40,7 +41,7 @@ func _init(bench: Bench) -> void:
 func run(tree: SceneTree) -> void:
 	_tree = tree
 	_dice.seed = 1
-	var titles := ["setting out", "a tick", "120 ticks with edits", "120 ticks"].map(
+	var titles := ["setting out", "a tick", "120 ticks with edits", "120 ticks", "floor"].map(
 		func(job): return "Nodes: 1,000 followers, " + job
 	)
 	if titles.any(_bench.wants):
@@ -83,12 +84,14 @@ func _followers(titles: Array) -> void:
 		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
 		map.set_solid(cell, not map.is_solid(cell))
 	var edited := await _ticks(ends, _follower.bind(map), toggle)
+	var bare := await _ticks(ends, _bare, func(): pass)
 	var sum := func(total, time): return total + time
 	var usual := Bench.median(theirs.slice(1))
 	_bench.once(titles[0], "10", func(): return Vector2(theirs[0], ours[0]))
 	_bench.once(titles[1], "10", func(): return Vector2(usual, Bench.median(ours.slice(1))))
 	_bench.once(titles[2], "", func(): return Vector2(touched.reduce(sum), edited.reduce(sum)))
 	_bench.once(titles[3], "10", func(): return Vector2(theirs.reduce(sum), ours.reduce(sum)))
+	_bench.once(titles[4], "", func(): return Vector2(usual, Bench.median(bare.slice(1))))
 	NavigationServer2D.map_get_regions(navigation).map(NavigationServer2D.free_rid)
 	NavigationServer2D.free_rid(navigation)
 
@@ -100,6 +103,13 @@ func _agent(target: Vector2, navigation: RID) -> Node2D:
 	unit.agent.target_position = target
 	unit.add_child(unit.agent)
 	return unit
+
+
+## It only has its position changed, by one loop for all: the least that moving it can cost.
+func _bare(_target: Vector2) -> Node2D:
+	_bare_units.append(Node2D.new())
+	_bare_units[-1].add_child(Node.new())
+	return _bare_units[-1]
 
 
 func _follower(target: Vector2, map: FastGridMap) -> Node2D:
@@ -120,6 +130,8 @@ func _ticks(ends: Array, make: Callable, edit: Callable) -> Array:
 		if Engine.get_physics_frames() % 6 == 0:
 			edit.call()
 		began[0] = Time.get_ticks_usec()
+		for unit in _bare_units:
+			unit.global_position += Vector2.ONE
 	# Followers move on the tree's signal, so this must hear it first.
 	var others := _tree.physics_frame.get_connections().map(func(one): return one.callable)
 	others.map(_tree.physics_frame.disconnect)
@@ -141,6 +153,7 @@ func _ticks(ends: Array, make: Callable, edit: Callable) -> Array:
 	_bench.agree(moved.size() > 0.49 * ends.size(), "units that moved")
 	await _tree.process_frame
 	crowd.free()
+	_bare_units.clear()
 	return times
 
 

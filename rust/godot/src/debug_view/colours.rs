@@ -30,7 +30,7 @@ const HEAT: [Color; 4] = [rgba(0xf6d743a0), rgba(0xe8664aa0), rgba(0x8c2f8fa0), 
 
 /// Neighbouring numbers get hues that are far apart. The first is blue.
 fn hue(number: u16, alpha: f32) -> Color {
-    Color::from_hsv((f64::from(number) * 0.618_034 - 0.04).rem_euclid(1.0), 0.65, 0.9)
+    Color::from_hsv(f64::from(number.wrapping_mul(40_503).wrapping_sub(2600)) / 65_536.0, 0.65, 0.9)
         .with_alpha(alpha)
 }
 

@@ -13,19 +13,26 @@ use crate::{files, process, test};
 /// Runs the core's tests for Windows under Wine and for arm64 under QEMU. One of them holds the
 /// digest of a fixed set of answers.
 pub fn platforms() -> Result<()> {
-    let cross = Cross::new()?;
+    let (cross, shims) = (Cross::new()?, tempfile::tempdir()?);
+    // Rust's standard library needs this one function, which Debian 12's Wine lacks.
+    let source = "int __stdcall SystemFunction036(void *, unsigned);\n\
+        __declspec(dllexport) int ProcessPrng(void *bytes, unsigned count) { return SystemFunction036(bytes, count); }";
+    fs::write(shims.path().join("shim.c"), source)?;
+    let arguments =
+        "cc -target x86_64-windows-gnu -shared shim.c -ladvapi32 -o bcryptprimitives.dll";
+    process::run(cross.zig().current_dir(&shims).args(arguments.split(' ')))?;
     for (target, runner) in
         [(WINDOWS, "wine"), (LINUX_ARM64, "qemu-aarch64 -L /usr/aarch64-linux-gnu")]
     {
         let variable =
             format!("CARGO_TARGET_{}_RUNNER", target.triple.to_uppercase().replace('-', "_"));
         process::run(
-            cross.cargo("test", &target)?.env(variable, runner).env("WINEDEBUG", "-all").args([
-                "--package",
-                "fast-grid",
-                "--tests",
-                "--no-fail-fast",
-            ]),
+            cross
+                .cargo("test", &target)?
+                .env(variable, runner)
+                .env("WINEDEBUG", "-all")
+                .env("WINEPATH", shims.path())
+                .args(["--package", "fast-grid", "--tests", "--no-fail-fast"]),
         )?;
     }
     Ok(())

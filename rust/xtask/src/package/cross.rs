@@ -44,7 +44,7 @@ pub const TARGETS: [Target; 4] = [
     },
 ];
 
-/// The standard libraries that those take. Conda-forge has all but the last.
+/// The standard libraries that those take.
 const STANDARD: [&str; 5] = [
     "x86_64-unknown-linux-gnu",
     LINUX_ARM64.triple,
@@ -52,41 +52,28 @@ const STANDARD: [&str; 5] = [
     "x86_64-apple-darwin",
     WINDOWS.triple,
 ];
-const CONDA_RUST: &str = "1.94.0";
 
 pub struct Cross {
     zig: PathBuf,
-    /// The programs of a toolchain from conda-forge, where rustup cannot add targets.
-    conda: Option<PathBuf>,
 }
 
 impl Cross {
     pub fn new() -> Result<Self> {
-        let zig = python::tools(&["cargo-zigbuild==0.24.1", "ziglang==0.15.2"])?;
-        let folder = files::cache()?.join(format!("rust-{CONDA_RUST}"));
-        if !folder.join("bin/cargo").exists() {
-            if process::run(Command::new("rustup").args(["target", "add"]).args(STANDARD)).is_ok() {
-                return Ok(Self { zig, conda: None });
-            }
-            let names = ["rust", "rust-src"]
-                .map(String::from)
-                .into_iter()
-                .chain(STANDARD[..4].iter().map(|triple| format!("rust-std-{triple}")));
-            let mut create = Command::new("micromamba");
-            create
-                .args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"])
-                .arg(&folder);
-            process::run(create.args(names.map(|name| format!("{name}={CONDA_RUST}"))))
-                .context("the other platforms' standard libraries need rustup or micromamba")?;
-        }
-        Ok(Self { zig, conda: Some(folder.join("bin")) })
+        process::run(Command::new("rustup").args(["target", "add"]).args(STANDARD))
+            .context("rustup could not add the other platforms' standard libraries")?;
+        Ok(Self { zig: python::tools(&["cargo-zigbuild==0.24.1", "ziglang==0.15.2"])? })
+    }
+
+    pub fn zig(&self) -> Command {
+        let mut command = Command::new(self.zig.join("python"));
+        command.args(["-m", "ziglang"]);
+        command
     }
 
     /// `cargo-zigbuild`'s version of a cargo command, in release.
     pub fn cargo(&self, subcommand: &str, target: &Target) -> Result<Command> {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let path =
-            self.conda.iter().chain([&self.zig]).cloned().chain(std::env::split_paths(&path));
+        let path = std::iter::once(self.zig.clone()).chain(std::env::split_paths(&path));
         let mut command = Command::new(self.zig.join("cargo-zigbuild"));
         command
             .current_dir(files::workspace())
@@ -104,12 +91,6 @@ impl Cross {
         command
             .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=", home.display()))
             .env("CARGO_PROFILE_RELEASE_STRIP", "symbols");
-        if let Some(conda) = &self.conda {
-            command.env("CARGO", conda.join("cargo")).env("RUSTC", conda.join("rustc"));
-            if target.triple == WINDOWS.triple {
-                command.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std");
-            }
-        }
         Ok(command)
     }
 
