@@ -71,7 +71,7 @@ func _followers(titles: Array) -> void:
 	var mesh := WallJobs.mesh_of(Rect2(Vector2.ZERO, Vector2.ONE * SIDE * CELL), polygons)
 	var navigation := await WallJobs.navigation_map(_tree, mesh)
 	var ends := []
-	for _end in 2000 / _bench.shrink / _bench.shrink:
+	for _end in 1000 / _bench.shrink / _bench.shrink * 2:
 		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
 		ends.append(map.get_cell_center(map.get_closest_open_cell(cell)))
 	var theirs := await _ticks(ends, _agent.bind(navigation), func(): pass)

@@ -166,16 +166,15 @@ fn canaries(project: &Project, tally: &mut Tally) {
 }
 
 fn editor_script(project: &Project) -> Result<()> {
-    let open = || {
-        check(project.headless().args([
-            "--editor",
-            "--quit-after",
-            "3000",
-            "res://in_editor/tool.tscn",
-        ]))
-    };
-    // The editor shows no extension's help in the run in which it first builds its own.
-    let output = open().and_then(|_| open())?;
+    // A first run lets the editor build its own help. Until it has, it shows no extension's, and
+    // opening a page can crash the thread that is still reading the project's scripts.
+    check(project.headless().args(["--editor", "--quit-after", "600"]))?;
+    let output = check(project.headless().args([
+        "--editor",
+        "--quit-after",
+        "3000",
+        "res://in_editor/tool.tscn",
+    ]))?;
     [
         "in the editor: true, [(0, 0), (1, 1), (2, 0)], overrides ran: true",
         "tiles: false, then true, with the script <null>",
