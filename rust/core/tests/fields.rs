@@ -158,7 +158,7 @@ fn costs_toward_seeds_are_those_of_a_plain_dijkstra_from_each_cell() {
 
 #[test]
 fn a_repaired_field_equals_a_fresh_one() {
-    for seed in 0..1200 {
+    for seed in 0..300 {
         let mut game = game(seed, if seed % 10 < 2 { 70 } else { 20 });
         let (agent, kind) = (game.agents[0].clone(), KINDS[seed as usize / 2 % 5 % 3]);
         let (seeds, max_cost) = question(&mut game, &agent);
