@@ -65,7 +65,7 @@ func _use_mouse(mouse: InputEventMouse) -> void:
 			if ends[end].distance_to(mouse.position) < 16:
 				_dragged_end = end
 	elif mouse.button_mask & MOUSE_BUTTON_MASK_LEFT and _dragged_end >= 0:
-		ends[_dragged_end] = walls.get_closest_free_point(mouse.position)
+		ends[_dragged_end] = walls.get_closest_open_point(mouse.position)
 		_find_way()
 	elif mouse.button_mask & MOUSE_BUTTON_MASK_LEFT:
 		_drawn.end = mouse.position
@@ -97,7 +97,7 @@ func _run_trials(count: int) -> void:
 
 
 func _anywhere(_trial: int) -> Vector2:
-	return walls.get_closest_free_point(BOUNDS.position + BOUNDS.size * Vector2(randf(), randf()))
+	return walls.get_closest_open_point(BOUNDS.position + BOUNDS.size * Vector2(randf(), randf()))
 
 
 ## By the engine's own geometry, it keeps its distance from every side of every wall.

@@ -94,8 +94,8 @@ pub enum Error {
     /// An id that no link has.
     #[error("there is no link {0}; use an id that add_link() returned")]
     NoSuchLink(i64),
-    /// More than [`Links::MAX_COUNT`].
-    #[error("there are already {max} links, which is the limit; remove one first", max = Links::MAX_COUNT)]
+    /// More than [`Links::MAX_COUNT`], or no id left.
+    #[error("the limit is {max} links at once and 2^31 ids in all; remove a link, or begin a new map", max = Links::MAX_COUNT)]
     TooManyLinks,
     /// An id that no event has.
     #[error("there is no event {0}; use an id that add_event() returned")]

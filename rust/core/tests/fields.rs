@@ -170,8 +170,10 @@ fn a_repaired_field_equals_a_fresh_one() {
             } else {
                 (0..game.dice.u8(1..4)).for_each(|_| game.edit());
             }
-            let (fresh, was_stale) =
-                (flood(&game.world, kind, &seeds, max_cost, &agent), field.is_stale(&game.world));
+            let (fresh, was_stale) = (
+                flood(&game.world, kind, &seeds, max_cost, &agent),
+                field.is_stale_in(&game.world),
+            );
             assert!(was_stale || field.costs(0) == fresh.costs(0), "seed {seed}, round {round}");
             field.update(&game.world).and(field.finish()).unwrap();
             for place in places(&game.world) {

@@ -123,7 +123,8 @@ fn every_limit_is_refused_within_a_small_cap() {
         .for_each(|_| _ = linked.add_link(Link::new(origin, Cell::new(1, 1), 1.0)).unwrap());
     (0..Events::MAX_COUNT).for_each(|_| _ = events.add(&world, Event::new(origin, 1.0)).unwrap());
     let zigzag: Vec<_> = (0..=Walls::MAX_POLYGON).map(|at| [at as f32, (at % 2) as f32]).collect();
-    let (mut walls, square) = (Walls::default(), Walls::rect([0.0, 0.0, 1.0, 1.0]).unwrap());
+    let (mut walls, square) =
+        (Walls::default(), Walls::rect_polygon([0.0, 0.0, 1.0, 1.0]).unwrap());
     (0..Walls::MAX_CORNERS / 4).for_each(|_| _ = walls.add(&square).unwrap());
     let (long_row, huge_file) = (".".repeat((1 << 20) + 1), "height 1\nwidth 99999999999\nmap\n.");
     let outcomes = within_megabytes(1, || {

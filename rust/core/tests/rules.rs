@@ -190,7 +190,7 @@ fn smoothed_lines_cross_only_ground_that_is_allowed_and_no_dearer() {
             (places.first().map(|_| 0), places.len().checked_sub(1)),
             "{context}"
         );
-        let jumps = path.links().map(|link| link.index).chain(path.seams().iter().copied());
+        let jumps = path.links().map(|link| link.index).chain(path.wrap_indices().iter().copied());
         assert!(
             jumps.into_iter().all(|index| kept.contains(&index) && kept.contains(&(index + 1))),
             "{context}"

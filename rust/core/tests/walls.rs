@@ -135,8 +135,8 @@ impl Scene {
         let around = (0..96).map(|step| (f64::from(step) + 0.5) * std::f64::consts::TAU / 96.0);
         let around =
             around.map(|angle| [point[0] + NUDGE * angle.cos(), point[1] + NUDGE * angle.sin()]);
-        let is_free = |&point: &Point| self.is_clear(point, point, HAIR);
-        if is_free(&point) { vec![point] } else { around.filter(is_free).collect() }
+        let is_open = |&point: &Point| self.is_clear(point, point, HAIR);
+        if is_open(&point) { vec![point] } else { around.filter(is_open).collect() }
     }
 
     fn corners(&self) -> Vec<Point> {
@@ -201,9 +201,9 @@ impl Scene {
             });
             let best = ways.fold(f64::INFINITY, f64::min);
             let expected = match () {
-                () if starts.is_empty() => WallStatus::StartInWall,
-                () if goals.is_empty() => WallStatus::GoalInWall,
-                () if best.is_infinite() => WallStatus::CutOff,
+                () if starts.is_empty() => WallStatus::StartSolid,
+                () if goals.is_empty() => WallStatus::GoalSolid,
+                () if best.is_infinite() => WallStatus::Unreachable,
                 () => WallStatus::Found,
             };
             for walls in [&self.walls, &baked] {
@@ -255,12 +255,12 @@ fn paths_among_many_walls_are_shortest() {
 }
 
 #[test]
-fn the_closest_free_point_is_free_and_no_other_is_closer() {
+fn the_closest_open_point_is_open_and_no_other_is_closer() {
     for seed in (0..900).step_by(3) {
         let mut scene = Scene::new(seed, 10.0, 25);
         let point = scene.point().map(|part| part * 1.25 - 1.0);
-        let closest = scene.walls.closest_free_point(scene.shifted(point)).unwrap().unwrap();
-        assert_eq!(scene.walls.is_free(closest), Ok(true), "seed {seed}");
+        let closest = scene.walls.closest_open_point(scene.shifted(point)).unwrap().unwrap();
+        assert_eq!(scene.walls.is_open(closest), Ok(true), "seed {seed}");
         let samples =
             (0..101 * 101).map(|index| [index % 101, index / 101].map(|at| f64::from(at) / 10.0));
         let mut closer = samples.filter(|&other| {
@@ -295,7 +295,7 @@ fn a_radius_keeps_paths_that_far_from_walls_and_little_farther() {
         };
         assert!(
             gap(ends[0]) <= radius * 1.021
-                || scene.walls.is_free(scene.shifted(ends[0])) == Ok(true),
+                || scene.walls.is_open(scene.shifted(ends[0])) == Ok(true),
             "seed {seed}"
         );
         let path = scene.walls.find_path(scene.shifted(ends[0]), scene.shifted(ends[1])).unwrap();
@@ -351,7 +351,7 @@ fn stored_walls_that_are_cut_or_altered_are_refused_or_work() {
                 assert!(
                     walls
                         .bake()
-                        .and(walls.closest_free_point([5.0; 2]))
+                        .and(walls.closest_open_point([5.0; 2]))
                         .and(walls.find_path([0.0; 2], [10.0; 2]))
                         .is_ok()
                 );

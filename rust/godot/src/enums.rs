@@ -137,16 +137,17 @@ impl ScriptEnum for FloodKind {
     ];
 }
 
-/// A refused call gives 0, which must not read as a path found.
+/// Numbered as a path's are. A refused call gives 0, which must not read as a path found.
 impl ScriptEnum for Option<WallStatus> {
     const NAME: &str = "Status";
     const VALUES: &[(Self, &str)] = &[
         (None, "STATUS_REFUSED"),
         (Some(WallStatus::Found), "STATUS_FOUND"),
+        (None, ""),
+        (Some(WallStatus::Unreachable), "STATUS_UNREACHABLE"),
         (Some(WallStatus::StartOutside), "STATUS_START_OUTSIDE"),
         (Some(WallStatus::GoalOutside), "STATUS_GOAL_OUTSIDE"),
-        (Some(WallStatus::StartInWall), "STATUS_START_IN_WALL"),
-        (Some(WallStatus::GoalInWall), "STATUS_GOAL_IN_WALL"),
-        (Some(WallStatus::CutOff), "STATUS_CUT_OFF"),
+        (Some(WallStatus::StartSolid), "STATUS_START_SOLID"),
+        (Some(WallStatus::GoalSolid), "STATUS_GOAL_SOLID"),
     ];
 }

@@ -6,12 +6,12 @@ use fast_grid::schedule::Job;
 use fast_grid::{Field, FloodKind, Place};
 use godot::prelude::*;
 
-use crate::agent::{AgentArg, agent_of};
 use crate::convert::{self, ids_of};
-use crate::engine::{Api, Enum, Image, Shortcut, impl_class};
-use crate::error::{Error, Result};
+use crate::engine::{Api, Image, Shortcut, impl_class};
+use crate::error::Result;
 use crate::path::{Answer, FastGridPath, FastGridWorldPath, PathClass};
-use crate::space::{Id, Live, Space};
+use crate::results::Cost;
+use crate::space::{Id, Live};
 use crate::task::{self, Task, Work};
 
 pub trait FieldClass: Task<Job = Field> {
@@ -90,7 +90,7 @@ fn register_class<C: FieldClass>() -> Api<C> {
     api.enumeration::<FloodKind>();
     task::register(&api);
     task::register_endings(&api, Field::finish);
-    api.getter("is_stale()", |this: &C| this.with(|field| field.is_stale(&this.live().world())));
+    api.getter("is_stale()", |this: &C| this.with(|field| field.is_stale_in(&this.live().world())));
     let update = |this: &C, finishes: bool| {
         this.with(|field| {
             field
@@ -106,7 +106,9 @@ fn register_class<C: FieldClass>() -> Api<C> {
     };
     api.timed(1).method_with("update(finish)", update, vslice![true]);
 
-    api.getter("get_cost(cell)", |this: &C, at: IdOf<C>| this.with(|field| field.cost(at.place())));
+    api.getter("get_cost(cell)", |this: &C, at: IdOf<C>| {
+        this.with(|field| field.cost(at.place())).map(Cost)
+    });
     api.getter("is_reached(cell)", |this: &C, at: IdOf<C>| {
         this.with(|field| field.cost(at.place())).map(f64::is_finite)
     });
@@ -191,56 +193,4 @@ fn directions<C: FieldClass>(
         })
     })?;
     Ok(found[..].into())
-}
-
-/// The methods of a map or a world that make fields.
-pub fn register_floods<S: Space>(api: &Api<S>) {
-    let defaults = vslice![f64::INFINITY, Variant::nil()];
-    for (signature, kind) in [
-        ("flood(seeds, max_cost, agent)", FloodKind::Outward),
-        ("flood_toward(seeds, max_cost, agent)", FloodKind::Toward),
-        ("flood_away(seeds, max_cost, agent)", FloodKind::Away),
-    ] {
-        let flood = move |this: &S, seeds, max_cost, agent| -> Result<_> {
-            let mut field = begin(this, kind, seeds, max_cost, agent)?;
-            field.finish()?;
-            Ok(Some(S::Field::of(field, this.live().clone())))
-        };
-        api.timed(1).method_with(signature, flood, defaults);
-    }
-    let start =
-        |this: &S, seeds, max_cost, agent, kind: Enum<FastGridField, FloodKind>| -> Result<_> {
-            Ok(Some(S::Field::of(
-                begin(this, kind.get()?, seeds, max_cost, agent)?,
-                this.live().clone(),
-            )))
-        };
-    api.timed(1).method_with(
-        "start_flood(seeds, max_cost, agent, kind)",
-        start,
-        vslice![f64::INFINITY, Variant::nil(), 0],
-    );
-}
-
-/// `seeds` is an array of cells, or a dictionary from each cell to its starting cost.
-fn begin<S: Space>(
-    this: &S,
-    kind: FloodKind,
-    seeds: Variant,
-    max_cost: f64,
-    agent: AgentArg,
-) -> Result<Field> {
-    let (cells, costs) = match (seeds.try_to::<AnyArray>(), seeds.try_to::<AnyDictionary>()) {
-        (Ok(cells), _) => (cells, Vec::new()),
-        (_, Ok(costs)) => (
-            costs.keys_array(),
-            convert::elements("seeds.values()", "float", &costs.values_array(), convert::number)?,
-        ),
-        _ => return Err(Error::NotSeeds(seeds.to_string())),
-    };
-    let seeds: Vec<_> = convert::places::<S::Id>("seeds", &cells)?
-        .into_iter()
-        .zip(costs.into_iter().chain(std::iter::repeat(0.0)))
-        .collect();
-    Ok(Field::new(&this.world(), kind, &seeds, max_cost, &agent_of(&agent))?)
 }

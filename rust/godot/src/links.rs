@@ -24,7 +24,7 @@ pub fn register<S: Space>(api: &Api<S>) {
     });
     api.getter("has_link(id)", |this: &S, id| this.links().get(id).is_ok());
     api.getter("get_link_ids()", |this: &S| {
-        this.links().iter().map(|(id, _)| id).collect::<PackedInt64Array>()
+        this.links().iter().map(|(id, _)| id as i32).collect::<PackedInt32Array>()
     });
     api.getter("get_link(id)", |this: &S, id| {
         this.links().get(id).map(|link| {

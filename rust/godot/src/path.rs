@@ -111,7 +111,7 @@ fn register_class<C: PathClass>() -> Api<C> {
     waypoints("get_smooth_cells()", "get_smooth_points()", Answer::smooth);
 
     api.getter("get_link_ids()", |this: &C| {
-        this.answer().path.links().map(|link| link.id).collect::<PackedInt64Array>()
+        this.answer().path.links().map(|link| link.id as i32).collect::<PackedInt32Array>()
     });
     api.getter("get_link_indices()", |this: &C| {
         this.answer()
@@ -121,7 +121,7 @@ fn register_class<C: PathClass>() -> Api<C> {
             .collect::<PackedInt32Array>()
     });
     api.getter("get_wrap_indices()", |this: &C| {
-        packed(this.answer().path.seams().iter().map(|&index| index as i32))
+        packed(this.answer().path.wrap_indices().iter().map(|&index| index as i32))
     });
     api
 }

@@ -7,6 +7,7 @@ use crate::convert::{ids_of, places};
 use crate::engine::Api;
 use crate::error::{Error, Result};
 use crate::path::PathClass;
+use crate::results::{Cost, Whole};
 use crate::search::{SearchClass, Traveller};
 use crate::space::{Id, Space};
 
@@ -49,7 +50,7 @@ pub fn register<S: Space>(api: &Api<S>) {
         api.timed(1).method_with(signature, start, no_agent);
     }
     register_probes(api, no_agent);
-    crate::field::register_floods(api);
+    crate::floods::register(api);
 }
 
 fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
@@ -65,7 +66,7 @@ fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
     api.getter_with(
         "get_cell_cost(cell, agent)",
         |this: &S, at: S::Id, agent: AgentArg| {
-            this.world().cell_cost(at.place(), &agent_of(&agent))
+            this.world().cell_cost(at.place(), &agent_of(&agent)).map(|cost| Cost(cost.into()))
         },
         no_agent,
     );
@@ -85,7 +86,7 @@ fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
                 moves
                     .iter()
                     .find(|(place, _)| *place == to.place())
-                    .map_or(f64::INFINITY, |&(_, cost)| cost)
+                    .map_or_else(Cost::default, |&(_, cost)| Cost(cost))
             })
         },
         no_agent,
@@ -102,15 +103,19 @@ fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
         |this: &S, at: S::Id, agent: AgentArg| {
             this.world()
                 .clearance(at.place(), &agent_of(&agent))
-                .map(|cells| cells.map_or(-1, i64::from))
+                .map(|cells| Whole(cells.map_or(-1, i64::from)))
         },
         no_agent,
     );
-    api.getter("get_footprint(cell, agent)", |this: &S, at: S::Id, agent: AgentArg| {
-        this.world()
-            .footprint(at.place(), &agent_of(&agent))
-            .map(|places| ids_of::<S::Id>(places.into_iter()))
-    });
+    api.getter_with(
+        "get_footprint(cell, agent)",
+        |this: &S, at: S::Id, agent: AgentArg| {
+            this.world()
+                .footprint(at.place(), &agent_of(&agent))
+                .map(|places| ids_of::<S::Id>(places.into_iter()))
+        },
+        no_agent,
+    );
 }
 
 fn find_nearest<S: Space>(

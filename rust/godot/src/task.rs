@@ -47,6 +47,12 @@ pub trait Task: Counted {
         self.work().is_on_workers.load(Relaxed)
     }
 
+    /// One whose work was done before a script had it, so that it has nothing to signal.
+    fn born_done(task: Gd<Self>) -> Gd<Self> {
+        task.bind().work().has_signalled.store(true, Relaxed);
+        task
+    }
+
     /// Has `completed` emitted once more, and says who works from now on.
     fn begin_again(&self, is_on_workers: bool) {
         self.work().has_signalled.store(false, Relaxed);

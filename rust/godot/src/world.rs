@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::field::FastGridWorldField;
 use crate::grid_map::FastGridMap;
 use crate::path::FastGridWorldPath;
+use crate::results::Whole;
 use crate::search::FastGridWorldSearch;
 use crate::shared::{Cells, Shared, Unread};
 use crate::space::{Live, Space};
@@ -100,7 +101,7 @@ pub fn register() {
     );
     api.method("add_floor(map)", |this: &This, map: Floor| {
         let map = map.ok_or(Error::Null("a FastGridMap"))?;
-        this.edit_floors(|floors| floors.push(Some(map))).map(|count| count as i64 - 1)
+        this.edit_floors(|floors| floors.push(Some(map))).map(|count| Whole(count as i64 - 1))
     });
     api.getter("get_floor_count()", |this: &This| this.floors.lock().len() as i64);
     api.getter("get_floor(floor)", |this: &This, floor: i64| {

@@ -26,37 +26,34 @@ pub fn run(filter: Option<&str>) -> Result<()> {
         let rust = rust_tests(&mut tally);
         tally.step("the Rust tests", rust);
     }
-    let suites =
-        Project::stage(&["godot-project", "tests/suites"], Profile::Debug).and_then(|project| {
-            let version = check(project.headless().arg("--version"))?;
-            if filter.is_none()
-                && ["4.3.", "4.4."]
-                    .iter()
-                    .any(|old| version.lines().any(|line| line.starts_with(old)))
-            {
-                println!("skip the suites, which need the Logger of Godot 4.5");
-                return Ok(());
-            }
-            let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
-            if filter.is_none() {
-                canaries(&project, &mut tally);
-                let quitting = run_suites(&project, &["test_", "res://at_exit"], TIME_LIMIT / 10);
-                tally.step(
-                    "quitting with work in flight",
-                    quitting.and_then(|(output, verdict)| verdict.context(output)),
-                );
-                let reloading =
-                    check(project.headless().args(["--script", "res://reload/reload.gd"]));
-                tally.step(
-                    "reloading with work in flight",
-                    reloading.and_then(|log| {
-                        expect_quiet(&log).and(expect(&log, "It works after 3 reloads."))
-                    }),
-                );
-                tally.step("a @tool script, tiles and help in the editor", editor_script(&project));
-            }
-            outcome
-        });
+    let suites = godot::editor().and_then(|editor| {
+        let version = check(Command::new(editor).args(["--headless", "--version"]))?;
+        if filter.is_none()
+            && ["4.3.", "4.4."].iter().any(|old| version.lines().any(|line| line.starts_with(old)))
+        {
+            println!("skip the suites, which need the Logger of Godot 4.5");
+            return Ok(());
+        }
+        let project = Project::stage(&["godot-project", "tests/suites"], Profile::Debug)?;
+        let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
+        if filter.is_none() {
+            canaries(&project, &mut tally);
+            let quitting = run_suites(&project, &["test_", "res://at_exit"], TIME_LIMIT / 10);
+            tally.step(
+                "quitting with work in flight",
+                quitting.and_then(|(output, verdict)| verdict.context(output)),
+            );
+            let reloading = check(project.headless().args(["--script", "res://reload/reload.gd"]));
+            tally.step(
+                "reloading with work in flight",
+                reloading.and_then(|log| {
+                    expect_quiet(&log).and(expect(&log, "It works after 3 reloads."))
+                }),
+            );
+            tally.step("a @tool script, tiles and help in the editor", editor_script(&project));
+        }
+        outcome
+    });
     tally.step("the GDScript suites", suites);
     if filter.is_none() {
         tally.step("the sample project: types, a run and an exported release build", sample());

@@ -129,7 +129,7 @@ func test_settings_are_saved_with_a_scene_and_mistakes_become_warnings() -> void
 		root.add_child(node, true)
 		node.owner = root
 	check("no TileMapLayer" in sync.get_warnings()[0])
-	sync.layers = [layers[0], layers[1]]
+	sync.tile_map_layers = [layers[0], layers[1]]
 	sync.diagonal_mode = FastGridMap.DIAGONAL_MODE_NEVER
 	sync.region = Rect2i(0, 0, 4, 1)
 	sync.empty_is_solid = false

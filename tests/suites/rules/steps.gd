@@ -50,7 +50,7 @@ func test_a_path_says_where_it_takes_a_link() -> void:
 	var fields := {
 		"from": Vector2i(1, 0), "to": Vector2i(7, 0), "cost": 5.0, "one_way": true, "enabled": true
 	}
-	same([map.get_link(portal), map.get_link_ids()], [fields, PackedInt64Array([portal])])
+	same([map.get_link(portal), map.get_link_ids()], [fields, PackedInt32Array([portal])])
 	var path := map.find_path(Vector2i(0, 0), Vector2i(5, 0))
 	same([path.cost, path.get_cells()], [8.0, cells([0, 0, 1, 0, 7, 0, 6, 0, 5, 0])])
 	same(

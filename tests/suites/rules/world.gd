@@ -34,7 +34,7 @@ func test_a_path_crosses_floors() -> void:
 	)
 	same(
 		[path.get_link_ids(), path.get_wrap_indices()],
-		[PackedInt64Array([1, 1, 2]), PackedInt32Array()]
+		[PackedInt32Array([1, 1, 2]), PackedInt32Array()]
 	)
 	world.get_floor(1).set_solid(Vector2i(3, 0))
 	check(path.is_stale() and not world.is_reachable(FROM, TO))
@@ -101,7 +101,7 @@ func test_floors_and_links_are_edited() -> void:
 	var lower := world.get_floor(0)
 	same(
 		[world.add_floor(lower), world.get_floor_count(), world.get_link_ids()],
-		[2, 3, PackedInt64Array([1, 2])]
+		[2, 3, PackedInt32Array([1, 2])]
 	)
 	world.set_link_cost(1, 1.0)
 	same([world.find_path(FROM, TO).cost, world.get_link(1).to], [7.5, Vector3i(0, 0, 1)])

@@ -53,7 +53,7 @@ func test_no_path_slips_between_walls_that_touch() -> void:
 		var walls := room(rects)
 		same(
 			[walls.get_path_status(FROM, TO), walls.find_path(FROM, TO)],
-			[FastGridWalls.STATUS_CUT_OFF, points([])]
+			[FastGridWalls.STATUS_UNREACHABLE, points([])]
 		)
 		same(
 			[
@@ -77,19 +77,19 @@ func test_bad_ends_say_why_and_can_be_mended() -> void:
 	same(
 		statuses,
 		[
-			FastGridWalls.STATUS_START_IN_WALL,
-			FastGridWalls.STATUS_GOAL_IN_WALL,
+			FastGridWalls.STATUS_START_SOLID,
+			FastGridWalls.STATUS_GOAL_SOLID,
 			FastGridWalls.STATUS_START_OUTSIDE,
 			FastGridWalls.STATUS_GOAL_OUTSIDE
 		]
 	)
-	same([inside, outside, TO].map(walls.is_point_free), [false, false, true])
+	same([inside, outside, TO].map(walls.is_point_open), [false, false, true])
 	same(
-		[inside, outside, TO].map(walls.get_closest_free_point),
+		[inside, outside, TO].map(walls.get_closest_open_point),
 		[Vector2(40, 50), Vector2(0, 5), TO]
 	)
 	walls.add_rect(walls.bounds)
-	same(walls.get_closest_free_point(inside), inside)
+	same(walls.get_closest_open_point(inside), inside)
 
 
 func test_each_edit_shows_in_the_next_answer() -> void:
@@ -120,7 +120,7 @@ func test_a_radius_closes_narrow_doors() -> void:
 	var walls := room([Rect2(40, 0, 20, 45), Rect2(40, 55, 20, 45)])
 	for case in [
 		[4.99, FastGridWalls.STATUS_FOUND],
-		[5.0, FastGridWalls.STATUS_CUT_OFF],
+		[5.0, FastGridWalls.STATUS_UNREACHABLE],
 		[11.0, FastGridWalls.STATUS_START_OUTSIDE]
 	]:
 		walls.agent_radius = case[0]

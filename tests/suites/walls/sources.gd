@@ -44,7 +44,7 @@ func test_walls_from_a_scene_are_where_physics_has_them() -> void:
 		var is_solid := not (
 			level.get_world_2d().direct_space_state.intersect_point(query).is_empty()
 		)
-		var depth := walls.get_closest_free_point(query.position).distance_to(query.position)
+		var depth := walls.get_closest_open_point(query.position).distance_to(query.position)
 		check(depth > 0 if is_solid else depth < 0.31, str(query.position))
 		counts[is_solid] += 1
 	check(counts[true] > 100)
@@ -80,8 +80,8 @@ func test_drawn_polygons_and_segments_are_walls_and_a_bad_one_is_named() -> void
 		[walls.add_from_node(level).size(), walls.get_polygon(1)],
 		[6, PATHS.points([0, 1, 30, 1, 0, 31])]
 	)
-	same(walls.get_path_status(Vector2(55, 5), Vector2(-9, -9)), FastGridWalls.STATUS_CUT_OFF)
-	same([Vector2(100, 5), Vector2(160, 0)].map(walls.is_point_free), [false, false])
+	same(walls.get_path_status(Vector2(55, 5), Vector2(-9, -9)), FastGridWalls.STATUS_UNREACHABLE)
+	same([Vector2(100, 5), Vector2(160, 0)].map(walls.is_point_open), [false, false])
 	_child(
 		level, Polygon2D.new(), {"name": "Bow", "polygon": PATHS.points([0, 0, 9, 9, 9, 0, 0, 9])}
 	)

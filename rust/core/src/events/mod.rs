@@ -47,7 +47,7 @@ impl Events {
     /// The most events that there can be at once.
     pub const MAX_COUNT: usize = 1 << 20;
     /// The nearest events that each table has at least, as far as there are so many.
-    pub const TABLE_SIZE: usize = 32;
+    pub(crate) const TABLE_SIZE: usize = 32;
 
     /// Adds an event on a cell of `world`, and gives its id.
     pub fn add(&mut self, world: &World, event: Event) -> Result<i64> {

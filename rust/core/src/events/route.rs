@@ -45,7 +45,7 @@ enum Phase {
 
 impl Route {
     /// With no more visits than this in reach, a route is the best there is.
-    pub const MAX_EXACT_VISITS: usize = 12;
+    pub(crate) const MAX_EXACT_VISITS: usize = 12;
 
     pub(super) fn new(
         survey: Arc<Survey>,
@@ -221,6 +221,8 @@ impl Route {
         Ok(())
     }
 }
+
+impl crate::schedule::Sealed for Route {}
 
 impl Job for Route {
     fn advance(&mut self, steps: u64) -> bool {

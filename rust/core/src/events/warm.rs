@@ -21,11 +21,13 @@ pub struct Warming {
 
 impl Warming {
     /// Whether it is the work that a view would give.
+    #[doc(hidden)]
     pub fn is_for(&self, view: &super::EventView) -> bool {
         self.survey.as_ptr() == Arc::as_ptr(&view.survey)
     }
 
     /// Whether its tables are still in use.
+    #[doc(hidden)]
     pub fn is_wanted(&self) -> bool {
         self.survey.strong_count() > 0
     }
@@ -41,6 +43,8 @@ impl Warming {
         Ok(())
     }
 }
+
+impl crate::schedule::Sealed for Warming {}
 
 impl Job for Warming {
     fn advance(&mut self, steps: u64) -> bool {

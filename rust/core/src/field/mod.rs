@@ -101,7 +101,7 @@ impl Field {
     }
 
     /// The agent that it is for.
-    pub fn agent(&self) -> &Agent {
+    pub(crate) fn agent(&self) -> &Agent {
         &self.question.agent
     }
 
@@ -119,7 +119,7 @@ impl Field {
     }
 
     /// Whether `world` differs from what it has seen in any way that the agent heeds.
-    pub fn is_stale(&self, world: &World) -> bool {
+    pub fn is_stale_in(&self, world: &World) -> bool {
         let ways = |world| Ways::new(world, &self.question.agent.mover);
         let has_moved = |(new, old): (&Map, &Map)| new.layout() != old.layout();
         !world.is_copy_of(&self.world)
@@ -185,6 +185,8 @@ impl Field {
         }
     }
 }
+
+impl crate::schedule::Sealed for Field {}
 
 impl Job for Field {
     fn advance(&mut self, steps: u64) -> bool {

@@ -78,7 +78,7 @@ impl Lay<'_> {
         let Some(last) = places.len().checked_sub(1) else { return Ok(Vec::new()) };
         let mut legs = vec![Leg::Walk; places.len() + 1];
         self.path.links().for_each(|link| legs[link.index + 1] = Leg::Link(link.id));
-        self.path.seams().iter().for_each(|index| legs[index + 1] = Leg::Seam);
+        self.path.wrap_indices().iter().for_each(|index| legs[index + 1] = Leg::Seam);
         let marks = |cells: Vec<Place>| -> Vec<bool> {
             let mut cells = cells.into_iter().peekable();
             places.iter().map(|place| cells.next_if_eq(place).is_some()).collect()

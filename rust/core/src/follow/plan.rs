@@ -58,13 +58,13 @@ impl Trip {
 
     fn round_walls(walls: &Walls, from: Position, target: Position) -> Result<Self> {
         const TRIES: u8 = 16;
-        let (start, mut trip) = (walls.closest_free_point(from)?.unwrap_or(from), Self::default());
+        let (start, mut trip) = (walls.closest_open_point(from)?.unwrap_or(from), Self::default());
         // While the goal is cut off, it is drawn back toward the start.
         for back in 0..TRIES {
             let aim = [0, 1].map(|axis| {
                 target[axis] + (from[axis] - target[axis]) * f32::from(back) / f32::from(TRIES)
             });
-            let goal = walls.closest_free_point(aim)?.unwrap_or(aim);
+            let goal = walls.closest_open_point(aim)?.unwrap_or(aim);
             let path = walls.find_path(start, goal)?;
             if path.status() == WallStatus::Found {
                 let points = (start != from).then_some(from).into_iter().chain(path.points());

@@ -9,7 +9,7 @@ use crate::{Agent, Result};
 
 impl Map {
     /// The most kinds of agent that keep tables of their own. One more drops the oldest.
-    pub const MAX_BAKED_AGENTS: usize = 16;
+    pub(crate) const MAX_BAKED_AGENTS: usize = 16;
 
     /// Builds the tables that speed up searches, and puts them to use.
     pub fn bake(&mut self) -> Result<()> {

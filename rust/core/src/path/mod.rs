@@ -195,7 +195,7 @@ impl Path {
     }
 
     /// The index of each cell from which it steps off one edge of a map and onto the other.
-    pub fn seams(&self) -> &[usize] {
+    pub fn wrap_indices(&self) -> &[usize] {
         self.route.as_ref().map_or(&[], |route| &route.seams)
     }
 

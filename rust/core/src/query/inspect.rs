@@ -58,6 +58,7 @@ impl Search {
     }
 
     /// The place that it last took from its queue, or else the start.
+    #[doc(hidden)]
     pub fn current_place(&self) -> Place {
         self.machine().and_then(|machine| machine.current()).unwrap_or(self.from)
     }

@@ -47,7 +47,7 @@ impl Passage {
     }
 }
 
-/// The links of a map or a world. Ids count up from 1, and none is used twice.
+/// The links of a map or a world. Ids count up from 1 within 31 bits, and none is used twice.
 #[derive(Clone, Default)]
 pub struct Links(Option<Arc<Table>>);
 
@@ -107,7 +107,7 @@ impl Links {
     pub(crate) fn put(&mut self, id: i64, link: Link) -> Result<()> {
         let cost = check_finite_cost(link.cost)?;
         let count = self.0.as_ref().map_or(0, |table| table.by_id.len());
-        if count >= Self::MAX_COUNT && self.get(id).is_err() {
+        if id > i32::MAX.into() || count >= Self::MAX_COUNT && self.get(id).is_err() {
             return Err(Error::TooManyLinks);
         }
         let table = self.edit();

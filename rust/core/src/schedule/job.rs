@@ -9,8 +9,11 @@ use parking_lot::{Mutex, MutexGuard};
 use super::workers::spawn;
 use crate::Search;
 
+/// Keeps `Job` to this crate's types, so that it can gain methods.
+pub trait Sealed {}
+
 /// Work that can be done in pieces.
-pub trait Job: Send + 'static {
+pub trait Job: Sealed + Send + 'static {
     /// Takes up to this many steps, and says whether it is done.
     fn advance(&mut self, steps: u64) -> bool;
 
@@ -32,6 +35,8 @@ pub trait Job: Send + 'static {
     /// The memory that it holds for work in hand.
     fn bytes_used(&self) -> usize;
 }
+
+impl Sealed for Search {}
 
 impl Job for Search {
     fn advance(&mut self, steps: u64) -> bool {

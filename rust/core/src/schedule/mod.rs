@@ -10,6 +10,7 @@ mod workers;
 
 pub(crate) use auto_bake::AutoBake;
 pub use bake::Bake;
+pub(crate) use job::Sealed;
 pub use job::{Job, SharedJob, SharedSearch};
 pub(crate) use parallel::in_parallel;
 pub use rota::{Budget, Rota};

@@ -22,8 +22,8 @@ impl Obstacles {
     /// It lies on an edge, at a corner or where two edges cross. Ever wider squares are looked through.
     pub fn closest_free(&self, point: Point) -> Option<Point> {
         let (frame, [least, most]) = (&self.frame, self.bounds);
-        if self.is_free(point) || least.x > most.x || least.y > most.y {
-            return Some(point).filter(|&point| self.is_free(point));
+        if self.is_open(point) || least.x > most.x || least.y > most.y {
+            return Some(point).filter(|&point| self.is_open(point));
         }
         let (mut done, mut reach) = (-1.0, frame.pitch());
         while done < point.distance(least) + least.distance(most) {
@@ -73,6 +73,6 @@ impl Obstacles {
         std::iter::once(Point::default())
             .chain(nudges)
             .map(|nudge| (point + nudge).rounded())
-            .find(|&near| self.is_free(near))
+            .find(|&near| self.is_open(near))
     }
 }

@@ -75,7 +75,7 @@ impl Obstacles {
     }
 
     #[inline]
-    pub fn is_free(&self, point: Point) -> bool {
+    pub fn is_open(&self, point: Point) -> bool {
         !matches!(self.room(point), Room::None)
     }
 

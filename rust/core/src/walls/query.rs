@@ -20,11 +20,11 @@ pub enum WallStatus {
     /// The goal is.
     GoalOutside,
     /// The start is in a wall, or within the agent's radius of one.
-    StartInWall,
+    StartSolid,
     /// The goal is.
-    GoalInWall,
+    GoalSolid,
     /// Walls part the two ends.
-    CutOff,
+    Unreachable,
 }
 
 /// A shortest path among walls, or the reason for there being none.
@@ -54,7 +54,7 @@ impl WallPath {
 
 impl Walls {
     /// The most nodes for which [`bake`](Self::bake) builds its table, at 6 bytes for each pair.
-    pub const MAX_TABLE_NODES: usize = 2048;
+    pub(crate) const MAX_TABLE_NODES: usize = 2048;
 
     /// The shortest path. It may graze walls, but never passes between two that touch.
     pub fn find_path(&self, from: [f32; 2], to: [f32; 2]) -> Result<WallPath> {
@@ -63,18 +63,18 @@ impl Walls {
             (&graph.obstacles, smallvec![given[0]]);
         // One who walks along a slanted side is often rounded into it.
         let free =
-            |end| if obstacles.is_free(end) { Some(end) } else { obstacles.free_beside(end, 0.01) };
+            |end| if obstacles.is_open(end) { Some(end) } else { obstacles.free_beside(end, 0.01) };
         let status = match (free(given[0]), free(given[1])) {
             _ if !obstacles.contains(given[0]) => WallStatus::StartOutside,
             _ if !obstacles.contains(given[1]) => WallStatus::GoalOutside,
-            (None, _) => WallStatus::StartInWall,
-            (_, None) => WallStatus::GoalInWall,
+            (None, _) => WallStatus::StartSolid,
+            (_, None) => WallStatus::GoalSolid,
             (Some(start), Some(goal))
                 if obstacles.is_clear(start, goal) || route(graph, [start, goal], &mut way) =>
             {
                 WallStatus::Found
             }
-            _ => WallStatus::CutOff,
+            _ => WallStatus::Unreachable,
         };
         let mut points = SmallVec::<[Point; 8]>::new();
         for point in way.into_iter().chain([given[1]]).filter(|_| status == WallStatus::Found) {
@@ -109,19 +109,19 @@ impl Walls {
     }
 
     /// Whether the agent can stand on a point.
-    pub fn is_free(&self, point: [f32; 2]) -> Result<bool> {
-        Ok(self.graph()?.obstacles.is_free(Point::checked(point)?))
+    pub fn is_open(&self, point: [f32; 2]) -> Result<bool> {
+        Ok(self.graph()?.obstacles.is_open(Point::checked(point)?))
     }
 
     /// Whether the shortest path is a straight line.
     pub fn has_line_of_sight(&self, from: [f32; 2], to: [f32; 2]) -> Result<bool> {
         let (from, to, obstacles) =
             (Point::checked(from)?, Point::checked(to)?, &self.graph()?.obstacles);
-        Ok(obstacles.is_free(from) && obstacles.is_free(to) && obstacles.is_clear(from, to))
+        Ok(obstacles.is_open(from) && obstacles.is_open(to) && obstacles.is_clear(from, to))
     }
 
     /// The point where the agent can stand that is closest to this one, if there is any.
-    pub fn closest_free_point(&self, point: [f32; 2]) -> Result<Option<[f32; 2]>> {
+    pub fn closest_open_point(&self, point: [f32; 2]) -> Result<Option<[f32; 2]>> {
         Ok(self.graph()?.obstacles.closest_free(Point::checked(point)?).map(Point::narrow))
     }
 

@@ -12,13 +12,13 @@ type Polygon = Vec<[f32; 2]>;
 
 impl Walls {
     /// The corners of a rectangle that is given as x, y, width and height.
-    pub fn rect(rect: [f32; 4]) -> Result<Polygon> {
+    pub fn rect_polygon(rect: [f32; 4]) -> Result<Polygon> {
         let [[left, top], [right, bottom]] = super::corners_of(rect)?.map(Point::narrow);
         Ok(vec![[left, top], [right, top], [right, bottom], [left, bottom]])
     }
 
     /// A polygon that just holds all within `radius` of a segment: a circle, a capsule or a stick.
-    pub fn capsule(ends: [[f32; 2]; 2], radius: f32) -> Result<Polygon> {
+    pub fn capsule_polygon(ends: [[f32; 2]; 2], radius: f32) -> Result<Polygon> {
         Ok(ring::rounded(
             &[Point::checked(ends[0])?, Point::checked(ends[1])?],
             super::check_radius(radius)?.into(),
@@ -29,7 +29,7 @@ impl Walls {
     }
 
     /// Polygons that cover the cells of a map that are solid or of infinite weight, where they lie.
-    pub fn cells(map: &Map) -> Result<Vec<Polygon>> {
+    pub fn cell_polygons(map: &Map) -> Result<Vec<Polygon>> {
         let (state, layout, mut polygons) = (map.state(), map.layout(), Vec::new());
         let (blocked, size) = (state.grid.blocked(), state.grid.size());
         // Only upright rectangles can be merged. A corner in the middle of a slanted side would

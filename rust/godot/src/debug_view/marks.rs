@@ -201,7 +201,7 @@ impl<'a> Pen<'a> {
     }
 
     fn walls(&mut self, walls: &Walls) {
-        let mut lines = Walls::rect(walls.bounds())
+        let mut lines = Walls::rect_polygon(walls.bounds())
             .map(|corners| self.ring(corners.into_iter()))
             .unwrap_or_default();
         let mut geometry = Engine::singleton().get_singleton("Geometry2D");
@@ -240,7 +240,7 @@ impl<'a> Pen<'a> {
         let mut breaks: Vec<_> = path
             .links()
             .map(|link| link.index)
-            .chain(path.seams().iter().copied())
+            .chain(path.wrap_indices().iter().copied())
             .map(|index| index + 1)
             .chain([0, places.len()])
             .collect();

@@ -116,8 +116,11 @@ impl<C: Receiver> Api<C> {
 
     pub fn enumeration<E: ScriptEnum>(&self) {
         let names = E::VALUES.iter().map(|&(_, name)| name).chain(E::COUNT_NAME);
-        let enumerators =
-            names.enumerate().map(|(value, name)| IntegerConstant::new(name, value)).collect();
+        let enumerators = names
+            .enumerate()
+            .filter(|(_, name)| !name.is_empty())
+            .map(|(value, name)| IntegerConstant::new(name, value))
+            .collect();
         ExportConstant::new(
             C::Class::class_id(),
             ConstantKind::Enum { name: E::NAME.into(), enumerators },

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 
 pub trait ScriptEnum: Copy + PartialEq + 'static {
     const NAME: &str;
-    /// Each value with the name of its constant. A value's number is its place here.
+    /// Each value with the name of its constant. A value's number is its place here, and an empty
+    /// name skips a number.
     const VALUES: &[(Self, &str)];
     /// The name of a constant that counts the values.
     const COUNT_NAME: Option<&str> = None;

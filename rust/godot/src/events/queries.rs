@@ -9,6 +9,8 @@ use crate::agent::{AgentArg, agent_of};
 use crate::convert::{deadline, number, packed};
 use crate::engine::{Api, Deferred};
 use crate::error::{Error, Result, not_negative};
+use crate::results::Cost;
+use crate::task::Task;
 
 pub(super) fn register(api: &Api<This>) {
     api.property(
@@ -37,7 +39,9 @@ pub(super) fn register(api: &Api<This>) {
     );
     api.timed(1).method_with(
         "get_distance(from, to, agent)",
-        |this: &This, from, to, agent| this.ask(from, agent, |view, from| view.distance(from, to)),
+        |this: &This, from, to, agent| {
+            this.ask(from, agent, |view, from| view.distance(from, to)).map(Cost)
+        },
         no_agent,
     );
     api.method_with(
@@ -48,18 +52,18 @@ pub(super) fn register(api: &Api<This>) {
 
     let neither = &[Variant::nil(), Variant::nil()];
     api.timed(1).method_with(
-        "plan_route(from, budget, agent, value)",
-        |this: &This, from, budget, agent, value| {
-            this.plan(from, budget, agent, value).map(|route| super::route::ids(&route))
+        "plan_route(from, budget, agent, valuer)",
+        |this: &This, from, budget, agent, valuer| {
+            this.plan(from, budget, agent, valuer).map(|route| super::route::ids(&route))
         },
         neither,
     );
     api.timed(1).method_with(
-        "find_route(from, budget, agent, value)",
-        |this: &This, from, budget, agent, value| {
+        "find_route(from, budget, agent, valuer)",
+        |this: &This, from, budget, agent, valuer| {
             let has_floors = this.has_floors;
-            this.plan(from, budget, agent, value)
-                .map(|route| Some(FastGridRoute::of(route, has_floors)))
+            this.plan(from, budget, agent, valuer)
+                .map(|route| Some(Task::born_done(FastGridRoute::of(route, has_floors))))
         },
         neither,
     );
@@ -120,17 +124,17 @@ impl This {
         self.ask(from, agent, |view, from| view.nearest(from, max_cost, count))
     }
 
-    /// No lock is held while `value` runs, and that may free `self`.
-    fn plan(&self, from: Variant, budget: f64, agent: AgentArg, value: Variant) -> Result<Route> {
+    /// No lock is held while `valuer` runs, and that may free `self`.
+    fn plan(&self, from: Variant, budget: f64, agent: AgentArg, valuer: Variant) -> Result<Route> {
         let mut route = self.ask(from, agent, |view, from| view.route(from, budget))?;
-        if value.is_nil() {
+        if valuer.is_nil() {
             return Ok(route.finish().map(|()| route)?);
         }
-        let callable = value
+        let callable = valuer
             .try_to::<Callable>()
             .ok()
             .filter(Callable::is_valid)
-            .ok_or_else(|| Error::NotAValuer(value.to_string()))?;
+            .ok_or_else(|| Error::NotAValuer(valuer.to_string()))?;
         let mut problem = None;
         let route = route.finish_with(&mut |id, visited| {
             let answer = callable.call(vslice![id, packed(visited.iter().map(|&id| id as i32))]);

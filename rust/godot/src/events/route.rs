@@ -5,6 +5,7 @@ use godot::prelude::*;
 
 use crate::convert::{ids_of, packed};
 use crate::engine::{Api, Shortcut, impl_class};
+use crate::results::AnyCells;
 use crate::task::{self, Task, Work};
 
 #[derive(GodotClass)]
@@ -41,8 +42,8 @@ pub(super) fn register() {
     api.getter("get_ids()", |this: &This| this.with(|route| ids(route)));
     api.getter("get_cells()", |this: &This| {
         this.way().map(|way| match (way.into_iter().map(|(place, _)| place), this.has_floors) {
-            (places, true) => ids_of::<Vector3i>(places).to_variant(),
-            (places, false) => ids_of::<Vector2i>(places).to_variant(),
+            (places, true) => AnyCells(ids_of::<Vector3i>(places).upcast_any_array()),
+            (places, false) => AnyCells(ids_of::<Vector2i>(places).upcast_any_array()),
         })
     });
     api.getter("get_points()", |this: &This| {

@@ -2,9 +2,10 @@
 
 mod baking;
 mod cells;
-mod import;
+mod image;
 mod rules;
 mod storage;
+mod text;
 
 use fast_grid::compat::AStarGrid;
 use fast_grid::{CellShape, DiagonalMode, Layout, Link, Links, Map};
@@ -109,7 +110,8 @@ pub fn register() {
         );
     }
     cells::register(&api);
-    import::register(&api);
+    image::register(&api);
+    text::register();
     rules::register(&api);
     crate::links::register(&api);
     crate::queries::register(&api);

@@ -1,5 +1,6 @@
-//! Maps from `TileMapLayer` nodes, and `FastGridTileSync`, which keeps one in step with them.
+//! `FastGridTileSync`, which keeps a map in step with `TileMapLayer` nodes.
 
+mod import;
 mod properties;
 mod read;
 mod watch;
@@ -14,8 +15,8 @@ use read::{Reader, Settings};
 use watch::Watch;
 
 use crate::convert::{cell, elements, id};
-use crate::engine::{Api, Foreign, Handle, Shortcut, Static, TileMapLayer, impl_class};
-use crate::error::{Error, Result};
+use crate::engine::{Api, Foreign, Handle, Shortcut, TileMapLayer, impl_class};
+use crate::error::Result;
 use crate::grid_map::FastGridMap;
 use crate::node::{follow_frames, listen};
 use crate::shared::Cells;
@@ -94,27 +95,8 @@ fn layers_of(array: &AnyArray) -> Result<Vec<Option<Gd<Node2D>>>> {
     })
 }
 
-fn from_layers(layers: &[Gd<Node2D>], options: &Variant) -> Result<Option<Gd<FastGridMap>>> {
-    let (mut reader, mut map) = (Reader::new(layers, &Settings::of(options)?)?, blank());
-    reader.all().replace(&mut map)?;
-    reader.problem.map_or(Ok(Some(FastGridMap::of(map))), |problem| Err(Error::SetUp(problem)))
-}
-
 pub fn register() {
-    let (statics, none) = (Api::<Static<FastGridMap>>::new(), &[Variant::nil()]);
-    statics.method_with(
-        "from_tile_map_layer(layer, options)",
-        |_: &Static<_>, layer: TileMapLayer, options| from_layers(&[layer.get()?], &options),
-        none,
-    );
-    statics.method_with(
-        "from_tile_map_layers(layers, options)",
-        |_: &Static<_>, layers, options| {
-            from_layers(&layers_of(&layers)?.into_iter().flatten().collect::<Vec<_>>(), &options)
-        },
-        none,
-    );
-
+    import::register();
     let api = Api::<This>::new();
     properties::register(&api);
     api.read_only("map", "get_map()", |this: &This| Some(this.map()));

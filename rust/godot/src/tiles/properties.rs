@@ -14,7 +14,7 @@ use crate::space::Space;
 pub(super) fn register(api: &Api<This>) {
     property!(
         api.with_hint(Hint::TYPE_STRING, "24/34:TileMapLayer"),
-        layers,
+        tile_map_layers,
         |this: &This, layers: AnyArray| {
             layers_of(&layers).map(|layers| {
                 this.set_up(|state| {

@@ -153,7 +153,8 @@ impl Reader {
             nodes.iter().map(|node| Layer::new(node, settings)).collect::<Result<_>>()?;
         let &layout = layouts.first().ok_or_else(|| {
             Error::SetUp(
-                "there is no TileMapLayer; make one the parent, or list some in layers".into(),
+                "there is no TileMapLayer; make one the parent, or list some in tile_map_layers"
+                    .into(),
             )
         })?;
         if let Some(odd) = layouts.iter().position(|&own| own != layout) {

@@ -79,7 +79,7 @@ pub fn register() {
 
 fn register_walls(api: &Api<This>) {
     api.method("add_rect(rect)", |this: &This, rect| {
-        this.edit(|walls| Ok(walls.add(&Walls::rect(numbers(rect))?)?))
+        this.edit(|walls| Ok(walls.add(&Walls::rect_polygon(numbers(rect))?)?))
     });
     api.method("add_polygon(polygon)", |this: &This, points| {
         this.edit(|walls| Ok(walls.add(&polygon_of(&points))?))
@@ -89,10 +89,12 @@ fn register_walls(api: &Api<This>) {
     });
     api.method("add_from_map(map)", |this: &This, map: Option<Gd<FastGridMap>>| {
         let map = map.ok_or(Error::Null("a FastGridMap"))?.bind().live().snapshot();
-        this.add_all(Walls::cells(&map)?.into_iter().map(|polygon| (None, polygon)).collect())
+        this.add_all(
+            Walls::cell_polygons(&map)?.into_iter().map(|polygon| (None, polygon)).collect(),
+        )
     });
     api.method("set_rect(id, rect)", |this: &This, id, rect| {
-        this.edit(|walls| Ok(walls.set_polygon(id, &Walls::rect(numbers(rect))?)?))
+        this.edit(|walls| Ok(walls.set_polygon(id, &Walls::rect_polygon(numbers(rect))?)?))
     });
     api.method("set_polygon(id, polygon)", |this: &This, id, points| {
         this.edit(|walls| Ok(walls.set_polygon(id, &polygon_of(&points))?))

@@ -1,19 +1,23 @@
 //! The questions that walls answer.
 
-use fast_grid::{WallPath, Walls};
+use fast_grid::{WallPath, WallStatus, Walls};
 use godot::prelude::*;
 
 use super::This;
 use crate::convert::vectors;
 use crate::engine::{Api, Enum};
 use crate::error::{Error, Result};
+use crate::results::Cost;
 
 pub(super) fn register(api: &Api<This>) {
     api.timed(1).getter("find_path(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| vectors(path.points()))
     });
     api.timed(1).getter("get_path_length(from, to)", |this: &This, from, to| {
-        this.path(from, to).map(|path| path.length())
+        this.path(from, to).map(|path| Cost(path.length()))
+    });
+    api.timed(1).getter("is_reachable(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| path.status() == WallStatus::Found)
     });
     api.timed(1).getter("get_path_status(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| Enum::<This, _>::from(Some(path.status())))
@@ -28,12 +32,12 @@ pub(super) fn register(api: &Api<This>) {
             this.snapshot().has_line_of_sight(from.to_array(), to.to_array())
         },
     );
-    api.getter("is_point_free(point)", |this: &This, point: Vector2| {
-        this.snapshot().is_free(point.to_array())
+    api.getter("is_point_open(point)", |this: &This, point: Vector2| {
+        this.snapshot().is_open(point.to_array())
     });
-    api.getter("get_closest_free_point(point)", |this: &This, point: Vector2| {
+    api.getter("get_closest_open_point(point)", |this: &This, point: Vector2| {
         this.snapshot()
-            .closest_free_point(point.to_array())
+            .closest_open_point(point.to_array())
             .map(|closest| closest.map_or(point, Vector2::from_array))
     });
     api.getter("get_nodes()", |this: &This| this.snapshot().nodes().map(vectors));

@@ -59,7 +59,7 @@ fn outlines(node: &Gd<Node>) -> fast_grid::Result<Vec<Polygon>> {
         corners
             .iter()
             .zip(corners.iter().cycle().skip(1))
-            .map(|(&from, &to)| Walls::capsule([from, to], STICK_RADIUS))
+            .map(|(&from, &to)| Walls::capsule_polygon([from, to], STICK_RADIUS))
             .collect()
     } else {
         Ok(unless_empty(polygon()))
@@ -78,21 +78,21 @@ fn shape_outlines(shape: &Gd<Resource>) -> fast_grid::Result<Vec<Polygon>> {
     let one = match shape.get_class().to_string().as_str() {
         "RectangleShape2D" => {
             let [width, height] = point("size");
-            Walls::rect([-width / 2.0, -height / 2.0, width, height])
+            Walls::rect_polygon([-width / 2.0, -height / 2.0, width, height])
         }
-        "CircleShape2D" => Walls::capsule([[0.0; 2]; 2], number("radius")),
-        "CapsuleShape2D" => Walls::capsule(
+        "CircleShape2D" => Walls::capsule_polygon([[0.0; 2]; 2], number("radius")),
+        "CapsuleShape2D" => Walls::capsule_polygon(
             [-1.0, 1.0].map(|end| [0.0, end * (number("height") / 2.0 - number("radius"))]),
             number("radius"),
         ),
-        "SegmentShape2D" => Walls::capsule(["a", "b"].map(point), STICK_RADIUS),
+        "SegmentShape2D" => Walls::capsule_polygon(["a", "b"].map(point), STICK_RADIUS),
         "ConvexPolygonShape2D" => return Ok(unless_empty(polygon_of(&shape.get("points").to()))),
         "ConcavePolygonShape2D" => {
             return polygon_of(&shape.get("segments").to())
                 .as_chunks()
                 .0
                 .iter()
-                .map(|&ends| Walls::capsule(ends, STICK_RADIUS))
+                .map(|&ends| Walls::capsule_polygon(ends, STICK_RADIUS))
                 .collect();
         }
         _ => return Ok(Vec::new()),
