@@ -6,8 +6,9 @@ use fast_grid::compat::AStarGrid;
 use fast_grid::{Event, Events, Field, FloodKind, Origin, Walls};
 use support::rules::Game;
 
-/// Taken on Linux x86-64. It changes when a search comes to prefer another of two equal paths.
-const DIGEST: u32 = 1_883_967_001;
+/// Taken on Linux x86-64. It changes when a search comes to prefer another of two equal paths,
+/// or a status is renamed.
+const DIGEST: u32 = 148_653_335;
 
 #[test]
 fn answers_are_the_same_bytes_everywhere() {

@@ -49,7 +49,7 @@ pub fn add() {
     for &(name, total, unit) in &MONITORS {
         // The frame at which it was last read, and the mean up to then.
         let last = Mutex::new((0, 0.0));
-        let read = Callable::from_sync_fn(name, move |_| {
+        let read = crate::engine::callable(name, move || {
             let (mut last, frame) = (last.lock(), Engine::singleton().get_process_frames());
             if frame > last.0 {
                 *last = (frame, total.swap(0, Relaxed) as f64 / unit / (frame - last.0) as f64);

@@ -86,9 +86,9 @@ fn register_class<C: PathClass>() -> Api<C> {
         this.answer().world().is_some_and(|world| this.answer().path.is_stale_in(&world))
     });
     api.getter("is_blocked_from(index)", |this: &C, index: i64| {
-        this.answer()
-            .world()
-            .map_or(Ok(false), |world| this.answer().path.is_blocked_from(index as usize, &world))
+        this.answer().world().map_or(Ok(false), |world| {
+            this.answer().path.is_blocked_from(usize::try_from(index).unwrap_or(usize::MAX), &world)
+        })
     });
     api.getter("get_goal()", |this: &C| {
         C::Id::of(this.answer().path.goal_place().unwrap_or_default())

@@ -42,7 +42,7 @@ impl Releaser {
             && !HAS_RELEASER.swap(true, Ordering::Relaxed)
         {
             let releaser = Self;
-            let holder = Callable::from_sync_fn("FastGrid", move |_| {
+            let holder = super::callable("FastGrid", move || {
                 let _ = &releaser;
             });
             if godot::init::is_main_thread() {

@@ -20,6 +20,8 @@ pub use api::Api;
 pub use deferred::Deferred;
 pub use enums::{Enum, ScriptEnum};
 pub use foreign::{Foreign, Image, TileMapLayer, make};
+use godot::builtin::Callable;
+use godot::meta::ToGodot;
 pub use godot::register::info::{PropertyHint as Hint, PropertyUsageFlags as Usage};
 pub use handle::Handle;
 pub(crate) use instance::impl_class;
@@ -27,6 +29,17 @@ pub use instance::{Class, Counted, Shortcut, Static};
 pub use method::report;
 pub use script::ScriptMethod;
 pub use variant::{Plain, dictionary_array, plain_array};
+
+/// A closure that any thread may call or drop.
+pub fn callable<R: ToGodot>(
+    name: &'static str,
+    function: impl Fn() -> R + Send + Sync + 'static,
+) -> Callable {
+    #[cfg(not(target_family = "wasm"))]
+    return Callable::from_sync_fn(name, move |_| function());
+    #[cfg(target_family = "wasm")]
+    return Callable::from_fn(name, move |_| function());
+}
 
 /// Gives the editor a class's help, in the format of the engine's own.
 pub fn load_help(xml: &str) {

@@ -45,12 +45,13 @@ pub const TARGETS: [Target; 4] = [
 ];
 
 /// The standard libraries that those take.
-const STANDARD: [&str; 5] = [
+const STANDARD: [&str; 6] = [
     "x86_64-unknown-linux-gnu",
     LINUX_ARM64.triple,
     "aarch64-apple-darwin",
     "x86_64-apple-darwin",
     WINDOWS.triple,
+    super::web::TRIPLE,
 ];
 
 pub struct Cross {
@@ -75,10 +76,7 @@ impl Cross {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let path = std::iter::once(self.zig.clone()).chain(std::env::split_paths(&path));
         let mut command = Command::new(self.zig.join("cargo-zigbuild"));
-        command
-            .current_dir(files::workspace())
-            .env("PATH", std::env::join_paths(path)?)
-            .env("CARGO_TARGET_DIR", files::target().join("cross"));
+        command.current_dir(files::workspace()).env("PATH", std::env::join_paths(path)?);
         command.args([
             subcommand,
             "--locked",
@@ -86,11 +84,7 @@ impl Cross {
             "--target",
             &format!("{}{}", target.triple, target.glibc),
         ]);
-        // Messages name their source files, and should not name the builder's folders.
-        let home = std::env::home_dir().unwrap_or_default();
-        command
-            .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=", home.display()))
-            .env("CARGO_PROFILE_RELEASE_STRIP", "symbols");
+        for_release(&mut command);
         Ok(command)
     }
 
@@ -98,4 +92,13 @@ impl Cross {
         process::run(self.cargo("zigbuild", target)?.args(["--package", "fast-grid-godot"]))?;
         Ok(files::target().join("cross").join(target.triple).join("release").join(target.built))
     }
+}
+
+/// Has cargo build in a folder apart, and leave the builder's own folders out of the messages.
+pub fn for_release(cargo: &mut Command) -> &mut Command {
+    let home = std::env::home_dir().unwrap_or_default();
+    cargo
+        .env("CARGO_TARGET_DIR", files::target().join("cross"))
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=", home.display()))
+        .env("CARGO_PROFILE_RELEASE_STRIP", "symbols")
 }

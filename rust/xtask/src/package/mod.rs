@@ -3,6 +3,7 @@
 mod check;
 mod cross;
 mod notices;
+mod web;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -33,6 +34,7 @@ pub fn run(out: &Path) -> Result<PathBuf> {
     for target in &TARGETS {
         entries.push((format!("bin/{}", target.library), fs::read(cross.library(target)?)?));
     }
+    entries.push((format!("bin/{}", web::LIBRARY), fs::read(web::library(&cross)?)?));
     let path = out.join(concat!("fast_grid-", env!("CARGO_PKG_VERSION"), ".zip"));
     let mut zip = zip::ZipWriter::new(File::create(&path)?);
     for (name, bytes) in entries {
