@@ -96,9 +96,10 @@ impl Cross {
 
 /// Has cargo build in a folder apart, and leave the builder's own folders out of the messages.
 pub fn for_release(cargo: &mut Command) -> &mut Command {
-    let home = std::env::home_dir().unwrap_or_default();
+    let flags = [std::env::home_dir().unwrap_or_default(), files::target()]
+        .map(|folder| format!("--remap-path-prefix={}=", folder.display()));
     cargo
         .env("CARGO_TARGET_DIR", files::target().join("cross"))
-        .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=", home.display()))
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env("CARGO_PROFILE_RELEASE_STRIP", "symbols")
 }
