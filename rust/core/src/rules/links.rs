@@ -172,3 +172,12 @@ impl Links {
         passages.into()
     }
 }
+
+#[test]
+fn the_last_id_fits_in_a_packed_int32_array() {
+    let (most, end) = (i64::from(i32::MAX), Place::default());
+    let mut links = Links::after(most - 1);
+    assert_eq!(links.add(Link::new(end, end, 1.0)), Ok(most));
+    assert_eq!(links.add(Link::new(end, end, 1.0)), Err(Error::TooManyLinks));
+    assert_eq!(links.iter().map(|(id, _)| id).collect::<Vec<_>>(), [most]);
+}
