@@ -90,7 +90,7 @@ impl Cross {
 
     pub fn library(&self, target: &Target) -> Result<PathBuf> {
         process::run(self.cargo("zigbuild", target)?.args(["--package", "fast-grid-godot"]))?;
-        Ok(files::target().join("cross").join(target.triple).join("release").join(target.built))
+        Ok(built_in(target.triple).join(target.built))
     }
 }
 
@@ -99,7 +99,16 @@ pub fn for_release(cargo: &mut Command) -> &mut Command {
     let flags = [std::env::home_dir().unwrap_or_default(), files::target()]
         .map(|folder| format!("--remap-path-prefix={}=", folder.display()));
     cargo
-        .env("CARGO_TARGET_DIR", files::target().join("cross"))
+        .env("CARGO_TARGET_DIR", folder())
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env("CARGO_PROFILE_RELEASE_STRIP", "symbols")
+}
+
+/// Where [`for_release`] has cargo put what it builds for a platform.
+pub fn built_in(triple: &str) -> PathBuf {
+    folder().join(triple).join("release")
+}
+
+fn folder() -> PathBuf {
+    files::target().join("cross")
 }

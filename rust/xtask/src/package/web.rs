@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::cross::{Cross, for_release};
-use crate::{files, process};
+use super::cross::{Cross, built_in, for_release};
+use crate::process;
 
 pub const TRIPLE: &str = "wasm32-unknown-emscripten";
 pub const LIBRARY: &str = "fast_grid.web.nothreads.wasm";
@@ -16,7 +16,7 @@ pub fn library(cross: &Cross) -> Result<PathBuf> {
     let build =
         "rustc --locked --release --package fast-grid-godot --crate-type staticlib --target";
     process::run(for_release(process::cargo(build).arg(TRIPLE)))?;
-    let folder = files::target().join("cross").join(TRIPLE).join("release");
+    let folder = built_in(TRIPLE);
     std::fs::write(folder.join("unwind.s"), include_str!("unwind.s"))?;
     let assemble = "clang --target=wasm32-emscripten -mexception-handling -c unwind.s -o unwind.o";
     process::run(cross.zig().current_dir(&folder).args(assemble.split(' ')))?;
