@@ -1,6 +1,9 @@
 extends Node2D
 ## What the samples in the manual take for granted.
 
+## The number of calls to `expect_output`.
+static var outputs := 0
+
 var map := _open()
 var cellar := _open()
 var hall := _open()
@@ -33,6 +36,16 @@ func _init() -> void:
 	layer.set_cell(Vector2i.ZERO, 0, Vector2i.ZERO)
 	add_child(layer)
 	add_child(unit)
+
+
+## Takes the place of a `print` call that has a "Prints" comment.
+static func expect_output(values: Array, expected: String) -> void:
+	outputs += 1
+	var actual := "".join(values.map(func(value): return str(value)))
+	# Godot 4.3 prints a whole float without its ".0".
+	var point_zero := RegEx.create_from_string(r"\.0\b")
+	if point_zero.sub(actual, "", true) != point_zero.sub(expected, "", true):
+		push_error("The sample prints %s, but its comment says %s." % [actual, expected])
 
 
 static func _open() -> FastGridMap:
