@@ -93,6 +93,7 @@ static func _obstacles() -> Node2D:
 
 
 static func _square(half: float) -> PackedVector2Array:
-	return Transform2D().scaled(Vector2(half, half)) * PackedVector2Array(
-		[Vector2(-1, -1), Vector2(1, -1), Vector2(1, 1), Vector2(-1, 1)]
+	return (
+		Transform2D().scaled(Vector2(half, half))
+		* PackedVector2Array([Vector2(-1, -1), Vector2(1, -1), Vector2(1, 1), Vector2(-1, 1)])
 	)

@@ -1,5 +1,5 @@
 extends RefCounted
-## Checks that the relative links and pictures of a Markdown page lead to files and anchors that exist.
+## Checks that a page's relative links and pictures lead to existing files and anchors.
 
 const CODE := r"(?ms)^ *```.*?^ *```"
 const CODE_SPAN := r"`[^`\n]*`"
