@@ -1,5 +1,6 @@
 extends Node2D
-## Shortest paths round walls, with no cells. A cursor walks the path over and over.
+## Finds the shortest path around walls, without a grid. A `FastGridCursor` moves a dot along
+## the path again and again.
 
 const BOUNDS := Rect2(16, 64, 1248, 608)
 const RADIUS := 8.0
@@ -8,7 +9,7 @@ var walls := FastGridWalls.new()
 var cursor := FastGridCursor.new()
 var ends: Array[Vector2] = [Vector2(70, 360), Vector2(1210, 380)]
 var path := PackedVector2Array()
-var _drawn := Rect2()
+var _new_wall := Rect2()
 var _dragged_end := -1
 
 @onready var view: FastGridDebugView = $View
@@ -24,8 +25,8 @@ func _ready() -> void:
 		walls.add_rect(rect)
 	walls.add_polygon([Vector2(680, 600), Vector2(780, 300), Vector2(880, 560)])
 	view.walls = walls
-	walls.changed.connect(_find_way)
-	_find_way()
+	walls.changed.connect(_find_path)
+	_find_path()
 
 
 func _process(delta: float) -> void:
@@ -35,79 +36,81 @@ func _process(delta: float) -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	match SampleHud.pressed(event):
+	match SampleHud.get_pressed(event):
 		KEY_C:
 			walls.clear()
 		KEY_G:
 			view.show_graph = not view.show_graph
 		KEY_T:
-			_run_trials(2000)
+			_test_random_paths(2000)
 	if event is InputEventMouse:
-		_use_mouse(make_input_local(event) as InputEventMouse)
+		_handle_mouse(make_input_local(event) as InputEventMouse)
 
 
 func _draw() -> void:
-	draw_rect(_drawn.abs(), Color("69748a80"))
+	draw_rect(_new_wall.abs(), Color("69748a80"))
 	draw_circle(ends[0], 10, Color("4ddb7a"), true, -1, true)
 	draw_circle(ends[1], 10, Color("ff5d5d"), true, -1, true)
 	if not path.is_empty():
 		draw_circle(cursor.position, RADIUS, Color.WHITE, true, -1, true)
 
 
-func _use_mouse(mouse: InputEventMouse) -> void:
-	if SampleHud.pressed(mouse) == MOUSE_BUTTON_RIGHT:
+func _handle_mouse(mouse: InputEventMouse) -> void:
+	if SampleHud.get_pressed(mouse) == MOUSE_BUTTON_RIGHT:
 		for id: int in walls.get_wall_ids():
 			if Geometry2D.is_point_in_polygon(mouse.position, walls.get_polygon(id)):
 				walls.remove_wall(id)
-	elif SampleHud.pressed(mouse) == MOUSE_BUTTON_LEFT:
-		_drawn = Rect2(mouse.position, Vector2.ZERO)
+	elif SampleHud.get_pressed(mouse) == MOUSE_BUTTON_LEFT:
+		_new_wall = Rect2(mouse.position, Vector2.ZERO)
 		for end: int in 2:
 			if ends[end].distance_to(mouse.position) < 16:
 				_dragged_end = end
 	elif mouse.button_mask & MOUSE_BUTTON_MASK_LEFT and _dragged_end >= 0:
 		ends[_dragged_end] = walls.get_closest_open_point(mouse.position)
-		_find_way()
+		_find_path()
 	elif mouse.button_mask & MOUSE_BUTTON_MASK_LEFT:
-		_drawn.end = mouse.position
+		_new_wall.end = mouse.position
 	elif mouse is InputEventMouseButton:
-		if _drawn.abs().get_area() > 16:
-			walls.add_rect(_drawn.abs())
-		_drawn = Rect2()
+		if _new_wall.abs().get_area() > 16:
+			walls.add_rect(_new_wall.abs())
+		_new_wall = Rect2()
 		_dragged_end = -1
 
 
-func _find_way() -> void:
+func _find_path() -> void:
 	path = walls.find_path(ends[0], ends[1])
 	cursor.start(path)
 	view.points = path
-	hud.status.text = "%.0f pixels" % cursor.get_remaining_distance() if path else "There is no way"
+	if path.is_empty():
+		hud.status.text = "There is no path."
+	else:
+		hud.status.text = "The path is %.0f pixels long." % cursor.get_remaining_distance()
 
 
-func _run_trials(count: int) -> void:
-	var froms := PackedVector2Array(range(count).map(_anywhere))
-	var tos := PackedVector2Array(range(count).map(_anywhere))
+func _test_random_paths(count: int) -> void:
+	var starts := PackedVector2Array(range(count).map(_random_open_point))
+	var goals := PackedVector2Array(range(count).map(_random_open_point))
 	var began := Time.get_ticks_usec()
 	walls.bake()
-	var found := walls.find_paths(froms, tos).filter(
-		func(one: Variant) -> bool: return len(one) > 0
-	)
+	var results := walls.find_paths(starts, goals)
 	var msec := (Time.get_ticks_usec() - began) / 1000.0
-	var figures := [count, msec, found.size(), found.size() - found.filter(_is_sound).size()]
-	hud.status.text = "%d trips in %.1f ms: %d paths, %d faulty" % figures
+	var found := results.filter(func(points: PackedVector2Array) -> bool: return len(points) > 0)
+	var figures := [count, msec, found.size(), found.size() - found.filter(_clears_walls).size()]
+	hud.status.text = "%d searches took %.1f ms and found %d paths. %d touch a wall." % figures
 
 
-func _anywhere(_trial: int) -> Vector2:
+func _random_open_point(_index: int) -> Vector2:
 	return walls.get_closest_open_point(BOUNDS.position + BOUNDS.size * Vector2(randf(), randf()))
 
 
-## By the engine's own geometry, it keeps its distance from every side of every wall.
-func _is_sound(trial: PackedVector2Array) -> bool:
+## Uses Godot's own geometry to check that a path stays at least `RADIUS` away from every wall.
+func _clears_walls(points: PackedVector2Array) -> bool:
 	for id: int in walls.get_wall_ids():
 		var corners := walls.get_polygon(id)
 		for side: int in corners.size():
-			for leg: int in range(1, trial.size()):
+			for index: int in range(1, points.size()):
 				var nearest := Geometry2D.get_closest_points_between_segments(
-					corners[side - 1], corners[side], trial[leg - 1], trial[leg]
+					corners[side - 1], corners[side], points[index - 1], points[index]
 				)
 				if nearest[0].distance_to(nearest[1]) < RADIUS - 0.1:
 					return false

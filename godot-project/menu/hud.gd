@@ -1,6 +1,6 @@
 class_name SampleHud
 extends CanvasLayer
-## A scene's title, its status, its help and the way back to the menu.
+## Shows a scene's title, status and help text, and a button that returns to the menu.
 
 @export var title := ""
 @export var help := ""
@@ -13,13 +13,13 @@ func _ready() -> void:
 	($Help as Label).text = help
 
 
-## Whether there is no display, and no test's main loop to give input either.
+## Returns true if nobody can give input: there is no display, and no test is running.
 static func is_unattended() -> bool:
 	return DisplayServer.get_name() == "headless" and Engine.get_main_loop().get_script() == null
 
 
-## The key or the mouse button that an event presses, or 0.
-static func pressed(event: InputEvent) -> int:
+## Returns the key or mouse button that the event presses, or 0 for any other event.
+static func get_pressed(event: InputEvent) -> int:
 	if event.is_pressed() and event is InputEventKey:
 		return (event as InputEventKey).keycode
 	if event.is_pressed() and event is InputEventMouseButton:

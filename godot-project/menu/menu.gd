@@ -1,15 +1,17 @@
 extends CenterContainer
-## A button for each scene. With no display, it goes on to the playground, which prints a path.
+## Shows a button for each scene. With no display, the menu opens the playground, which prints a
+## path and its times.
 
 const SCENES: Dictionary = {
-	"playground": "Paint a grid, and race the engine's AStarGrid2D",
-	"stepping": "Watch A* take one cell at a time, on a map from an image",
-	"frame_budget": "Hundreds of searches share a millisecond a frame",
-	"robot": "It keeps off the walls, and replans as doors open and close",
-	"tactics": "Hex tiles, terrain, movement range and a large unit",
-	"treasure": "The richest route of a day, over two floors",
-	"tower_defence": "5,000 units on one flow field",
-	"free_space": "Exact shortest paths round walls that you draw",
+	"click_to_move": "A unit walks across a tile map to wherever you click.",
+	"playground": "Paint a large grid, and compare FastGrid's speed with AStarGrid2D's.",
+	"stepping": "Watch A* search one cell at a time, on a map made from an image.",
+	"frame_budget": "Keep the frame rate steady while hundreds of searches run.",
+	"robot": "A robot stays away from walls, and finds a new path when a door closes.",
+	"tactics": "See movement ranges on hexagons, with terrain costs and a large unit.",
+	"treasure": "A hero plans the route that collects the most gold in one day.",
+	"tower_defence": "Build towers while 5,000 units follow one flow field.",
+	"free_space": "Draw walls, and see the shortest path around them without a grid.",
 }
 
 

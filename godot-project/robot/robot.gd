@@ -1,5 +1,6 @@
 extends Node2D
-## A follower on a map from a picture. It replans by itself when a door changes.
+## Moves a robot with a `FastGridFollower`, on a map made from an image. The follower finds a new
+## path by itself when a door opens or closes.
 
 const HOUSE := Rect2i(48, 72, 1184, 592)
 const WALLS: Array[Rect2i] = [
@@ -26,9 +27,9 @@ const DOORS: Array[Rect2i] = [
 	Rect2i(584, 280, 72, 8),
 	Rect2i(1104, 424, 72, 8),
 ]
-const CELL := 4
+const CELL_SIZE := 4
 
-var map := FastGridMap.from_image(_floor_plan(), {"downscale": CELL})
+var map := FastGridMap.from_image(_draw_floor_plan(), {"downscale": CELL_SIZE})
 
 @onready var follower: FastGridFollower = $Robot/Follower
 @onready var view: FastGridDebugView = $View
@@ -39,14 +40,14 @@ func _ready() -> void:
 	follower.map = map
 	follower.agent = FastGridAgent.new()
 	follower.agent.wall_distance = 4
-	follower.path_changed.connect(func() -> void: hud.status.text = "On its way")
-	follower.navigation_finished.connect(_report)
+	follower.path_changed.connect(func() -> void: hud.status.text = "The robot is moving.")
+	follower.navigation_finished.connect(_show_result)
 	follower.target_position = Vector2(1000, 560)
-	_toggle(DOORS[3])
+	_toggle_door(DOORS[3])
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	match SampleHud.pressed(event):
+	match SampleHud.get_pressed(event):
 		KEY_C:
 			view.show_clearance = not view.show_clearance
 		MOUSE_BUTTON_LEFT:
@@ -61,34 +62,38 @@ func _draw() -> void:
 	for piece: Rect2i in FURNITURE:
 		draw_rect(piece, Color("54483c"))
 	for door: Rect2i in DOORS:
-		draw_rect(door, Color("ff5d5d") if _is_shut(door) else Color("2a5a43"))
+		draw_rect(door, Color("ff5d5d") if _is_closed(door) else Color("2a5a43"))
 
 
 func _click(point: Vector2) -> void:
 	for door: Rect2i in DOORS:
 		if door.grow(14).has_point(point):
-			_toggle(door)
+			_toggle_door(door)
 			return
 	follower.target_position = point
 
 
-func _toggle(door: Rect2i) -> void:
-	# A door does not shut on the robot.
+func _toggle_door(door: Rect2i) -> void:
+	# A door must not close while the robot is in the doorway.
 	if not door.grow(24).has_point(($Robot as Node2D).position):
-		map.fill_solid_region(Rect2i(door.position / CELL, door.size / CELL), not _is_shut(door))
+		var cells := Rect2i(door.position / CELL_SIZE, door.size / CELL_SIZE)
+		map.fill_solid_region(cells, not _is_closed(door))
 		queue_redraw()
 
 
-func _is_shut(door: Rect2i) -> bool:
+func _is_closed(door: Rect2i) -> bool:
 	return map.is_solid(map.get_cell_at(door.position))
 
 
-func _report() -> void:
-	hud.status.text = "There" if follower.is_target_reached() else "As near as it can get"
+func _show_result() -> void:
+	if follower.is_target_reached():
+		hud.status.text = "The robot has arrived."
+	else:
+		hud.status.text = "The target cannot be reached, so the robot stopped as close as it could."
 
 
-## Black is wall. A game would load a picture instead.
-static func _floor_plan() -> Image:
+## Draws the floor plan with black pixels for walls. A real game would load an image file.
+static func _draw_floor_plan() -> Image:
 	var plan := Image.create_empty(1280, 720, false, Image.FORMAT_L8)
 	plan.fill_rect(HOUSE.grow(-8), Color.WHITE)
 	for rect: Rect2i in WALLS + FURNITURE:

@@ -1,5 +1,6 @@
 extends Node2D
-## Textbook A* on a map from an image, where black is wall and grey is dear ground.
+## Runs A* one cell at a time. The map is made from an image, in which black pixels are walls and
+## grey pixels cost more to cross.
 
 const LEVEL: Image = preload("res://stepping/level.png")
 const START := Vector2i(3, 3)
@@ -24,7 +25,7 @@ func _physics_process(_delta: float) -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	match SampleHud.pressed(event):
+	match SampleHud.get_pressed(event):
 		KEY_SPACE:
 			_step()
 		KEY_ENTER:
@@ -40,9 +41,9 @@ func _draw() -> void:
 
 
 func _search_for(goal: Vector2i) -> void:
-	var textbook := FastGridAgent.new()
-	textbook.cell_by_cell = true
-	search = map.start_search(START, goal, textbook)
+	var agent := FastGridAgent.new()
+	agent.cell_by_cell = true
+	search = map.start_search(START, goal, agent)
 	view.search = search
 	_goal = goal
 	_step()
@@ -53,6 +54,6 @@ func _step() -> void:
 	if not search.step():
 		hud.status.text = "Step %d" % search.get_step_count()
 	elif search.get_path().is_found():
-		hud.status.text = "Found, at a cost of %.1f" % search.get_path().cost
+		hud.status.text = "Found a path that costs %.1f." % search.get_path().cost
 	else:
-		hud.status.text = "There is no way there"
+		hud.status.text = "There is no path to that cell."

@@ -1,10 +1,12 @@
 class_name TacticsLand
-## Draws a tile set and paints a layer with it, as you would in the editor.
+## Creates a tile set of hexagons and paints a layer with it. In a real game, you would do both in
+## the editor.
 
 enum Terrain { GRASS, FOREST, HILLS, WATER }
 
-const TILE := Vector2i(56, 64)
+const TILE_SIZE := Vector2i(56, 64)
 const COLORS: Array[Color] = [Color("5f8f4e"), Color("2f6141"), Color("93805a"), Color("35689c")]
+## Each letter is the first letter of a terrain's name.
 const ROWS: Array[String] = [
 	"ggggffggggwwgggghhhgg",
 	"gggfffgggwwggggghhggg",
@@ -24,13 +26,13 @@ const ROWS: Array[String] = [
 static func paint(layer: TileMapLayer) -> void:
 	var tiles := TileSet.new()
 	tiles.tile_shape = TileSet.TILE_SHAPE_HEXAGON
-	tiles.tile_size = TILE
+	tiles.tile_size = TILE_SIZE
 	tiles.add_custom_data_layer()
 	tiles.set_custom_data_layer_name(0, "terrain")
 	tiles.set_custom_data_layer_type(0, TYPE_INT)
 	var atlas := TileSetAtlasSource.new()
-	atlas.texture = ImageTexture.create_from_image(_picture())
-	atlas.texture_region_size = TILE
+	atlas.texture = ImageTexture.create_from_image(_draw_atlas())
+	atlas.texture_region_size = TILE_SIZE
 	tiles.add_source(atlas)
 	for terrain: int in COLORS.size():
 		atlas.create_tile(Vector2i(terrain, 0))
@@ -41,12 +43,14 @@ static func paint(layer: TileMapLayer) -> void:
 			layer.set_cell(Vector2i(x, y), 0, Vector2i("gfhw".find(ROWS[y][x]), 0))
 
 
-static func _picture() -> Image:
-	var image := Image.create_empty(TILE.x * COLORS.size(), TILE.y, false, Image.FORMAT_RGBA8)
+static func _draw_atlas() -> Image:
+	var width := TILE_SIZE.x * COLORS.size()
+	var image := Image.create_empty(width, TILE_SIZE.y, false, Image.FORMAT_RGBA8)
 	for y: int in image.get_height():
 		for x: int in image.get_width():
-			var off := (Vector2(x % TILE.x + 0.5, y + 0.5) / Vector2(TILE) * 2 - Vector2.ONE).abs()
-			var inside := (1 - maxf(off.x, off.y + off.x / 2)) * TILE.x / 2
-			var color := COLORS[floori(float(x) / TILE.x)]
-			image.set_pixel(x, y, Color(color, clampf(inside - 0.3, 0, 1)))
+			var in_tile := Vector2(x % TILE_SIZE.x + 0.5, y + 0.5) / Vector2(TILE_SIZE)
+			var offset := (in_tile * 2 - Vector2.ONE).abs()
+			var edge_distance := (1 - maxf(offset.x, offset.y + offset.x / 2)) * TILE_SIZE.x / 2
+			var color := COLORS[floori(float(x) / TILE_SIZE.x)]
+			image.set_pixel(x, y, Color(color, clampf(edge_distance - 0.3, 0, 1)))
 	return image

@@ -1,15 +1,16 @@
 extends Node2D
-## A flood gives a unit's range. Units block each other by standing in a layer.
+## Shows a unit's movement range, which comes from `FastGridMap.flood()`. Each unit puts its cells
+## in a map layer, so that other units cannot walk through it.
 
-const UNITS := 1
+const UNITS_LAYER := 1
 
 var units: Array[TacticsUnit] = [
 	TacticsUnit.new("Scout", Vector2i(7, 3), 6, Color("7fd4ff")),
 	TacticsUnit.new("Knight", Vector2i(4, 8), 4, Color("f2f2f2")),
 	TacticsUnit.new("Giant", Vector2i(13, 5), 4, Color("ff9d6b")),
 ]
-var chosen: TacticsUnit
-var reach: FastGridField
+var selected: TacticsUnit
+var movement_range: FastGridField
 
 @onready var ground: TileMapLayer = $Ground
 @onready var sync: FastGridTileSync = $Ground/Sync
@@ -23,58 +24,58 @@ func _ready() -> void:
 	for unit: TacticsUnit in units:
 		add_child(unit)
 		unit.follower.tile_sync = sync
-		unit.position = _middle(unit)
-		_occupy(unit, true)
-	_choose(units[0])
+		unit.position = _get_centre(unit)
+		_set_occupied(unit, true)
+	_select(units[0])
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if SampleHud.pressed(event) != MOUSE_BUTTON_LEFT or reach == null:
+	if SampleHud.get_pressed(event) != MOUSE_BUTTON_LEFT or movement_range == null:
 		return
 	var cell := sync.global_to_cell((make_input_local(event) as InputEventMouse).position)
 	for unit: TacticsUnit in units:
-		if unit != chosen and cell in sync.map.get_footprint(unit.cell, unit.agent):
-			_choose(unit)
+		if unit != selected and cell in sync.map.get_footprint(unit.cell, unit.agent):
+			_select(unit)
 			return
-	if reach.is_reached(cell):
+	if movement_range.is_reached(cell):
 		_move(cell)
 
 
 func _draw() -> void:
-	if reach == null:
+	if movement_range == null:
 		return
 	draw_set_transform_matrix(ground.transform)
-	for line: PackedVector2Array in reach.get_outline():
+	for line: PackedVector2Array in movement_range.get_outline():
 		draw_polyline(line, Color("ffd84d"), 3, true)
-	for cell: Vector2i in reach:
+	for cell: Vector2i in movement_range:
 		var corner := ground.map_to_local(cell) + Vector2(-20, 6)
-		var cost := "%d" % reach.get_cost(cell)
+		var cost := "%d" % movement_range.get_cost(cell)
 		draw_string(ThemeDB.fallback_font, corner, cost, HORIZONTAL_ALIGNMENT_CENTER, 40)
 
 
-func _choose(unit: TacticsUnit) -> void:
-	chosen = unit
-	reach = sync.map.flood([unit.cell], unit.moves, unit.agent)
-	hud.status.text = "%s: %d moves" % [unit.name, unit.moves]
+func _select(unit: TacticsUnit) -> void:
+	selected = unit
+	movement_range = sync.map.flood([unit.cell], unit.movement_points, unit.agent)
+	hud.status.text = "%s has %d movement points." % [unit.name, unit.movement_points]
 	queue_redraw()
 
 
 func _move(cell: Vector2i) -> void:
-	reach = null
+	movement_range = null
 	queue_redraw()
-	_occupy(chosen, false)
-	chosen.cell = cell
-	chosen.follower.target_position = _middle(chosen)
-	await chosen.follower.navigation_finished
-	_occupy(chosen, true)
-	_choose(chosen)
+	_set_occupied(selected, false)
+	selected.cell = cell
+	selected.follower.target_position = _get_centre(selected)
+	await selected.follower.navigation_finished
+	_set_occupied(selected, true)
+	_select(selected)
 
 
-func _occupy(unit: TacticsUnit, is_there: bool) -> void:
+func _set_occupied(unit: TacticsUnit, is_occupied: bool) -> void:
 	for cell: Vector2i in sync.map.get_footprint(unit.cell, unit.agent):
-		sync.map.set_layer(cell, UNITS, is_there)
+		sync.map.set_layer(cell, UNITS_LAYER, is_occupied)
 
 
-func _middle(unit: TacticsUnit) -> Vector2:
+func _get_centre(unit: TacticsUnit) -> Vector2:
 	var cells := sync.map.get_footprint(unit.cell, unit.agent)
 	return sync.cell_to_global(cells[0]).lerp(sync.cell_to_global(cells[-1]), 0.5)

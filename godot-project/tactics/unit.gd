@@ -1,19 +1,19 @@
 class_name TacticsUnit
 extends Node2D
-## A piece, with its rules of movement.
+## A unit on the board. Its agent holds its movement rules, and its follower movement_points it.
 
 var agent := FastGridAgent.new()
 var follower := FastGridFollower.new()
 var cell: Vector2i
-var moves: float
+var movement_points: float
 var color: Color
 
 
-func _init(title: String, first_cell: Vector2i, move_points: float, shade: Color) -> void:
+func _init(title: String, start_cell: Vector2i, points: float, unit_color: Color) -> void:
 	name = title
-	cell = first_cell
-	moves = move_points
-	color = shade
+	cell = start_cell
+	movement_points = points
+	color = unit_color
 	agent.terrain_costs = [1, 2, 3, INF]
 	follower.agent = agent
 	follower.speed = 420
@@ -26,5 +26,5 @@ func _draw() -> void:
 	draw_circle(Vector2.ZERO, radius, color, true, -1, true)
 	var corner := Vector2(-radius, radius * 0.4)
 	var font := ThemeDB.fallback_font
-	var middle := HORIZONTAL_ALIGNMENT_CENTER
-	draw_string(font, corner, name.left(1), middle, 2 * radius, int(radius * 1.1), Color("181c24"))
+	var align := HORIZONTAL_ALIGNMENT_CENTER
+	draw_string(font, corner, name.left(1), align, 2 * radius, int(radius * 1.1), Color("181c24"))

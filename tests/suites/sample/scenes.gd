@@ -7,7 +7,7 @@ var _scene: Node
 func test_the_menu_opens_each_scene_and_escape_leads_back() -> void:
 	tree.change_scene_to_file("res://menu/menu.tscn")
 	await frames()
-	for index in 8:
+	for index in tree.current_scene.SCENES.size():
 		var button: Button = tree.current_scene.find_children("*", "Button", true, false)[index]
 		var title := button.text.replace(" ", "")
 		await _click(button.get_global_rect().get_center())
@@ -17,7 +17,7 @@ func test_the_menu_opens_each_scene_and_escape_leads_back() -> void:
 	tree.unload_current_scene()
 
 
-func test_a_search_goes_a_step_for_each_key() -> void:
+func test_a_search_takes_one_step_for_each_key_press() -> void:
 	await _open("stepping")
 	var before: int = _scene.search.get_step_count()
 	for _press in 5:
@@ -31,39 +31,75 @@ func test_a_search_goes_a_step_for_each_key() -> void:
 	_scene.free()
 
 
-func test_searches_share_a_budget() -> void:
+func test_the_unit_walks_around_walls_to_a_click() -> void:
+	# Only a SubViewport takes its mouse position from synthetic events.
+	var viewport := SubViewport.new()
+	viewport.size = Vector2i(1280, 720)
+	var level: Node2D = load("res://click_to_move/level.tscn").instantiate()
+	viewport.add_child(level)
+	tree.root.add_child(viewport)
+	await frames()
+	var layer: TileMapLayer = level.get_node("TileMapLayer")
+	var unit: Sprite2D = level.get_node("Unit")
+	var follower: FastGridFollower = unit.get_node("FastGridFollower")
+	follower.process_callback = FastGridFollower.PROCESS_CALLBACK_MANUAL
+	var click := InputEventMouseButton.new()
+	click.button_index = MOUSE_BUTTON_LEFT
+	click.pressed = true
+	click.position = layer.map_to_local(Vector2i(15, 2))
+	viewport.push_input(click, true)
+	await frames()
+	var walls_entered := 0
+	for _tick in 1000:
+		follower.advance(0.02)
+		var tile := layer.get_cell_tile_data(layer.local_to_map(unit.position))
+		walls_entered += tile.get_collision_polygons_count(0)
+	same([unit.position, walls_entered], [click.position, 0])
+	viewport.free()
+
+
+func test_a_budget_spreads_the_same_searches_over_many_frames() -> void:
 	await _open("frame_budget")
-	check(_scene.scheduler.get_count() > 0)
-	for _press in 3:
-		await _key(KEY_UP)
-	await until(func(): return _scene.scheduler.get_count() == 0)
-	check(_scene.paths.size() > 300 and _scene.budget_usec == 8000, _status())
+	await _key(KEY_UP)
+	same(_scene.budget_usec, 8000)
+	await until(func(): return not _scene.is_running)
+	var panels := [_scene.all_at_once, _scene.budgeted]
+	var costs := panels.map(func(panel): return panel.paths.map(func(path): return path.cost))
+	same(costs.map(len), [_scene.SEARCH_COUNT, _scene.SEARCH_COUNT])
+	costs[0].sort()
+	costs[1].sort()
+	for index in costs[0].size():
+		check(is_equal_approx(costs[0][index], costs[1][index]), "path %d" % index)
+	same(_scene.all_at_once.search_frames, 1)
+	# One frame starts the searches, and more than one must then advance them.
+	check(_scene.budgeted.search_frames > 2)
 	_scene.free()
 
 
-func test_the_robot_waits_at_shut_doors_and_goes_on_when_one_opens() -> void:
+func test_the_robot_waits_at_closed_doors_and_continues_when_one_opens() -> void:
 	await _open("robot")
 	_scene.follower.speed = 3000
 	await _click(_scene.DOORS[6].get_center())
 	await until(_scene.follower.is_navigation_finished)
-	same(_status(), "As near as it can get")
+	same(_status(), "The target cannot be reached, so the robot stopped as close as it could.")
 	await _click(_scene.DOORS[3].get_center())
 	await until(_scene.follower.is_target_reached)
 	await _click(Vector2(100, 600))
 	await until(_scene.follower.is_navigation_finished)
-	same([_scene.get_node("Robot").position, _status()], [Vector2(100, 600), "There"])
+	same(_scene.get_node("Robot").position, Vector2(100, 600))
+	same(_status(), "The robot has arrived.")
 	_scene.free()
 
 
-func test_the_giant_wades_and_the_scout_does_not() -> void:
+func test_the_giant_can_enter_water_and_the_scout_cannot() -> void:
 	await _open("tactics")
 	var river: Vector2 = _scene.sync.cell_to_global(Vector2i(10, 5))
 	await _click(river)
 	same(_scene.units[0].cell, Vector2i(7, 3))
 	await _click(_scene.units[2].position)
 	await _click(river)
-	await until(func(): return _scene.reach != null)
-	same([_scene.units[2].cell, _status()], [Vector2i(10, 5), "Giant: 4 moves"])
+	await until(func(): return _scene.movement_range != null)
+	same([_scene.units[2].cell, _status()], [Vector2i(10, 5), "Giant has 4 movement points."])
 	check(_scene.units[2].position.distance_to(river) < 60)
 	_scene.free()
 
@@ -71,7 +107,7 @@ func test_the_giant_wades_and_the_scout_does_not() -> void:
 func test_the_hero_gathers_every_chest_in_a_few_days() -> void:
 	await _open("treasure")
 	Engine.time_scale = 50
-	check(_scene.route.is_best() and _scene.route.cost <= _scene.DAY)
+	check(_scene.route.is_best() and _scene.route.cost <= _scene.POINTS_PER_DAY)
 	check(_scene.route.get_cells().any(func(cell): return cell.z == 1))
 	for _day in 5:
 		await _key(KEY_SPACE)
@@ -81,9 +117,9 @@ func test_the_hero_gathers_every_chest_in_a_few_days() -> void:
 	_scene.free()
 
 
-func test_a_tower_that_would_seal_the_way_is_refused() -> void:
+func test_a_tower_that_would_block_the_only_path_is_refused() -> void:
 	await _open("tower_defence")
-	for case in [[Vector2i(18, 9), false, "Refused"], [Vector2i(33, 9), true, "repaired"]]:
+	for case in [[Vector2i(18, 9), false, "cannot"], [Vector2i(33, 9), true, "updated"]]:
 		await _click(_scene.map.get_cell_center(case[0]))
 		check(_scene.map.is_solid(case[0]) == case[1] and case[2] in _status(), _status())
 	for _tick in 300:
@@ -96,9 +132,9 @@ func test_a_tower_that_would_seal_the_way_is_refused() -> void:
 func test_walls_are_drawn_checked_and_cleared() -> void:
 	await _open("free_space")
 	await _key(KEY_T)
-	check("2000 paths, 0 faulty" in _status(), _status())
+	check("found 2000 paths. 0 touch a wall." in _status(), _status())
 	await _drag(Vector2(1100, 66), Vector2(1120, 670))
-	same(_status(), "There is no way")
+	same(_status(), "There is no path.")
 	await _click(Vector2(1110, 300), MOUSE_BUTTON_RIGHT)
 	check(_scene.path.size() > 2 and _scene.cursor.position != _scene.ends[0])
 	await _drag(_scene.ends[1], Vector2(1070, 360))
