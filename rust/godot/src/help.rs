@@ -39,7 +39,7 @@ pub fn load() {
             }
         }
     }
-    pages.into_iter().for_each(|(class, page)| crate::engine::load_help(&page.xml(class)));
+    pages.into_iter().for_each(|(class, page)| crate::ffi::load_help(&page.xml(class)));
 }
 
 fn escaped(text: &str) -> String {

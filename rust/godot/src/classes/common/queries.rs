@@ -1,0 +1,163 @@
+//! The questions that a map or a world answers.
+
+use godot::prelude::*;
+
+use crate::classes::agent::{AgentArg, agent_of};
+use crate::classes::common::space::Space;
+use crate::classes::path::PathClass;
+use crate::classes::search::{SearchClass, Traveller};
+use crate::ffi::Api;
+use crate::support::cells::Id;
+use crate::support::convert::{ids_of, places};
+use crate::support::error::{Error, Result};
+use crate::support::results::{Cost, Whole};
+
+pub fn register<S: Space>(api: &Api<S>) {
+    let no_agent = &[Variant::nil()];
+    api.timed(1).method_with(
+        "find_path(from, to, agent)",
+        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+            Some(S::Path::wrap(
+                this.world().find_path(from.place(), to.place(), &agent_of(&agent)),
+                this.live(),
+            ))
+        },
+        no_agent,
+    );
+    api.timed(1).method_with(
+        "find_path_to_nearest(from, goals, agent)",
+        find_nearest::<S>,
+        no_agent,
+    );
+    api.timed(0).method_with("find_paths(froms, tos, agent)", find_paths::<S>, no_agent);
+    api.timed(1).method_with(
+        "is_reachable(from, to, agent)",
+        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+            this.world().is_reachable(from.place(), to.place(), &agent_of(&agent))
+        },
+        no_agent,
+    );
+    api.timed(1).method_with("would_cut_off(cells, from, to, agent)", would_cut_off::<S>, no_agent);
+    for (signature, is_on_workers) in
+        [("start_search(from, to, agent)", false), ("request_path(from, to, agent)", true)]
+    {
+        let start = move |this: &S, from: S::Id, to: S::Id, agent| {
+            Some(S::Search::start(
+                Traveller { live: this.live().clone(), agent },
+                [from, to].map(Id::place),
+                is_on_workers,
+            ))
+        };
+        api.timed(1).method_with(signature, start, no_agent);
+    }
+    register_probes(api, no_agent);
+    crate::classes::common::floods::register(api);
+}
+
+fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
+    api.getter_with(
+        "get_closest_open_cell(cell, agent)",
+        |this: &S, at: S::Id, agent: AgentArg| {
+            this.world()
+                .closest_open_place(at.place(), &agent_of(&agent))
+                .map(|closest| closest.map_or(at, Id::of))
+        },
+        no_agent,
+    );
+    api.getter_with(
+        "get_cell_cost(cell, agent)",
+        |this: &S, at: S::Id, agent: AgentArg| {
+            this.world().cell_cost(at.place(), &agent_of(&agent)).map(|cost| Cost(cost.into()))
+        },
+        no_agent,
+    );
+    api.getter_with(
+        "get_neighbors(cell, agent)",
+        |this: &S, at: S::Id, agent: AgentArg| {
+            let moves = this.world().neighbours(at.place(), &agent_of(&agent));
+            moves.map(|moves| ids_of::<S::Id>(moves.into_iter().map(|(place, _)| place)))
+        },
+        no_agent,
+    );
+    api.getter_with(
+        "get_step_cost(from, to, agent)",
+        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+            let moves = this.world().neighbours(from.place(), &agent_of(&agent));
+            moves.map(|moves| {
+                moves
+                    .iter()
+                    .find(|(place, _)| *place == to.place())
+                    .map_or_else(Cost::default, |&(_, cost)| Cost(cost))
+            })
+        },
+        no_agent,
+    );
+    api.timed(1).getter_with(
+        "has_line_of_sight(from, to, agent)",
+        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+            this.world().has_line_of_sight(from.place(), to.place(), &agent_of(&agent))
+        },
+        no_agent,
+    );
+    api.getter_with(
+        "get_clearance(cell, agent)",
+        |this: &S, at: S::Id, agent: AgentArg| {
+            this.world()
+                .clearance(at.place(), &agent_of(&agent))
+                .map(|cells| Whole(cells.map_or(-1, i64::from)))
+        },
+        no_agent,
+    );
+    api.getter_with(
+        "get_footprint(cell, agent)",
+        |this: &S, at: S::Id, agent: AgentArg| {
+            this.world()
+                .footprint(at.place(), &agent_of(&agent))
+                .map(|places| ids_of::<S::Id>(places.into_iter()))
+        },
+        no_agent,
+    );
+}
+
+fn find_nearest<S: Space>(
+    this: &S,
+    from: S::Id,
+    goals: AnyArray,
+    agent: AgentArg,
+) -> Result<Option<Gd<S::Path>>> {
+    let path = this.world().find_nearest(
+        from.place(),
+        &places::<S::Id>("goals", &goals)?,
+        &agent_of(&agent),
+    );
+    Ok(Some(S::Path::wrap(path, this.live())))
+}
+
+fn find_paths<S: Space>(
+    this: &S,
+    froms: AnyArray,
+    tos: AnyArray,
+    agent: AgentArg,
+) -> Result<Array<Gd<S::Path>>> {
+    if froms.len() != tos.len() {
+        return Err(Error::UnevenTrips(froms.len(), tos.len()));
+    }
+    let trips = places::<S::Id>("froms", &froms)?.into_iter().zip(places::<S::Id>("tos", &tos)?);
+    let mut paths = Array::new();
+    crate::ffi::timing::count(froms.len() as u64);
+    this.world().find_paths(trips, &agent_of(&agent), |path| {
+        paths.push(&S::Path::wrap(path.clone(), this.live()))
+    });
+    Ok(paths)
+}
+
+fn would_cut_off<S: Space>(
+    this: &S,
+    towers: AnyArray,
+    from: S::Id,
+    to: S::Id,
+    agent: AgentArg,
+) -> Result<bool> {
+    let towers = places::<S::Id>("cells", &towers)?;
+    Ok(this.world().would_cut_off(&towers, from.place(), to.place(), &agent_of(&agent))?)
+}

@@ -1,0 +1,38 @@
+//! `FastGridCursor`: a point that moves along a path.
+
+use fast_grid::Cursor;
+use godot::prelude::*;
+
+use crate::ffi::{Api, Shortcut, impl_class};
+use crate::support::shared::Shared;
+
+#[derive(GodotClass)]
+#[class(base = RefCounted, init, tool)]
+pub struct FastGridCursor {
+    shortcut: Shortcut,
+    cursor: Shared<Cursor>,
+}
+
+impl_class!(FastGridCursor);
+
+type This = FastGridCursor;
+
+pub fn register() {
+    let api = Api::<This>::new();
+    api.method("start(points)", |this: &This, points: PackedVector2Array| {
+        Cursor::new(points.as_slice().iter().map(Vector2::to_array))
+            .map(|new| this.cursor.edit(|cursor| *cursor = new))
+    });
+    api.method("advance(distance)", |this: &This, distance| {
+        this.cursor.edit(|cursor| cursor.advance(distance).map(|()| cursor.remaining() == 0.0))
+    });
+    api.read_only("position", "get_position()", |this: &This| {
+        Vector2::from_array(this.cursor.read(Cursor::position))
+    });
+    api.getter("has_arrived()", |this: &This| this.cursor.read(Cursor::remaining) == 0.0);
+    api.getter("get_direction()", |this: &This| {
+        Vector2::from_array(this.cursor.read(Cursor::direction))
+    });
+    api.getter("get_remaining_distance()", |this: &This| this.cursor.read(Cursor::remaining));
+    api.getter("get_next_index()", |this: &This| this.cursor.read(Cursor::next_index) as i64);
+}

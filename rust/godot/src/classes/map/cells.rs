@@ -1,0 +1,86 @@
+//! Reading and writing cells.
+
+use fast_grid::{CellShape, DiagonalMode, Layout, Map};
+use godot::prelude::*;
+
+use super::{Enum, This};
+use crate::classes::astar_grid::FastAStarGrid2D;
+use crate::ffi::Api;
+use crate::support::convert::{self, cell, id, region};
+use crate::support::error::{Error, Result};
+
+pub(super) fn register(api: &Api<This>) {
+    api.getter("is_in_bounds(cell)", |this: &This, at| this.read(Map::region).contains(cell(at)));
+    api.method_with(
+        "set_solid(cell, solid)",
+        |this: &This, at, solid| this.edit(|map| map.set_solid(cell(at), solid)),
+        vslice![true],
+    );
+    api.getter("is_solid(cell)", |this: &This, at| this.read(|map| map.is_solid(cell(at))));
+    api.method("set_weight(cell, weight)", |this: &This, at, weight| {
+        this.edit(|map| map.set_weight(cell(at), weight))
+    });
+    api.getter("get_weight(cell)", |this: &This, at| this.read(|map| map.weight(cell(at))));
+    api.method_with(
+        "fill_solid_region(region, solid)",
+        |this: &This, rect, solid| this.edit(|map| map.fill_solid(region(rect), solid)),
+        vslice![true],
+    );
+    api.method("fill_weight_region(region, weight)", |this: &This, rect, weight| {
+        this.edit(|map| map.fill_weight(region(rect), weight))
+    });
+
+    api.getter("get_solids()", |this: &This| {
+        convert::packed(this.cells.snapshot().solids().map(u8::from))
+    });
+    api.method("set_solids(solids)", |this: &This, solids: PackedByteArray| {
+        this.edit(|map| map.set_solids(solids.as_slice()))
+    });
+    api.getter("get_weights()", |this: &This| convert::packed(this.cells.snapshot().weights()));
+    api.method("set_weights(weights)", |this: &This, weights: PackedFloat32Array| {
+        this.edit(|map| map.set_weights(weights.as_slice()))
+    });
+    api.method("copy_from_grid(grid)", |this: &This, grid| this.replace(copy_of(grid)?));
+
+    api.getter("get_cell_position(cell)", |this: &This, at| {
+        Vector2::from_array(this.read(Map::layout).position_of(cell(at)))
+    });
+    api.getter("get_cell_center(cell)", |this: &This, at| {
+        Vector2::from_array(this.read(Map::layout).centre_of(cell(at)))
+    });
+    api.getter("get_cell_at(position)", |this: &This, position: Vector2| {
+        this.read(Map::layout).cell_at(position.to_array()).map(id)
+    });
+}
+
+/// The engine's class is called by name, since the bindings that this builds leave it out.
+fn copy_of(grid: Option<Gd<RefCounted>>) -> Result<Map> {
+    let mut grid = match grid.ok_or(Error::Null("an AStarGrid2D"))?.try_cast::<FastAStarGrid2D>() {
+        Ok(ours) => return Ok(ours.bind().grid.read(|grid| grid.cells().cloned())?),
+        Err(other) if other.is_class("AStarGrid2D") => other,
+        Err(other) => {
+            return Err(Error::WrongClass(
+                other.get_class().to_string(),
+                "an AStarGrid2D or a FastAStarGrid2D",
+            ));
+        }
+    };
+    if grid.call("is_dirty", &[]).to() {
+        return Err(fast_grid::Error::NeedsUpdate.into());
+    }
+    let (rect, mut layout) = (grid.get("region").to::<Rect2i>(), Layout::default());
+    layout.shape = grid.get("cell_shape").to::<Enum<CellShape>>().get()?;
+    [layout.cell_size, layout.offset] =
+        ["cell_size", "offset"].map(|name| grid.get(name).to::<Vector2>().to_array());
+    let mut map = Map::new(region(rect))?;
+    map.set_layout(layout)?;
+    map.set_diagonal_mode(grid.get("diagonal_mode").to::<Enum<DiagonalMode>>().get()?);
+    let [is_solid, get_weight] = ["is_point_solid", "get_point_weight_scale"].map(StringName::from);
+    for y in rect.position.y..rect.end().y {
+        for at in (rect.position.x..rect.end().x).map(|x| Vector2i::new(x, y)) {
+            map.set_solid(cell(at), grid.call(&is_solid, vslice![at]).to())?;
+            map.set_weight(cell(at), grid.call(&get_weight, vslice![at]).to::<f64>() as f32)?;
+        }
+    }
+    Ok(map)
+}

@@ -1,0 +1,167 @@
+//! `FastGridWalls`: obstacles in continuous space, and exact shortest paths round them.
+
+mod queries;
+mod scene;
+
+use std::sync::Arc;
+
+use fast_grid::{WallStatus, Walls};
+use godot::prelude::*;
+
+use crate::classes::common::space::Space;
+use crate::classes::map::FastGridMap;
+use crate::ffi::{Api, Shortcut, Usage, impl_class};
+use crate::support::convert::{self, packed};
+use crate::support::error::{Error, Result};
+use crate::support::shared::{Shared, Unread};
+
+#[derive(GodotClass)]
+#[class(base = Resource, init, tool)]
+pub struct FastGridWalls {
+    base: Base<Resource>,
+    shortcut: Shortcut,
+    pub walls: Arc<Shared<Walls>>,
+    unread: Unread,
+}
+
+impl_class!(FastGridWalls);
+
+type This = FastGridWalls;
+type Polygon = Vec<[f32; 2]>;
+
+fn numbers(rect: Rect2) -> [f32; 4] {
+    [rect.position.x, rect.position.y, rect.size.x, rect.size.y]
+}
+
+fn polygon_of(points: &PackedVector2Array) -> Polygon {
+    points.as_slice().iter().map(Vector2::to_array).collect()
+}
+
+pub fn register() {
+    let api = Api::<This>::new();
+    api.enumeration::<Option<WallStatus>>();
+    // The inspector shows these, but they are stored within `data`.
+    let shown = api.with_usage(Usage::EDITOR);
+    shown.property(
+        "bounds",
+        ("set_bounds(bounds)", |this: &This, rect| {
+            this.edit(|walls| Ok(walls.set_bounds(numbers(rect))?))
+        }),
+        ("get_bounds()", |this: &This| {
+            let [x, y, width, height] = this.walls.read(Walls::bounds);
+            Rect2::from_components(x, y, width, height)
+        }),
+    );
+    shown.property(
+        "agent_radius",
+        ("set_agent_radius(radius)", |this: &This, radius| {
+            this.edit(|walls| Ok(walls.set_agent_radius(radius)?))
+        }),
+        ("get_agent_radius()", |this: &This| this.walls.read(Walls::agent_radius)),
+    );
+    register_walls(&api);
+    queries::register(&api);
+
+    api.getter("to_bytes()", This::to_bytes);
+    api.method("load_bytes(bytes)", |this: &This, bytes| this.load_bytes(&bytes).map(|()| true));
+    api.with_usage(Usage::STORAGE).property(
+        "data",
+        ("_set_data(data)", |this: &This, bytes| {
+            this.load_bytes(&bytes).inspect_err(|_| this.unread.keep(&bytes, this.is_blank()))
+        }),
+        ("_get_data()", |this: &This| {
+            this.unread.get(this.is_blank()).map_or_else(|| this.to_bytes(), Ok)
+        }),
+    );
+}
+
+fn register_walls(api: &Api<This>) {
+    api.method("add_rect(rect)", |this: &This, rect| {
+        this.edit(|walls| Ok(walls.add(&Walls::rect_polygon(numbers(rect))?)?))
+    });
+    api.method("add_polygon(polygon)", |this: &This, points| {
+        this.edit(|walls| Ok(walls.add(&polygon_of(&points))?))
+    });
+    api.method("add_from_node(node)", |this: &This, node: Option<Gd<Node>>| {
+        this.add_all(scene::polygons(&node.ok_or(Error::Null("a node"))?)?)
+    });
+    api.method("add_from_map(map)", |this: &This, map: Option<Gd<FastGridMap>>| {
+        let map = map.ok_or(Error::Null("a FastGridMap"))?.bind().live().snapshot();
+        this.add_all(
+            Walls::cell_polygons(&map)?.into_iter().map(|polygon| (None, polygon)).collect(),
+        )
+    });
+    api.method("set_rect(id, rect)", |this: &This, id, rect| {
+        this.edit(|walls| Ok(walls.set_polygon(id, &Walls::rect_polygon(numbers(rect))?)?))
+    });
+    api.method("set_polygon(id, polygon)", |this: &This, id, points| {
+        this.edit(|walls| Ok(walls.set_polygon(id, &polygon_of(&points))?))
+    });
+    api.method("move_wall(id, offset)", |this: &This, id, offset: Vector2| {
+        this.edit(|walls| {
+            let moved: Polygon =
+                walls.polygon(id)?.into_iter().map(|[x, y]| [x + offset.x, y + offset.y]).collect();
+            Ok(walls.set_polygon(id, &moved)?)
+        })
+    });
+    api.method("remove_wall(id)", |this: &This, id| this.edit(|walls| Ok(walls.remove(id)?)));
+    api.method("clear()", |this: &This| {
+        this.edit(|walls| {
+            walls.clear();
+            Ok(())
+        })
+    });
+    api.getter("has_wall(id)", |this: &This, id| {
+        this.walls.read(|walls| walls.polygon(id).is_ok())
+    });
+    api.getter("get_wall_ids()", |this: &This| {
+        this.walls.read(|walls| packed(walls.ids().map(|id| id as i32)))
+    });
+    api.getter("get_polygon(id)", |this: &This, id| {
+        this.walls
+            .read(|walls| walls.polygon(id))
+            .map(|polygon| convert::vectors(polygon.into_iter()))
+    });
+}
+
+impl FastGridWalls {
+    #[inline]
+    fn snapshot(&self) -> Walls {
+        self.walls.read(Walls::clone)
+    }
+
+    /// An edit, which is announced by the `changed` signal. A handler may free `self`.
+    fn edit<R>(&self, edit: impl FnOnce(&mut Walls) -> Result<R>) -> Result<R> {
+        let outcome = self.walls.edit(edit)?;
+        self.to_gd().emit_changed();
+        Ok(outcome)
+    }
+
+    /// All of them or none. Each may have the name of the node that it is from.
+    fn add_all(&self, polygons: Vec<(Option<String>, Polygon)>) -> Result<PackedInt32Array> {
+        self.edit(|walls| {
+            let mut new = walls.clone();
+            let add = |(name, polygon): (Option<String>, Polygon)| match (new.add(&polygon), name) {
+                (Err(error), Some(name)) => Err(Error::BadNode(name, error)),
+                (outcome, _) => Ok(outcome? as i32),
+            };
+            let ids = polygons.into_iter().map(add).collect::<Result<_>>()?;
+            *walls = new;
+            Ok(ids)
+        })
+    }
+
+    fn to_bytes(&self) -> Result<PackedByteArray> {
+        Ok(self.snapshot().to_bytes()?.into())
+    }
+
+    fn load_bytes(&self, bytes: &PackedByteArray) -> Result<()> {
+        let new = Walls::from_bytes(bytes.as_slice())?;
+        self.unread.forget();
+        self.edit(|walls| Ok(std::mem::replace(walls, new))).map(drop)
+    }
+
+    fn is_blank(&self) -> bool {
+        self.walls.read(|walls| walls.ids().len() == 0 && walls.bounds() == [0.0; 4])
+    }
+}

@@ -1,0 +1,78 @@
+//! The questions that walls answer.
+
+use fast_grid::{WallPath, WallStatus, Walls};
+use godot::prelude::*;
+
+use super::This;
+use crate::ffi::{Api, Enum};
+use crate::support::convert::vectors;
+use crate::support::error::{Error, Result};
+use crate::support::results::Cost;
+
+pub(super) fn register(api: &Api<This>) {
+    api.timed(1).getter("find_path(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| vectors(path.points()))
+    });
+    api.timed(1).getter("get_path_length(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| Cost(path.length()))
+    });
+    api.timed(1).getter("is_reachable(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| path.status() == WallStatus::Found)
+    });
+    api.timed(1).getter("get_path_status(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| Enum::<This, _>::from(Some(path.status())))
+    });
+    api.timed(1).getter("get_next_waypoint(from, to)", |this: &This, from, to| {
+        this.path(from, to).map(|path| path.points().nth(1).map_or(from, Vector2::from_array))
+    });
+    api.timed(0).getter("find_paths(froms, tos)", This::find_paths);
+    api.timed(1).getter(
+        "has_line_of_sight(from, to)",
+        |this: &This, from: Vector2, to: Vector2| {
+            this.snapshot().has_line_of_sight(from.to_array(), to.to_array())
+        },
+    );
+    api.getter("is_point_open(point)", |this: &This, point: Vector2| {
+        this.snapshot().is_open(point.to_array())
+    });
+    api.getter("get_closest_open_point(point)", |this: &This, point: Vector2| {
+        this.snapshot()
+            .closest_open_point(point.to_array())
+            .map(|closest| closest.map_or(point, Vector2::from_array))
+    });
+    api.getter("get_nodes()", |this: &This| this.snapshot().nodes().map(vectors));
+    api.getter("get_arcs()", |this: &This| -> Result<PackedVector2Array> {
+        let walls = this.snapshot();
+        let nodes: Vec<_> = walls.nodes()?.map(Vector2::from_array).collect();
+        Ok(walls.arcs()?.flatten().map(|node| nodes[node]).collect())
+    });
+    api.method("bake()", |this: &This| this.snapshot().bake());
+    api.getter("is_baked()", |this: &This| this.walls.read(Walls::is_baked));
+    api.getter("get_baked_size()", |this: &This| this.snapshot().baked_bytes() as i64);
+}
+
+impl This {
+    #[inline]
+    fn path(&self, from: Vector2, to: Vector2) -> fast_grid::Result<WallPath> {
+        self.snapshot().find_path(from.to_array(), to.to_array())
+    }
+
+    fn find_paths(
+        &self,
+        froms: PackedVector2Array,
+        tos: PackedVector2Array,
+    ) -> Result<Array<PackedVector2Array>> {
+        if froms.len() != tos.len() {
+            return Err(Error::UnevenTrips(froms.len(), tos.len()));
+        }
+        let trips = froms
+            .as_slice()
+            .iter()
+            .zip(tos.as_slice())
+            .map(|(from, to)| [from.to_array(), to.to_array()]);
+        let mut paths = Array::new();
+        crate::ffi::timing::count(froms.len() as u64);
+        self.snapshot().find_paths(trips.collect(), |path| paths.push(&vectors(path.points())))?;
+        Ok(paths)
+    }
+}
