@@ -5,6 +5,7 @@ mod files;
 mod godot;
 mod lint;
 mod package;
+mod pictures;
 mod process;
 mod project;
 mod python;
@@ -40,6 +41,8 @@ enum Task {
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
     },
+    /// Remake the manual's pictures from the sample project; needs FFmpeg, and a display or Xvfb
+    Pictures,
     /// Build the addon in release and put it in a Godot project
     Install {
         /// The folder that holds `project.godot`
@@ -70,6 +73,7 @@ fn main() -> Result<()> {
         Task::Demo => demo(),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Bench { maps, trips, only } => bench(maps, trips, only),
+        Task::Pictures => pictures::run(),
         Task::Package { out } => package::run(&out).map(|zip| println!("Wrote {}", zip.display())),
         Task::CheckPackage { zip } => {
             package::unpacked(&zip).map(|()| println!("It imports, runs and exports."))
@@ -86,16 +90,19 @@ fn main() -> Result<()> {
 
 fn demo() -> Result<()> {
     let project = Project::open(files::workspace().join("godot-project"), Profile::Release)?;
-    let has_display = !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY"]
-            .iter()
-            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    if has_display {
+    if has_display() {
         return process::run(&mut project.command());
     }
     let run = process::capture(&mut project.headless(), test::TIME_LIMIT)?;
     print!("{}", run.output);
     godot::judge(&run)
+}
+
+fn has_display() -> bool {
+    !cfg!(target_os = "linux")
+        || ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 fn bench(maps: Option<PathBuf>, trips: u32, only: Option<String>) -> Result<()> {
