@@ -6,7 +6,7 @@ const SCENES: Dictionary = {
 	"click_to_move": "A unit walks across a tile map to wherever you click.",
 	"playground": "Paint a large grid, and compare FastGrid's speed with AStarGrid2D's.",
 	"stepping": "Watch A* search one cell at a time, on a map made from an image.",
-	"frame_budget": "Keep the frame rate steady while hundreds of searches run.",
+	"frame_budget": "Keep the frame rate steady while many searches run.",
 	"robot": "A robot stays away from walls, and finds a new path when a door closes.",
 	"tactics": "See movement ranges on hexagons, with terrain costs and a large unit.",
 	"treasure": "A hero plans the route that collects the most gold in one day.",
