@@ -9,6 +9,7 @@ mod pictures;
 mod process;
 mod project;
 mod python;
+mod reference;
 mod test;
 
 use std::path::PathBuf;
@@ -29,6 +30,8 @@ enum Task {
         /// Run only the GDScript tests whose `suite.test` name contains this
         filter: Option<String>,
     },
+    /// Write docs/reference/classes from the help in rust/godot/help
+    Reference,
     /// Time the addon beside the engine's class, in an exported release build
     Bench {
         /// A folder of Moving AI `.map` and `.map.scen` files; without it, maps are generated
@@ -72,6 +75,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => demo(),
         Task::Test { filter } => test::run(filter.as_deref()),
+        Task::Reference => reference::write().map(|folder| println!("Wrote {}", folder.display())),
         Task::Bench { maps, trips, only } => bench(maps, trips, only),
         Task::Pictures => pictures::run(),
         Task::Package { out } => package::run(&out).map(|zip| println!("Wrote {}", zip.display())),

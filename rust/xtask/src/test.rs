@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::addon::Profile;
 use crate::project::{Project, check};
-use crate::{godot, lint, process};
+use crate::{godot, lint, process, reference};
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -50,6 +50,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
                     expect_quiet(&log).and(expect(&log, "It works after 3 reloads."))
                 }),
             );
+            tally.step("the help and the class reference", reference::check(&project));
             tally.step("a @tool script, tiles and help in the editor", editor_script(&project));
         }
         outcome
