@@ -1,0 +1,99 @@
+//! Baked data is really used. Searches give the same costs without it, so these tests count steps.
+
+use fast_grid::{Agent, Cell, DiagonalMode, Map, PathStatus, Region, Search};
+
+const SIDE: i32 = 240;
+
+/// Long walls that force a detour, which the straight-line heuristic knows nothing of.
+fn winding_map() -> Map {
+    let mut map = Map::new(Region::new(0, 0, SIDE, SIDE)).unwrap();
+    map.set_diagonal_mode(DiagonalMode::OnlyIfNoObstacles);
+    map.fill_solid(Region::new(80, 0, 2, 200), true);
+    map.fill_solid(Region::new(160, 40, 2, 200), true);
+    map
+}
+
+/// Open country with scattered trees.
+fn forest() -> Map {
+    let (mut map, mut dice) = (winding_map(), fastrand::Rng::with_seed(1));
+    for _ in 0..400 {
+        map.set_solid(Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE)), true).unwrap();
+    }
+    map
+}
+
+fn rooms() -> Map {
+    let (mut map, mut dice) = (winding_map(), fastrand::Rng::with_seed(2));
+    for line in (11..SIDE).step_by(12) {
+        map.fill_solid(Region::new(line, 0, 1, SIDE), true);
+        map.fill_solid(Region::new(0, line, SIDE, 1), true);
+        for room in (0..SIDE).step_by(12) {
+            map.set_solid(Cell::new(line, room + dice.i32(0..11)), false).unwrap();
+            map.set_solid(Cell::new(room + dice.i32(0..11), line), false).unwrap();
+        }
+    }
+    map
+}
+
+fn marsh() -> Map {
+    let (mut map, mut dice) = (winding_map(), fastrand::Rng::with_seed(3));
+    for _ in 0..300 {
+        let patch = Region::new(dice.i32(0..SIDE), dice.i32(0..SIDE), 20, 20);
+        map.fill_weight(patch, dice.u8(1..6).into()).unwrap();
+    }
+    map
+}
+
+/// The steps of 40 searches across the map.
+fn steps(map: &Map, agent: &Agent) -> u64 {
+    let mut dice = fastrand::Rng::with_seed(4);
+    let mut search = || {
+        let [from, to] = [0..70, 170..SIDE].map(|columns| {
+            let cell = Cell::new(dice.i32(columns), dice.i32(0..SIDE));
+            let world = fast_grid::World::from(map.clone());
+            world.closest_open_place(cell.into(), agent).unwrap().unwrap().cell
+        });
+        let mut search = Search::whole(map, from, &[to], agent);
+        search.advance(u64::MAX);
+        assert_eq!(search.path().unwrap().status(), PathStatus::Found);
+        search.steps()
+    };
+    (0..40).map(|_| search()).sum()
+}
+
+#[track_caller]
+fn check_that_baking_halves_the_steps(mut map: Map, agent: &Agent) {
+    let unbaked = steps(&map, agent);
+    assert_eq!(map.is_baked_for(agent), Ok(false));
+    map.use_tables(map.make_tables_for(agent).unwrap());
+    assert_eq!(map.is_baked_for(agent), Ok(true));
+    let baked = steps(&map, agent);
+    assert!(2 * baked < unbaked, "{baked} steps baked, and {unbaked} unbaked");
+
+    // A new obstacle leaves the baked distances valid as lower bounds.
+    map.set_solid(Cell::new(120, 121), true).unwrap();
+    let edited = steps(&map, agent);
+    assert!(2 * edited < unbaked, "{edited} steps after an edit, and {unbaked} unbaked");
+}
+
+#[test]
+fn jump_point_search_uses_landmarks() {
+    check_that_baking_halves_the_steps(forest(), &Agent::default());
+}
+
+#[test]
+fn rooms_use_the_subgoal_graph() {
+    check_that_baking_halves_the_steps(rooms(), &Agent::default());
+}
+
+#[test]
+fn block_search_uses_landmarks() {
+    check_that_baking_halves_the_steps(marsh(), &Agent::default());
+}
+
+#[test]
+fn a_large_agent_uses_its_own_baked_data() {
+    let mut agent = Agent::default();
+    agent.set_size(2).unwrap();
+    check_that_baking_halves_the_steps(forest(), &agent);
+}
