@@ -4,43 +4,45 @@
 
 #![warn(missing_docs)]
 
-mod bit_tricks;
+// The modules form layers, with no cycle. `tests/layers.rs` lists them in order and checks that.
+
+mod agent;
+mod bake;
+mod base;
 pub mod compat;
-mod derived;
-mod envelope;
-mod error;
+mod components;
+mod costs;
+#[doc(hidden)]
+pub mod debug_info;
 mod events;
 mod field;
 #[doc(hidden)]
 pub mod follow;
 mod geometry;
+mod graph;
 mod grid;
-mod import;
+mod kernel;
 mod map;
-mod memory;
 mod movement;
 mod path;
+mod plain_grid;
 mod query;
-mod rules;
+mod runtime;
 pub mod schedule;
-mod search;
-#[doc(hidden)]
-pub mod sketch;
+mod scratch;
 mod walls;
-mod world;
 
-pub use derived::Tables;
-pub use error::{Error, Result};
+pub use agent::Agent;
+pub use bake::Tables;
+pub use base::{Cell, Error, Region, Result};
+#[doc(hidden)]
+pub use debug_info as sketch;
 pub use events::{Event, EventView, Events, Origin, Route, Valuer, Warming};
 pub use field::{Field, FloodKind};
-pub use geometry::{
-    Cell, CellShape, Layout, Place, Region, TileLayout, TileOffsetAxis, TileShape, Tiling,
-};
-pub use import::{Legend, Shading, Tile};
-pub use map::Map;
+pub use geometry::{CellShape, Layout, Place, TileLayout, TileOffsetAxis, TileShape, Tiling};
+pub use grid::{Link, Links};
+pub use map::{Legend, Map, Shading, Tile, World};
 pub use movement::DiagonalMode;
 pub use path::{LinkTaken, Path, PathStatus};
 pub use query::{Search, SearchStatus, Visit};
-pub use rules::{Agent, Link, Links};
 pub use walls::{Cursor, WallPath, WallStatus, Walls};
-pub use world::World;

@@ -3,7 +3,8 @@
 
 mod support;
 
-use fast_grid::{Agent, Cell, Link, Map, Path, PathStatus, Region};
+use fast_grid::{Agent, Cell, Field, FloodKind, Link, Map, Path, PathStatus, Region};
+use support::rules::Game;
 use support::{World, is_near};
 
 /// A random map with a strip of solid rock on its right, and two cells deep in that rock.
@@ -49,17 +50,72 @@ fn a_rule_that_touches_no_route_changes_no_answer() {
             agent.leave_solid_start = dice.bool();
             agent.stop_beside_solid_goal = dice.bool();
             agent.set_size([1, 1, 1, 2][dice.usize(..4)]).unwrap();
+            agent.set_max_cost([f64::INFINITY, 4.0, dice.f64() * 40.0][dice.usize(..3)]).unwrap();
             let [one, other] = [&plain, &ruled].map(|map| map.find_nearest(start, &goals, &agent));
             let context = format!("seed {seed}, trip {trip}: {one:?} and {other:?}");
             assert_eq!(one.status(), other.status(), "{context}");
-            if one.status() == PathStatus::Found || goals.len() == 1 {
-                assert!(is_near(one.cost(), other.cost()), "{context}");
-            }
-            assert_eq!(partial_end(&one).is_some(), partial_end(&other).is_some(), "{context}");
+            assert!(is_near(one.cost(), other.cost()), "{context}");
+            assert_eq!(partial_end(&one), partial_end(&other), "{context}");
             statuses.push(one.status());
         }
     }
-    for status in [PathStatus::Found, PathStatus::Partial, PathStatus::Unreachable] {
+    for status in
+        [PathStatus::Found, PathStatus::Partial, PathStatus::Unreachable, PathStatus::CostLimit]
+    {
         assert!(statuses.iter().filter(|&&other| other == status).count() > 100, "{status:?}");
     }
+}
+
+/// Runs `check` with a world, an agent and a start, on plain maps and under random rules.
+fn on_many_worlds(check: impl Fn(&fast_grid::World, Agent, fast_grid::Place, u64)) {
+    for seed in 0..400 {
+        let mut plain = World::new(seed, 30);
+        if seed % 2 == 0 {
+            plain.map.bake().unwrap();
+        }
+        let start = plain.cell().into();
+        check(&plain.map.into(), Agent::default(), start, seed);
+        let mut game = Game::new(seed, 20);
+        let start = game.place();
+        check(&game.world, game.agents[0].clone(), start, seed);
+    }
+}
+
+/// Every place that can be reached, with its cost, cheapest first.
+fn movement_range(
+    world: &fast_grid::World,
+    agent: &Agent,
+    start: fast_grid::Place,
+) -> Vec<(fast_grid::Place, f64)> {
+    let mut field =
+        Field::new(world, FloodKind::Outward, &[(start, 0.0)], f64::INFINITY, agent).unwrap();
+    field.finish().unwrap();
+    let places: Vec<_> = field.places().unwrap().collect();
+    places.into_iter().map(|place| (place, field.cost(place).unwrap())).collect()
+}
+
+#[test]
+fn a_cell_in_a_movement_range_can_be_reached_within_that_range() {
+    on_many_worlds(|world, mut agent, start, seed| {
+        for (goal, cost) in movement_range(world, &agent, start).into_iter().step_by(7) {
+            agent.set_max_cost(cost).unwrap();
+            let path = world.find_path(start, goal, &agent);
+            assert_eq!(path.status(), PathStatus::Found, "seed {seed}, {goal} at {cost}");
+            assert!((path.cost() - cost).abs() <= cost * 1e-11, "seed {seed}: {path:?} for {cost}");
+        }
+    });
+}
+
+#[test]
+fn a_limit_on_cells_that_covers_the_movement_range_is_enough() {
+    on_many_worlds(|world, mut agent, start, seed| {
+        let range = movement_range(world, &agent, start);
+        for &(goal, cost) in range.iter().step_by(7) {
+            agent.max_cells =
+                range.partition_point(|(_, other)| *other <= cost * (1.0 + 1e-9)) as u64;
+            agent.allow_partial_path = seed % 3 == 0;
+            let status = world.find_path(start, goal, &agent).status();
+            assert_eq!(status, PathStatus::Found, "seed {seed}, {goal}, {}", agent.max_cells);
+        }
+    });
 }

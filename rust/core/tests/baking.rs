@@ -97,3 +97,27 @@ fn a_large_agent_uses_its_own_baked_data() {
     agent.set_size(2).unwrap();
     check_that_baking_halves_the_steps(forest(), &agent);
 }
+
+#[test]
+fn a_map_is_not_baked_while_its_searches_cannot_use_the_data() {
+    let (a, b) = (Cell::new(5, 5), Cell::new(6, 5));
+    let edits: [&dyn Fn(&mut Map); 6] = [
+        &|map| _ = map.add_link(fast_grid::Link::new(a, b, 1.0)).unwrap(),
+        &|map| map.set_edge_blocked(a, b, true, false).unwrap(),
+        &|map| map.set_stop(a, true).unwrap(),
+        &|map| map.set_weight(a, 0.0).unwrap(),
+        &|map| map.set_wraps([true, false]).unwrap(),
+        &|map| {
+            let mut layout = map.layout();
+            layout.tiling.shape = fast_grid::TileShape::Hexagon;
+            map.set_layout(layout).unwrap();
+        },
+    ];
+    for (index, edit) in edits.into_iter().enumerate() {
+        let mut map = winding_map();
+        edit(&mut map);
+        let unbaked = steps(&map, &Agent::default());
+        map.bake().unwrap();
+        assert_eq!(map.is_baked(), steps(&map, &Agent::default()) < unbaked, "edit {index}");
+    }
+}

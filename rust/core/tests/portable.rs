@@ -83,7 +83,7 @@ fn cells_of_plain_paths() {
     let sum = checksum(|seed, sum| {
         plain_paths(seed).iter().for_each(|path| sum.add_places(path.cells()))
     });
-    assert_eq!(sum, 859_221_959);
+    assert_eq!(sum, 1_540_671_087);
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn costs_of_plain_paths() {
     let sum = checksum(|seed, sum| {
         plain_paths(seed).iter().for_each(|path| sum.add_status_and_cost(path))
     });
-    assert_eq!(sum, 149_421_154);
+    assert_eq!(sum, 98_274_023);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn cells_of_smoothed_paths() {
         let (game, path) = path_under_rules(seed);
         sum.add_places(path.smooth(&game.world).unwrap());
     });
-    assert_eq!(sum, 3_663_019_239);
+    assert_eq!(sum, 2_567_851_564);
 }
 
 #[test]

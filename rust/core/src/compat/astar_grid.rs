@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Heuristic, Overrides, builtin, scripted};
-use crate::geometry::Spot;
+use crate::geometry::LocalCell;
 use crate::schedule::AutoBake;
 use crate::{Cell, CellShape, DiagonalMode, Error, Layout, Map, Region, Result};
 
@@ -149,20 +149,20 @@ impl AStarGrid {
 
     /// The position of a cell of a clean grid.
     pub fn position_of(&self, cell: Cell) -> Result<[f32; 2]> {
-        self.cells()?.region().spot_of(cell)?;
+        self.cells()?.region().to_local(cell)?;
         Ok(self.layout().position_of(cell))
     }
 
     /// The cells of `region` that are on the grid, row by row.
     pub fn point_data(&self, region: Region) -> Result<impl ExactSizeIterator<Item = PointData>> {
-        let (state, layout) = (self.cells()?.state(), self.layout());
-        Ok(state.region.clip(region).spots().map(move |spot| {
-            let id = state.region.cell_at(spot);
+        let (plain, layout) = (self.cells()?.plain(), self.layout());
+        Ok(plain.region.clip(region).cells().map(move |cell| {
+            let id = plain.region.cell_at(cell);
             PointData {
                 id,
                 position: layout.position_of(id),
-                solid: state.grid.solid().get(spot),
-                weight: state.grid.weights().get(spot),
+                solid: plain.grid.solid().get(cell),
+                weight: plain.grid.weights().get(cell),
             }
         }))
     }
@@ -190,27 +190,27 @@ impl AStarGrid {
         from: Cell,
         to: Cell,
         partial: bool,
-        search: impl FnOnce(Trip) -> Result<Vec<Spot>>,
+        search: impl FnOnce(Trip) -> Result<Vec<LocalCell>>,
     ) -> Result<Vec<Cell>> {
-        let state = self.cells()?.state();
+        let plain = self.cells()?.plain();
         let trip =
-            Trip { start: state.region.spot_of(from)?, goal: state.region.spot_of(to)?, partial };
-        let solid = state.grid.solid();
+            Trip { start: plain.region.to_local(from)?, goal: plain.region.to_local(to)?, partial };
+        let solid = plain.grid.solid();
         if solid.get(trip.start) || (solid.get(trip.goal) && !partial) {
             return Ok(Vec::new());
         }
         if from == to {
             return Ok(vec![from]);
         }
-        Ok(search(trip)?.into_iter().map(|spot| state.region.cell_at(spot)).collect())
+        Ok(search(trip)?.into_iter().map(|cell| plain.region.cell_at(cell)).collect())
     }
 }
 
 /// A query whose ends are on the grid.
 #[derive(Clone, Copy)]
 pub(super) struct Trip {
-    pub start: Spot,
-    pub goal: Spot,
+    pub start: LocalCell,
+    pub goal: LocalCell,
     pub partial: bool,
 }
 

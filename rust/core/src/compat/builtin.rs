@@ -9,22 +9,20 @@ use super::open_list::Packed;
 use super::partial::Contenders;
 use super::search::{Expand, Progress, Search};
 use crate::Result;
-use crate::derived::Areas;
-use crate::geometry::{Spot, turning_points};
-use crate::search::Pool;
-
-static POOL: Pool<Search<Packed>> = Pool::new();
+use crate::components::Components;
+use crate::geometry::{LocalCell, turning_points};
+use crate::scratch::Lease;
 
 /// Steps that a search takes before it first wonders whether the goal can be reached at all.
 const FIRST_SLICE: usize = 128;
 
-pub(super) fn find_path(grid: &AStarGrid, trip: Trip) -> Result<Vec<Spot>> {
+pub(super) fn find_path(grid: &AStarGrid, trip: Trip) -> Result<Vec<LocalCell>> {
     let query = Query { grid, trip };
-    let areas = grid.map.state().solid_areas.ready();
-    if !trip.partial && areas.is_some_and(|areas| query.is_cut_off(areas)) {
+    let components = grid.map.plain().solid_components.ready();
+    if !trip.partial && components.is_some_and(|components| query.is_cut_off(components)) {
         return Ok(Vec::new());
     }
-    let search = &mut *POOL.lease();
+    let search = &mut *Lease::<Search<Packed>>::take();
     if !grid.jumping {
         return query.walk(search);
     }
@@ -46,21 +44,22 @@ struct Query<'a> {
 
 impl Query<'_> {
     fn goal_is_solid(self) -> bool {
-        self.grid.map.state().grid.solid().get(self.trip.goal)
+        self.grid.map.plain().grid.solid().get(self.trip.goal)
     }
 
-    fn is_cut_off(self, areas: &Areas) -> bool {
-        self.goal_is_solid() || areas.area_of(self.trip.start) != areas.area_of(self.trip.goal)
+    fn is_cut_off(self, components: &Components) -> bool {
+        self.goal_is_solid()
+            || components.component_of(self.trip.start) != components.component_of(self.trip.goal)
     }
 
     fn begin(self, search: &mut Search<Packed>) -> Result<()> {
         let estimate = self.grid.estimate_heuristic.length(self.trip.start - self.trip.goal);
-        let cells = &self.grid.map.state().grid;
+        let cells = &self.grid.map.plain().grid;
         search.begin(cells.size(), Some(cells.solid()), self.trip, [estimate; 2])
     }
 
-    fn walk(self, search: &mut Search<Packed>) -> Result<Vec<Spot>> {
-        match self.grid.map.state().grid.weights().census() {
+    fn walk(self, search: &mut Search<Packed>) -> Result<Vec<LocalCell>> {
+        match self.grid.map.plain().grid.weights().histogram() {
             Some(_) => self.run(search, &mut Neighbours::<true>::new(self.grid, self.trip.goal)),
             None => self.run(search, &mut Neighbours::<false>::new(self.grid, self.trip.goal)),
         }
@@ -73,34 +72,34 @@ impl Query<'_> {
         self,
         search: &mut Search<Packed>,
         rules: &mut impl Expand<Packed>,
-    ) -> Result<Vec<Spot>> {
-        let state = self.grid.map.state();
+    ) -> Result<Vec<LocalCell>> {
+        let plain = self.grid.map.plain();
         self.begin(search)?;
         // On a huge map one jump can scan as much as thousands of plain steps touch.
         let step_size =
-            if self.grid.jumping { 1 + (state.grid.size().cells() >> 21) * 256 } else { 1 };
+            if self.grid.jumping { 1 + (plain.grid.size().area() >> 21) * 256 } else { 1 };
         let mut slice = (FIRST_SLICE / step_size).max(4);
-        let mut areas_have_spoken = false;
+        let mut has_components = false;
         let mut contenders = None;
         loop {
             let progress = search.advance(rules, slice)?;
             if progress != Progress::Paused {
                 return Ok(search.result(progress));
             }
-            if !areas_have_spoken
-                && let Some(areas) = state.solid_areas.advance(
-                    state.grid.solid(),
-                    state.mode.joins_corners(),
+            if !has_components
+                && let Some(components) = plain.solid_components.advance(
+                    plain.grid.solid(),
+                    plain.mode.joins_corners(),
                     slice * step_size / 2,
                 )?
             {
-                areas_have_spoken = true;
-                if self.is_cut_off(areas) {
+                has_components = true;
+                if self.is_cut_off(components) {
                     if !self.trip.partial {
                         return Ok(Vec::new());
                     }
                     contenders =
-                        Contenders::find(self.grid, areas, self.trip.start, self.trip.goal);
+                        Contenders::find(self.grid, components, self.trip.start, self.trip.goal);
                 }
             }
             if contenders.as_mut().is_some_and(|contenders| contenders.are_settled(search)) {
@@ -111,7 +110,7 @@ impl Query<'_> {
     }
 
     /// A partial path with jumping ends where the walk ends: by jumps if they land there.
-    fn jump_to_closest(self, search: &mut Search<Packed>) -> Result<Vec<Spot>> {
+    fn jump_to_closest(self, search: &mut Search<Packed>) -> Result<Vec<LocalCell>> {
         let walk = self.walk(search)?;
         let end = walk[walk.len() - 1];
         if Jumper::new(self.grid, self.trip.goal).can_land_on(end) {

@@ -1,12 +1,13 @@
 //! Gives up the engine's choice among equally cheap paths, for the speed of a [`Map`].
 
 use super::{AStarGrid, Heuristic};
-use crate::{Agent, Cell, DiagonalMode, Error, PathStatus, Result, Search, Tables};
+use crate::map::MapFeatures;
+use crate::{Agent, Cell, DiagonalMode, Error, PathStatus, Result, Search, Tables, World};
 
 impl AStarGrid {
     /// Whether the engine's costs here are just those of the map.
     fn has_map_costs(&self) -> bool {
-        let grid = &self.map.state().grid;
+        let grid = &self.map.plain().grid;
         let has_true_lengths = self.diagonal_mode() == DiagonalMode::Never
             || matches!(self.compute_heuristic, Heuristic::Euclidean | Heuristic::Octile);
         // The engine crosses infinite weights, and ignores weights when jumping.
@@ -23,10 +24,14 @@ impl AStarGrid {
     ) -> Result<(Vec<Cell>, Option<Tables>)> {
         let map = self.cells()?;
         if self.has_map_costs() {
-            map.region().spot_of(from).and(map.region().spot_of(to))?;
+            map.region().to_local(from).and(map.region().to_local(to))?;
             let mut agent = Agent::default();
             agent.allow_partial_path = partial && self.estimate_heuristic == Heuristic::Euclidean;
-            let mut search = Search::without_rules(map, from, to, &agent);
+            let mut world = World::from(map.clone());
+            if MapFeatures::of(&world, &agent.rules) != MapFeatures::Plain {
+                world = map.without_rules().into();
+            }
+            let mut search = Search::whole_in_world(world, from.into(), &[to.into()], &agent);
             search.advance(u64::MAX);
             // Only a search that finds its goal takes the same steps whatever the timing.
             let (work, path) = (search.work_done(), search.into_path());

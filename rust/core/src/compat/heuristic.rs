@@ -1,6 +1,6 @@
 use wide::f32x4;
 
-use crate::geometry::Spot;
+use crate::geometry::LocalCell;
 
 /// A measure of the distance between two cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,7 +22,7 @@ impl Heuristic {
 
     /// Rounds after every operation, as the engine does; `hypot` or a fused multiply-add would not.
     #[inline]
-    pub(super) fn length(self, offset: Spot) -> f32 {
+    pub(super) fn length(self, offset: LocalCell) -> f32 {
         let (dx, dy) = (offset.x as f32, offset.y as f32);
         let by_size =
             || if dx.abs() < dy.abs() { (dx.abs(), dy.abs()) } else { (dy.abs(), dx.abs()) };

@@ -2,10 +2,9 @@
 
 use super::AStarGrid;
 use crate::DiagonalMode;
-use crate::geometry::{Direction, Spot};
+use crate::geometry::{Direction, LocalCell};
 use crate::grid::BitGrid;
-use crate::movement::Forced;
-use crate::search::{Stop, scan_from};
+use crate::movement::{Forced, Stop, scan_from};
 
 /// How many cells a jump would visit if there were no goal, and whether it lands on the last.
 #[derive(Clone, Copy, Default)]
@@ -38,21 +37,21 @@ impl Ray {
 pub(super) struct Jumper<'a> {
     solid: &'a BitGrid,
     mode: DiagonalMode,
-    pub goal: Spot,
+    pub goal: LocalCell,
 }
 
 impl<'a> Jumper<'a> {
-    pub fn new(grid: &'a AStarGrid, goal: Spot) -> Self {
-        let state = grid.map.state();
-        Self { solid: state.grid.solid(), mode: state.mode, goal }
+    pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
+        let plain = grid.map.plain();
+        Self { solid: plain.grid.solid(), mode: plain.mode, goal }
     }
 
     /// The successor found by going on in `direction` from `first`, a neighbour inside the grid.
-    pub fn jump(self, first: Spot, direction: Direction) -> Option<Spot> {
+    pub fn jump(self, first: LocalCell, direction: Direction) -> Option<LocalCell> {
         // An override may have changed the mode since the diagonal was listed.
         let direction = match direction.offset() {
             step if self.mode == DiagonalMode::Never && step.y != 0 => {
-                Direction::of(Spot::new(0, step.y))
+                Direction::of(LocalCell::new(0, step.y))
             }
             _ => direction,
         };
@@ -64,15 +63,15 @@ impl<'a> Jumper<'a> {
         (ray.jump_length() > 0).then(|| origin + direction.offset() * ray.jump_length())
     }
 
-    /// Whether some jump could end on the open cell `spot`.
-    pub fn can_land_on(self, spot: Spot) -> bool {
+    /// Whether some jump could end on the open cell `cell`.
+    pub fn can_land_on(self, cell: LocalCell) -> bool {
         self.mode
-            .steps(self.solid.around(spot))
-            .any(|back| self.jump(spot, back.opposite()) == Some(spot))
+            .steps(self.solid.around(cell))
+            .any(|back| self.jump(cell, back.opposite()) == Some(cell))
     }
 
     #[inline(never)]
-    pub fn rays(self, origin: Spot) -> [Ray; 8] {
+    pub fn rays(self, origin: LocalCell) -> [Ray; 8] {
         let mut rays = [Ray::default(); 8];
         for direction in self.mode.steps(self.solid.around(origin)) {
             rays[direction.index()] = self.ray(origin + direction.offset(), direction);
@@ -82,13 +81,13 @@ impl<'a> Jumper<'a> {
 
     /// The one direction in which a jump from `origin` can come upon the goal.
     #[inline]
-    pub fn toward_goal(self, origin: Spot) -> Direction {
+    pub fn toward_goal(self, origin: LocalCell) -> Direction {
         self.mode.first_step(self.goal - origin)
     }
 
     /// Cuts that direction's ray short where it, or a scan to its side, meets the goal.
     #[inline(always)]
-    pub fn heed_goal(self, origin: Spot, direction: Direction, ray: Ray) -> Ray {
+    pub fn heed_goal(self, origin: LocalCell, direction: Direction, ray: Ray) -> Ray {
         let length = self.mode.first_run(self.goal - origin);
         if length > ray.visited() {
             return ray;
@@ -102,7 +101,7 @@ impl<'a> Jumper<'a> {
     }
 
     #[inline]
-    fn ray(self, first: Spot, direction: Direction) -> Ray {
+    fn ray(self, first: LocalCell, direction: Direction) -> Ray {
         let step = direction.offset();
         match (self.mode, step.x, step.y) {
             (DiagonalMode::Never, 0, sign) => self.walk_column(first, sign),
@@ -114,39 +113,39 @@ impl<'a> Jumper<'a> {
         }
     }
 
-    /// The scan that a walk makes to one side of `spot`, counted from there.
+    /// The scan that a walk makes to one side of `cell`, counted from there.
     #[inline(always)]
-    fn sideways(self, spot: Spot, step: Spot) -> Ray {
+    fn sideways(self, cell: LocalCell, step: LocalCell) -> Ray {
         match self.mode {
             DiagonalMode::Never => {
-                Ray::of(scan_from(self.solid, spot + step, step, Forced::Behind))
+                Ray::of(scan_from(self.solid, cell + step, step, Forced::Behind))
             }
             // This mode's scans begin on the diagonal itself.
             DiagonalMode::OnlyIfNoObstacles => {
-                Ray(Ray::of(scan_from(self.solid, spot, step, Forced::Ahead)).0 - 2)
+                Ray(Ray::of(scan_from(self.solid, cell, step, Forced::Ahead)).0 - 2)
             }
-            _ => Ray::of(scan_from(self.solid, spot + step, step, Forced::Ahead)),
+            _ => Ray::of(scan_from(self.solid, cell + step, step, Forced::Ahead)),
         }
     }
 
     #[inline(always)]
-    fn finds_any(self, spot: Spot, [a, b]: [Spot; 2]) -> bool {
-        self.sideways(spot, a).0 & 1 != 0 || self.sideways(spot, b).0 & 1 != 0
+    fn finds_any(self, cell: LocalCell, [a, b]: [LocalCell; 2]) -> bool {
+        self.sideways(cell, a).0 & 1 != 0 || self.sideways(cell, b).0 & 1 != 0
     }
 
-    fn walk_column(self, first: Spot, sign: i32) -> Ray {
-        let step = Spot::new(0, sign);
+    fn walk_column(self, first: LocalCell, sign: i32) -> Ray {
+        let step = LocalCell::new(0, sign);
         let stop = scan_from(self.solid, first, step, Forced::Behind);
-        let sides = [Spot::new(1, 0), Spot::new(-1, 0)];
+        let sides = [LocalCell::new(1, 0), LocalCell::new(-1, 0)];
         let found = (0..stop.distance).find(|&passed| self.finds_any(first + step * passed, sides));
         found.map_or(Ray::of(stop), |passed| Ray::new(passed + 1, true))
     }
 
-    fn walk_diagonal<const DX: i32, const DY: i32>(self, first: Spot) -> Ray {
+    fn walk_diagonal<const DX: i32, const DY: i32>(self, first: LocalCell) -> Ray {
         let mut passed = 0;
         loop {
-            let spot = first + Spot::new(DX, DY) * passed;
-            let around = self.solid.around(spot);
+            let cell = first + LocalCell::new(DX, DY) * passed;
+            let around = self.solid.around(cell);
             let blocked = |dx, dy| around.is_blocked(dx, dy);
             let (x_back, y_back) = (blocked(-DX, 0), blocked(0, -DY));
             let (is_barred, is_forced) = match self.mode {
@@ -163,7 +162,8 @@ impl<'a> Jumper<'a> {
                 return Ray::new(passed, false);
             }
             passed += 1;
-            let lands = is_forced || self.finds_any(spot, [Spot::new(DX, 0), Spot::new(0, DY)]);
+            let lands =
+                is_forced || self.finds_any(cell, [LocalCell::new(DX, 0), LocalCell::new(0, DY)]);
             if lands || blocked(DX, DY) {
                 return Ray::new(passed, lands);
             }

@@ -8,9 +8,9 @@ use super::open_list::Packed;
 use super::search::{Expand, Search};
 use super::successors::{STEPS_X, STEPS_Y, Successors, lanes};
 use crate::Result;
-use crate::derived::CellMemo;
-use crate::geometry::{Direction, Directions, Spot};
-use crate::search::Node;
+use crate::geometry::{Direction, Directions, LocalCell};
+use crate::plain_grid::CellMemo;
+use crate::scratch::Node;
 
 /// The longest side whose rays fit in 16 bits.
 const MOST_REMEMBERED: i32 = (1 << 15) - 2;
@@ -23,22 +23,22 @@ pub(super) struct Jumps<'a> {
 }
 
 impl<'a> Jumps<'a> {
-    pub fn new(grid: &'a AStarGrid, goal: Spot) -> Self {
-        let size = grid.map.state().grid.size();
+    pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
+        let size = grid.map.plain().grid.size();
         let fits = size.width.max(size.height) <= MOST_REMEMBERED;
-        let patience = if fits { size.cells() >> 20 } else { usize::MAX };
+        let patience = if fits { size.area() >> 20 } else { usize::MAX };
         Self { grid, jumper: Jumper::new(grid, goal), patience }
     }
 
     #[inline(always)]
-    fn rays(&mut self, spot: Spot) -> [Ray; 8] {
-        let (state, jumper) = (self.grid.map.state(), self.jumper);
-        if self.patience > 0 && state.jumps.get().is_none() {
+    fn rays(&mut self, cell: LocalCell) -> [Ray; 8] {
+        let (plain, jumper) = (self.grid.map.plain(), self.jumper);
+        if self.patience > 0 && plain.jumps.get().is_none() {
             self.patience -= 1;
-            return jumper.rays(spot);
+            return jumper.rays(cell);
         }
-        let memo = state.jumps.get_or_init(|| Arc::new(CellMemo::new(state.grid.size())));
-        let words = memo.get(spot, || bytemuck::cast(jumper.rays(spot).map(|ray| !ray.0 as u16)));
+        let memo = plain.jumps.get_or_init(|| Arc::new(CellMemo::new(plain.grid.size())));
+        let words = memo.get(cell, || bytemuck::cast(jumper.rays(cell).map(|ray| !ray.0 as u16)));
         bytemuck::cast::<_, [u16; 8]>(words).map(|bits| Ray((!bits).into()))
     }
 }
@@ -49,18 +49,18 @@ impl Expand<Packed> for Jumps<'_> {
         &mut self,
         search: &mut Search<Packed>,
         node: Node,
-        spot: Spot,
+        cell: LocalCell,
         g: f32,
     ) -> Result<()> {
-        let mut rays = self.rays(spot);
-        let toward = self.jumper.toward_goal(spot);
-        rays[toward.index()] = self.jumper.heed_goal(spot, toward, rays[toward.index()]);
+        let mut rays = self.rays(cell);
+        let toward = self.jumper.toward_goal(cell);
+        rays[toward.index()] = self.jumper.heed_goal(cell, toward, rays[toward.index()]);
 
         let (mut nodes, mut directions) = ([node; 8], Directions(0));
         for lane in 0..8 {
             let length = rays[lane].jump_length();
             nodes[lane] =
-                search.node(spot + Direction::from_index(lane).offset() * length, None)?;
+                search.node(cell + Direction::from_index(lane).offset() * length, None)?;
             directions.0 |= u8::from(length > 0) << lane;
         }
         let lengths = lanes(|lane| rays[lane].jump_length() as f32);
@@ -75,7 +75,7 @@ impl Expand<Packed> for Jumps<'_> {
             search,
             (node, g),
             &strides,
-            spot - self.jumper.goal,
+            cell - self.jumper.goal,
             self.grid.estimate_heuristic,
         )
     }

@@ -6,9 +6,9 @@ use super::open_list::Packed;
 use super::search::{Expand, SOLID, Search};
 use super::successors::{Lanes, STEPS_X, STEPS_Y, Successors, lanes};
 use super::{AStarGrid, Heuristic};
-use crate::geometry::{Directions, Spot};
-use crate::grid::{BitGrid, Weights, place_in_tile};
-use crate::search::{Node, RING, RING_SPAN, STRIDES};
+use crate::geometry::{Directions, LocalCell};
+use crate::grid::{BitGrid, Weights, index_in_tile};
+use crate::scratch::{Node, RING, RING_SPAN, STRIDES};
 use crate::{DiagonalMode, Result};
 
 pub(super) struct Neighbours<'a, const WEIGHTED: bool> {
@@ -16,23 +16,24 @@ pub(super) struct Neighbours<'a, const WEIGHTED: bool> {
     weights: &'a Weights,
     mode: DiagonalMode,
     estimate: Heuristic,
-    goal: Spot,
+    goal: LocalCell,
     /// The cost of each step, before the weight.
     costs: Lanes,
     by_flanks: [Directions; 16],
 }
 
 impl<'a, const WEIGHTED: bool> Neighbours<'a, WEIGHTED> {
-    pub fn new(grid: &'a AStarGrid, goal: Spot) -> Self {
-        let state = grid.map.state();
+    pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
+        let plain = grid.map.plain();
         Self {
-            solid: state.grid.solid(),
-            weights: state.grid.weights(),
-            mode: state.mode,
+            solid: plain.grid.solid(),
+            weights: plain.grid.weights(),
+            mode: plain.mode,
             estimate: grid.estimate_heuristic,
             goal,
-            by_flanks: state.mode.steps_by_flanks(),
-            costs: [0, 1].map(|dy| f32x4::splat(grid.compute_heuristic.length(Spot::new(1, dy)))),
+            by_flanks: plain.mode.steps_by_flanks(),
+            costs: [0, 1]
+                .map(|dy| f32x4::splat(grid.compute_heuristic.length(LocalCell::new(1, dy)))),
         }
     }
 }
@@ -50,7 +51,7 @@ impl<const WEIGHTED: bool> Expand<Packed> for Neighbours<'_, WEIGHTED> {
         &mut self,
         search: &mut Search<Packed>,
         node: Node,
-        spot: Spot,
+        cell: LocalCell,
         g: f32,
     ) -> Result<()> {
         let (directions, bars, strides, border_strides);
@@ -60,23 +61,23 @@ impl<const WEIGHTED: bool> Expand<Packed> for Neighbours<'_, WEIGHTED> {
             // Solid cells have bars that nothing beats, so only the flanks are left to judge.
             directions = self.by_flanks[bars[0].simd_eq(SOLID).to_bitmask() as usize % 16];
             if WEIGHTED {
-                weights = ring(self.weights.tile_at(spot), place_in_tile(spot));
+                weights = ring(self.weights.tile_at(cell), index_in_tile(cell));
             }
         } else {
-            directions = self.mode.steps(self.solid.around(spot));
-            let spots = directions.spots_from(spot);
+            directions = self.mode.steps(self.solid.around(cell));
+            let cells = directions.cells_from(cell);
             let mut nodes = [node; 8];
             for lane in 0..8 {
-                nodes[lane] = search.node(spots[lane], Some(self.solid))?;
+                nodes[lane] = search.node(cells[lane], Some(self.solid))?;
             }
             border_strides = nodes.map(|other| other.0.wrapping_sub(node.0));
             (bars, strides) = (lanes(|lane| search.bars()[nodes[lane].index()]), &border_strides);
             if WEIGHTED {
-                weights = lanes(|lane| self.weights.get(spots[lane]));
+                weights = lanes(|lane| self.weights.get(cells[lane]));
             }
         }
         let costs = [self.costs[0] * weights[0], self.costs[1] * weights[1]];
         let successors = Successors { directions, bars, costs, dx: STEPS_X, dy: STEPS_Y };
-        successors.offer(search, (node, g), strides, spot - self.goal, self.estimate)
+        successors.offer(search, (node, g), strides, cell - self.goal, self.estimate)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::search::Node;
+use crate::scratch::Node;
 
 /// An entry's total `f` and cost so far `g`, and the engine's order on them.
 pub(super) trait Rank: Copy + Default + Send + 'static {

@@ -7,75 +7,82 @@
 use super::open_list::Packed;
 use super::search::Search;
 use super::{AStarGrid, Heuristic};
-use crate::derived::{Area, Areas, Closest, scan_outward};
-use crate::geometry::Spot;
+use crate::components::{Component, Components};
+use crate::geometry::LocalCell;
+use crate::geometry::{OutwardScan, scan_outward};
 
 pub(super) struct Contenders {
-    spots: Vec<Spot>,
+    cells: Vec<LocalCell>,
     /// Every other reachable cell has a remainder above this.
     safe_remainder: f64,
 }
 
 impl Contenders {
     /// `None` where costs are so large that rounding could favour nearly any cell.
-    pub fn find(grid: &AStarGrid, areas: &Areas, start: Spot, goal: Spot) -> Option<Self> {
-        let cells = &grid.map.state().grid;
+    pub fn find(
+        grid: &AStarGrid,
+        components: &Components,
+        start: LocalCell,
+        goal: LocalCell,
+    ) -> Option<Self> {
+        let cells = &grid.map.plain().grid;
         let size = cells.size();
-        let weights = cells.weights().census().map_or(0.0, |census| census.finite_sum_bound());
+        let weights =
+            cells.weights().histogram().map_or(0.0, |histogram| histogram.finite_sum_bound());
         // A route enters each cell once, and rounding at worst doubles each addition. A route
         // over an infinite weight has a NaN remainder and never wins.
-        let longest_step = f64::from(grid.compute_heuristic.length(Spot::new(1, 1)));
-        let most_g = 2.0 * longest_step * (size.cells() as f64 + weights);
+        let longest_step = f64::from(grid.compute_heuristic.length(LocalCell::new(1, 1)));
+        let most_g = 2.0 * longest_step * (size.area() as f64 + weights);
         let rounding = (most_g + f64::from(size.width + size.height)) * f64::from(f32::EPSILON);
 
         let mut scan = Scan {
-            areas,
-            area: areas.area_of(start),
+            components,
+            component: components.component_of(start),
             goal,
             estimate: grid.estimate_heuristic,
             margin: 2.0 * rounding,
             least: f64::from(grid.estimate_heuristic.length(start - goal)),
-            spots: Vec::new(),
+            cells: Vec::new(),
             // Beyond this many, flooding is about as quick as listing them.
-            most: 1024 + size.cells() / 16,
+            most: 1024 + size.area() / 16,
         };
         scan_outward(size, goal, &mut scan);
-        let mut spots = std::mem::take(&mut scan.spots);
-        let is_complete = spots.len() < scan.most;
-        spots.retain(|&spot| scan.is_in_reach(spot));
-        is_complete.then_some(Self { spots, safe_remainder: scan.least + rounding })
+        let mut local_cells = std::mem::take(&mut scan.cells);
+        let is_complete = local_cells.len() < scan.most;
+        local_cells.retain(|&cell| scan.is_in_reach(cell));
+        is_complete.then_some(Self { cells: local_cells, safe_remainder: scan.least + rounding })
     }
 
     pub fn are_settled(&mut self, search: &Search<Packed>) -> bool {
-        while self.spots.pop_if(|spot| search.has_closed(*spot)).is_some() {}
+        while self.cells.pop_if(|cell| search.has_closed(*cell)).is_some() {}
         let remainder = search.closest().map(|closest| f64::from(closest.remainder));
-        self.spots.is_empty() && remainder.is_some_and(|remainder| remainder <= self.safe_remainder)
+        self.cells.is_empty() && remainder.is_some_and(|remainder| remainder <= self.safe_remainder)
     }
 }
 
 struct Scan<'a> {
-    areas: &'a Areas,
-    area: Area,
-    goal: Spot,
+    components: &'a Components,
+    component: Component,
+    goal: LocalCell,
     estimate: Heuristic,
     margin: f64,
     least: f64,
-    spots: Vec<Spot>,
+    cells: Vec<LocalCell>,
     most: usize,
 }
 
-impl Closest for Scan<'_> {
+impl OutwardScan for Scan<'_> {
     fn word(&self, y: i32, index: usize) -> u64 {
-        self.areas.word(self.area, y, index)
+        self.components.word(y, index, |component| component == self.component)
     }
 
-    fn is_in_reach(&self, spot: Spot) -> bool {
-        let estimate = f64::from(self.estimate.length(spot - self.goal));
-        estimate <= self.least + self.margin && self.spots.len() < self.most
+    fn is_in_reach(&self, cell: LocalCell) -> bool {
+        let estimate = f64::from(self.estimate.length(cell - self.goal));
+        estimate <= self.least + self.margin && self.cells.len() < self.most
     }
 
-    fn visit(&mut self, spot: Spot) {
-        self.least = self.least.min(self.estimate.length(spot - self.goal).into());
-        self.spots.push(spot);
+    fn visit(&mut self, cell: LocalCell) {
+        self.least = self.least.min(self.estimate.length(cell - self.goal).into());
+        self.cells.push(cell);
     }
 }

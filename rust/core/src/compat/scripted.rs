@@ -7,11 +7,9 @@ use super::astar_grid::Trip;
 use super::jump::Jumper;
 use super::open_list::{Rank, Unchecked};
 use super::search::{Expand, Progress, Search, beats};
-use crate::geometry::{Spot, turning_points};
-use crate::search::{Node, Pool};
+use crate::geometry::{LocalCell, turning_points};
+use crate::scratch::{Lease, Node};
 use crate::{Cell, Error, Region, Result};
-
-static POOL: Pool<Search<Unchecked>> = Pool::new();
 
 /// The hooks of a subclass. A cost of `None` falls back on the grid's heuristic.
 pub trait Overrides {
@@ -29,7 +27,7 @@ pub(super) fn find_path(
     grid: &AStarGrid,
     overrides: &mut impl Overrides,
     trip: Trip,
-) -> Result<Vec<Spot>> {
+) -> Result<Vec<LocalCell>> {
     let _level = Nesting::enter()?;
     let mut rules = Scripted {
         grid: grid.clone(),
@@ -39,14 +37,14 @@ pub(super) fn find_path(
         may_jump: true,
         has_jumped: false,
     };
-    let search = &mut *POOL.lease();
+    let search = &mut *Lease::<Search<Unchecked>>::take();
     let progress = rules.run(search, trip)?;
     if progress == Progress::Reached || !trip.partial || !rules.has_jumped {
         return Ok(search.result(progress));
     }
     // A partial path with jumping ends where the walk ends: by jumps if they landed there.
     rules.may_jump = false;
-    let walker = &mut *POOL.lease();
+    let walker = &mut *Lease::<Search<Unchecked>>::take();
     let progress = rules.run(walker, trip)?;
     let walk = walker.result(progress);
     let end = walk[walk.len() - 1];
@@ -57,7 +55,7 @@ struct Scripted<'a, O> {
     grid: AStarGrid,
     region: Region,
     overrides: &'a mut O,
-    goal: Spot,
+    goal: LocalCell,
     may_jump: bool,
     has_jumped: bool,
 }
@@ -70,7 +68,7 @@ impl<O: Overrides> Scripted<'_, O> {
     }
 
     #[inline]
-    fn compute(&mut self, from: Spot, to: Spot) -> Result<f32> {
+    fn compute(&mut self, from: LocalCell, to: LocalCell) -> Result<f32> {
         match self.overrides.compute_cost(self.region.cell_at(from), self.region.cell_at(to)) {
             Some(cost) => self.catch_up().map(|()| cost),
             None => Ok(self.grid.compute_heuristic.length(to - from)),
@@ -78,7 +76,7 @@ impl<O: Overrides> Scripted<'_, O> {
     }
 
     #[inline]
-    fn estimate(&mut self, from: Spot) -> Result<f32> {
+    fn estimate(&mut self, from: LocalCell) -> Result<f32> {
         match self
             .overrides
             .estimate_cost(self.region.cell_at(from), self.region.cell_at(self.goal))
@@ -107,13 +105,13 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
         &mut self,
         search: &mut Search<Unchecked>,
         node: Node,
-        spot: Spot,
+        cell: LocalCell,
         g: f32,
     ) -> Result<()> {
         search.close_front()?;
-        let state = self.grid.map.state();
-        for direction in state.mode.steps(state.grid.solid().around(spot)) {
-            let (neighbour, cells) = (spot + direction.offset(), &self.grid.map.state().grid);
+        let plain = self.grid.map.plain();
+        for direction in plain.mode.steps(plain.grid.solid().around(cell)) {
+            let (neighbour, cells) = (cell + direction.offset(), &self.grid.map.plain().grid);
             let (end, weight) = if self.grid.jumping && self.may_jump {
                 self.has_jumped = true;
                 (Jumper::new(&self.grid, self.goal).jump(neighbour, direction), 1.0)
@@ -128,7 +126,7 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
             if search.is_closed(successor) {
                 continue;
             }
-            let candidate = self.compute(spot, end)? * weight + g;
+            let candidate = self.compute(cell, end)? * weight + g;
             if beats(candidate, search.open_cost(successor)) {
                 let f = candidate + self.estimate(end)?;
                 // A script's costs may be negative or NaN, so the bar only marks the node as open.

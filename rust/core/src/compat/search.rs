@@ -3,9 +3,9 @@
 use super::astar_grid::Trip;
 use super::open_list::{Link, OpenList, Rank};
 use crate::Result;
-use crate::geometry::{Size, Spot};
+use crate::geometry::{LocalCell, Size};
 use crate::grid::{BitGrid, TILE_CELLS};
-use crate::search::{Node, Scratch, TileTable};
+use crate::scratch::{Node, Scratch, TileTable};
 
 /// A candidate cost is taken unless it is at least the node's bar. These bars make that one
 /// compare do for unseen, closed and solid nodes as well.
@@ -20,7 +20,8 @@ pub(super) fn beats(candidate: f32, bar: f32) -> bool {
 
 /// Closes the node at the front of the open list, and offers its successors.
 pub(super) trait Expand<R> {
-    fn expand(&mut self, search: &mut Search<R>, node: Node, spot: Spot, g: f32) -> Result<()>;
+    fn expand(&mut self, search: &mut Search<R>, node: Node, cell: LocalCell, g: f32)
+    -> Result<()>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +33,7 @@ pub(super) enum Progress {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct ClosestSoFar {
-    pub spot: Spot,
+    pub cell: LocalCell,
     /// `f - g` with its rounding, which is what the engine takes for the distance to the goal.
     pub remainder: f32,
     g: f32,
@@ -45,7 +46,7 @@ pub(super) struct Search<R> {
     links: Vec<Link>,
     open: OpenList<R>,
     start: Node,
-    goal: Spot,
+    goal: LocalCell,
     closest: Option<ClosestSoFar>,
 }
 
@@ -68,7 +69,7 @@ impl<R: Rank> Search<R> {
         self.open.clear();
         self.open.make_room()?;
         self.goal = trip.goal;
-        self.closest = trip.partial.then_some(ClosestSoFar { spot: trip.start, remainder, g: 0.0 });
+        self.closest = trip.partial.then_some(ClosestSoFar { cell: trip.start, remainder, g: 0.0 });
         self.start = self.node(trip.start, solid)?;
         self.offer(self.start, self.start, R::new(f, 0.0), 0.0, true);
         Ok(())
@@ -81,8 +82,8 @@ impl<R: Rank> Search<R> {
             let Some((node, rank)) = self.open.front() else {
                 return Ok(Progress::Exhausted);
             };
-            let (spot, g) = (self.tiles.spot(node), rank.g());
-            if spot == self.goal {
+            let (cell, g) = (self.tiles.cell_of(node), rank.g());
+            if cell == self.goal {
                 return Ok(Progress::Reached);
             }
             if let Some(closest) = &mut self.closest {
@@ -90,11 +91,11 @@ impl<R: Rank> Search<R> {
                 let is_closer = remainder < closest.remainder
                     || (remainder == closest.remainder && g < closest.g);
                 if is_closer && node != self.start {
-                    *closest = ClosestSoFar { spot, remainder, g };
+                    *closest = ClosestSoFar { cell, remainder, g };
                 }
             }
             self.bars[node.index()] = CLOSED;
-            rules.expand(self, node, spot, g)?;
+            rules.expand(self, node, cell, g)?;
         }
         Ok(Progress::Paused)
     }
@@ -107,15 +108,15 @@ impl<R: Rank> Search<R> {
 
     /// A search that passes `solid`, and does so every time, has those cells barred.
     #[inline(always)]
-    pub fn node(&mut self, spot: Spot, solid: Option<&BitGrid>) -> Result<Node> {
-        match self.tiles.find(spot) {
+    pub fn node(&mut self, cell: LocalCell, solid: Option<&BitGrid>) -> Result<Node> {
+        match self.tiles.find(cell) {
             Some(node) => Ok(node),
-            None => self.add_tile(spot, solid),
+            None => self.add_tile(cell, solid),
         }
     }
 
     #[cold]
-    fn add_tile(&mut self, spot: Spot, solid: Option<&BitGrid>) -> Result<Node> {
+    fn add_tile(&mut self, cell: LocalCell, solid: Option<&BitGrid>) -> Result<Node> {
         let first = self.tiles.nodes();
         if self.links.len() == first {
             self.bars.try_reserve(TILE_CELLS)?;
@@ -125,10 +126,10 @@ impl<R: Rank> Search<R> {
         }
         let bars = &mut self.bars[first..][..TILE_CELLS];
         match solid {
-            Some(solid) => solid.paint_tile(spot, bars, [UNSEEN, SOLID]),
+            Some(solid) => solid.paint_tile(cell, bars, [UNSEEN, SOLID]),
             None => bars.fill(UNSEEN),
         }
-        Ok(self.tiles.add(spot))
+        Ok(self.tiles.add(cell))
     }
 
     #[inline]
@@ -149,8 +150,8 @@ impl<R: Rank> Search<R> {
         self.bars[node.index()] == CLOSED
     }
 
-    pub fn has_closed(&self, spot: Spot) -> bool {
-        self.tiles.find(spot).is_some_and(|node| self.is_closed(node))
+    pub fn has_closed(&self, cell: LocalCell) -> bool {
+        self.tiles.find(cell).is_some_and(|node| self.is_closed(node))
     }
 
     /// The cost so far of a node that is not closed; NaN if it is unseen.
@@ -168,21 +169,22 @@ impl<R: Rank> Search<R> {
     }
 
     /// The chain of parents from the start to a spot that has been seen.
-    pub fn path_to(&self, end: Spot) -> Vec<Spot> {
+    pub fn path_to(&self, end: LocalCell) -> Vec<LocalCell> {
         let parent = |&node: &Node| (node != self.start).then(|| self.links[node.index()].parent);
         let mut path = Vec::with_capacity(64);
         path.extend(
-            std::iter::successors(self.tiles.find(end), parent).map(|node| self.tiles.spot(node)),
+            std::iter::successors(self.tiles.find(end), parent)
+                .map(|node| self.tiles.cell_of(node)),
         );
         path.reverse();
         path
     }
 
     /// The engine's answer, given how the search ended.
-    pub fn result(&self, progress: Progress) -> Vec<Spot> {
+    pub fn result(&self, progress: Progress) -> Vec<LocalCell> {
         let end = match progress {
             Progress::Reached => Some(self.goal),
-            _ => self.closest.map(|closest| closest.spot),
+            _ => self.closest.map(|closest| closest.cell),
         };
         end.map_or_else(Vec::new, |end| self.path_to(end))
     }

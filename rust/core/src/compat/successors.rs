@@ -6,8 +6,8 @@ use super::Heuristic;
 use super::open_list::{Packed, Rank};
 use super::search::Search;
 use crate::Result;
-use crate::geometry::{Directions, Spot};
-use crate::search::Node;
+use crate::geometry::{Directions, LocalCell};
+use crate::scratch::Node;
 
 /// A number for each direction: the straight ones, then the diagonals.
 pub(super) type Lanes = [f32x4; 2];
@@ -44,7 +44,7 @@ impl Successors {
         search: &mut Search<Packed>,
         (parent, g): (Node, f32),
         strides: &[u32; 8],
-        from_goal: Spot,
+        from_goal: LocalCell,
         estimate: Heuristic,
     ) -> Result<()> {
         let gs = [self.costs[0] + g, self.costs[1] + g];

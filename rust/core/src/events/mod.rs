@@ -45,13 +45,13 @@ fn check_value(value: f64) -> Result<f64> {
 
 impl Events {
     /// The most events that there can be at once.
-    pub const MAX_COUNT: usize = 1 << 20;
+    pub const MAX_COUNT: usize = crate::base::limits::EVENTS;
     /// The nearest events that each table has at least, as far as there are so many.
     pub(crate) const TABLE_SIZE: usize = 32;
 
     /// Adds an event on a cell of `world`, and gives its id.
     pub fn add(&mut self, world: &World, event: Event) -> Result<i64> {
-        world.site(event.place)?;
+        world.locate(event.place)?;
         let id = self.list.last_id() + 1;
         if self.list.count() >= Self::MAX_COUNT || id > i32::MAX as u32 {
             return Err(Error::TooManyEvents);
@@ -72,7 +72,7 @@ impl Events {
     /// Changes an event. A new place must be a cell of `world`.
     pub fn set(&mut self, world: &World, id: i64, event: Event) -> Result<()> {
         if self.get(id)?.place != event.place {
-            world.site(event.place)?;
+            world.locate(event.place)?;
         }
         self.put(id as u32, Some(event))
     }
@@ -98,7 +98,7 @@ impl Events {
     /// The events as they are now, in `world`, for an agent. An event off its cells is never reached.
     pub fn view(&mut self, world: &World, agent: &Agent) -> Result<EventView> {
         let is_alike = |own: &Agent| {
-            own.leave_solid_start == agent.leave_solid_start && own.mover == agent.mover
+            own.leave_solid_start == agent.leave_solid_start && own.rules == agent.rules
         };
         let old = self
             .kinds
@@ -109,7 +109,7 @@ impl Events {
             Some((survey, edited)) if edited.is_empty() && survey.bare.is_copy_of(world) => survey,
             old => {
                 let mut own = Agent::default();
-                (own.mover, own.leave_solid_start) = (agent.mover.clone(), agent.leave_solid_start);
+                (own.rules, own.leave_solid_start) = (agent.rules.clone(), agent.leave_solid_start);
                 let mut survey = Survey::new(world, &self.list, own)?;
                 old.iter().for_each(|(old, edited)| survey.inherit(old, edited, false));
                 Arc::new(survey)

@@ -8,9 +8,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Route;
-use crate::geometry::Site;
-use crate::search::limit_for;
-use crate::{Result, memory};
+use crate::Result;
+use crate::base::memory;
+use crate::geometry::LocalPlace;
+use crate::scratch::limit_for;
 
 /// Gives the value of an event after those listed, or an error that ends the planning.
 pub type Valuer<'a> = &'a mut dyn FnMut(i64, &[i64]) -> Result<f64>;
@@ -29,7 +30,7 @@ pub(super) struct Visit {
 
 /// A cell at which a route can make a visit, or pass an event that it has visited.
 pub(super) struct Post {
-    pub site: Site,
+    pub place: LocalPlace,
     pub visit: Option<usize>,
     /// The visits without which it cannot be left, or none if it never can.
     pub held_by: Option<u128>,
@@ -163,7 +164,7 @@ impl Planner {
     ) -> Result<Option<Label>> {
         let (post, cost) = (&self.posts[to], from.cost + self.costs[usize::from(from.post)][to]);
         let is_free = |post: &Post| post.held_by.is_some_and(|held_by| held_by & !from.made == 0);
-        let is_held = |here: &Post| here.site != post.site && !is_free(here);
+        let is_held = |here: &Post| here.place != post.place && !is_free(here);
         if cost >= self.limit || self.posts.get(usize::from(from.post)).is_some_and(is_held) {
             return Ok(None);
         }
@@ -256,8 +257,8 @@ impl Planner {
     }
 
     /// The cell of a post, and the event visited there.
-    pub fn stop(&self, post: usize) -> (Site, Option<u32>) {
-        (self.posts[post].site, self.posts[post].visit.map(|visit| self.visits[visit].id))
+    pub fn stop(&self, post: usize) -> (LocalPlace, Option<u32>) {
+        (self.posts[post].place, self.posts[post].visit.map(|visit| self.visits[visit].id))
     }
 
     pub fn bytes(&self) -> usize {

@@ -8,8 +8,9 @@ use super::list::List;
 use super::survey::{Effort, Survey};
 use super::table::{Entry, Table, Want};
 use crate::Result;
-use crate::geometry::Site;
-use crate::search::{Estimate, limit_for};
+use crate::geometry::LocalPlace;
+use crate::kernel::GraphHeuristic;
+use crate::scratch::limit_for;
 
 /// The answer is only a bound, so the search may lean toward its goal. It then tries far fewer relays.
 const HASTE: f64 = 1.25;
@@ -17,18 +18,23 @@ const HASTE: f64 = 1.25;
 /// A search through relays, which can be paused.
 pub(super) struct Relaying {
     want: Want,
-    goal: Option<(u32, Estimate)>,
+    goal: Option<(u32, GraphHeuristic)>,
     /// The cells whose table comes next, and the cost of going on from them.
     next: Option<(super::table::Sources, f64)>,
     /// For each id, the best way to it so far; a negative cost once that is final.
     costs: Vec<f64>,
-    queue: BinaryHeap<Reverse<(u64, u32, Site)>>,
+    queue: BinaryHeap<Reverse<(u64, u32, LocalPlace)>>,
     table: Table,
 }
 
 impl Relaying {
     /// With a `goal`, and the estimate for it, it ends there and lists little else.
-    pub fn new(list: &List, sources: &[Site], want: Want, goal: Option<(u32, Estimate)>) -> Self {
+    pub fn new(
+        list: &List,
+        sources: &[LocalPlace],
+        want: Want,
+        goal: Option<(u32, GraphHeuristic)>,
+    ) -> Self {
         let costs = vec![f64::INFINITY; list.last_id() as usize + 1];
         Self {
             want,
@@ -47,7 +53,7 @@ impl Relaying {
         list: &List,
         effort: &mut Effort,
     ) -> Result<Option<Arc<Table>>> {
-        let (ways, limit) = (&survey.ways, limit_for(self.want.cost));
+        let (graph, limit) = (&survey.graph, limit_for(self.want.cost));
         while self.table.count < self.want.count {
             if let Some((sources, so_far)) = &self.next {
                 let Some(table) = survey.table(list, sources, Want::NEAR, effort)? else {
@@ -60,18 +66,18 @@ impl Relaying {
                         let rest = self
                             .goal
                             .as_ref()
-                            .map_or(0.0, |(_, estimate)| HASTE * estimate.at(ways, entry.site));
-                        self.queue.push(Reverse(((cost + rest).to_bits(), entry.id, entry.site)));
+                            .map_or(0.0, |(_, heuristic)| HASTE * heuristic.at(graph, entry.place));
+                        self.queue.push(Reverse(((cost + rest).to_bits(), entry.id, entry.place)));
                     } else if !entry.is_stand && self.table.count == 0 {
                         self.table.entries.push(*entry);
                     }
                 }
                 self.next = None;
             }
-            let Some(Reverse((key, id, site))) = self.queue.pop() else { break };
+            let Some(Reverse((key, id, place))) = self.queue.pop() else { break };
             let (cost, event) = (self.costs[id as usize], list.listed(id));
             let rest =
-                self.goal.as_ref().map_or(0.0, |(_, estimate)| HASTE * estimate.at(ways, site));
+                self.goal.as_ref().map_or(0.0, |(_, heuristic)| HASTE * heuristic.at(graph, place));
             if (cost + rest).to_bits() != key || cost < 0.0 {
                 continue;
             }
@@ -79,7 +85,7 @@ impl Relaying {
             let is_gate = event.is_in_the_way() && !event.is_approached;
             self.table.entries.push(Entry {
                 cost,
-                site,
+                place,
                 id,
                 is_stand: true,
                 is_first: true,
@@ -90,8 +96,8 @@ impl Relaying {
                 break;
             }
             // The way may double back at a relay.
-            self.next = (!ways.footing(site)?.is_stop)
-                .then(|| ([site].into(), cost + 2.0 * ways.mover.turn_cost));
+            self.next = (!graph.cell_cost(place)?.is_stop)
+                .then(|| ([place].into(), cost + 2.0 * graph.rules.turn_cost));
         }
         self.table.entries.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         Ok(Some(Arc::new(std::mem::take(&mut self.table))))

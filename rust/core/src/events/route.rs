@@ -9,9 +9,9 @@ use super::relay::Relaying;
 use super::scout::Scout;
 use super::survey::{Effort, Survey};
 use super::table::{Sources, Table, Want};
-use crate::geometry::Site;
-use crate::rules::Ways;
-use crate::schedule::Job;
+use crate::geometry::LocalPlace;
+use crate::graph::AgentGraph;
+use crate::runtime::Job;
 use crate::{Error, Path, PathStatus, Result};
 
 /// A route, planned or being planned. It sees the world and the events as they were when it began.
@@ -30,12 +30,12 @@ pub struct Route {
     is_best: bool,
     value: f64,
     cost: f64,
-    stops: Vec<(Site, Option<u32>)>,
+    stops: Vec<(LocalPlace, Option<u32>)>,
 }
 
 enum Phase {
     /// With the gate that it is looking past, or none for the start.
-    Scouting(Scout, Option<(Site, f64, u32)>),
+    Scouting(Scout, Option<(LocalPlace, f64, u32)>),
     /// With the rows of costs so far.
     Measuring(Vec<Visit>, Vec<Post>, Vec<Vec<f64>>),
     /// With what follows once the planner has no more to try.
@@ -112,11 +112,11 @@ impl Route {
     /// Its way, as paths that each start where the last ended. There is one to each event that it
     /// visits, and one to each blocking event that it passes again, which has no id.
     pub fn legs(&self) -> Result<Vec<(Path, Option<i64>)>> {
-        let (Survey { world, ways, agent, .. }, mut from) = (&*self.survey, self.sources.clone());
-        let leg = |&(site, id): &(Site, Option<u32>)| {
-            let paths = std::mem::replace(&mut from, [site].into())
+        let (Survey { world, graph, agent, .. }, mut from) = (&*self.survey, self.sources.clone());
+        let leg = |&(place, id): &(LocalPlace, Option<u32>)| {
+            let paths = std::mem::replace(&mut from, [place].into())
                 .into_iter()
-                .map(|start| world.find_path(ways.place(start), ways.place(site), agent));
+                .map(|start| world.find_path(graph.place(start), graph.place(place), agent));
             paths
                 .min_by(|a, b| a.cost().total_cmp(&b.cost()))
                 .filter(|path| path.status() == PathStatus::Found)
@@ -140,10 +140,10 @@ impl Route {
     }
 
     /// The table from a cell that costs this much to come to, or else from the start.
-    fn table(&mut self, from: Option<(Site, f64)>) -> Result<Option<(Arc<Table>, f64)>> {
-        let (sources, left) = from.map_or((self.sources.clone(), self.budget), |(site, cost)| {
+    fn table(&mut self, from: Option<(LocalPlace, f64)>) -> Result<Option<(Arc<Table>, f64)>> {
+        let (sources, left) = from.map_or((self.sources.clone(), self.budget), |(place, cost)| {
             // A hair more, so that rounding cannot hide a route that costs just the budget.
-            ([site].into(), (self.budget * (1.0 + 1e-9) - cost).max(0.0))
+            ([place].into(), (self.budget * (1.0 + 1e-9) - cost).max(0.0))
         });
         let table = if self.uses_relays {
             let relaying = self.relaying.get_or_insert_with(|| {
@@ -160,9 +160,9 @@ impl Route {
 
     fn try_work(&mut self, valuer: Option<Valuer>) -> Result<()> {
         let from = match &mut self.phase {
-            Phase::Scouting(_, gate) => gate.map(|(site, cost, _)| (site, cost)),
+            Phase::Scouting(_, gate) => gate.map(|(place, cost, _)| (place, cost)),
             Phase::Measuring(_, posts, rows) => {
-                posts.get(rows.len()).map(|post| (post.site, post.cost))
+                posts.get(rows.len()).map(|post| (post.place, post.cost))
             }
             Phase::Planning(planner, polish @ None) => {
                 *polish = (!planner.step(valuer)?).then(|| Polish::new(planner));
@@ -186,11 +186,15 @@ impl Route {
                 let (so_far, behind) = gate.map_or((0.0, None), |(_, cost, id)| (cost, Some(id)));
                 scout.note(table.within(left), so_far, behind, |entry| {
                     self.list.listed(entry.id).is_open_to(self.player)
-                        && self.survey.ways.footing(entry.site).is_ok_and(|footing| footing.is_stop)
+                        && self
+                            .survey
+                            .graph
+                            .cell_cost(entry.place)
+                            .is_ok_and(|cell_cost| cell_cost.is_stop)
                 });
                 *gate = scout.next_gate();
                 if gate.is_none() {
-                    let bare = Ways::new(&self.survey.bare, &self.survey.agent.mover);
+                    let bare = AgentGraph::new(&self.survey.bare, &self.survey.agent.rules);
                     let (visits, posts) = scout.choose(&self.list, &bare, self.player, valuer)?;
                     self.is_best = !scout.is_cut_short && !self.uses_relays;
                     self.phase = Phase::Measuring(visits, posts, Vec::new());
@@ -198,12 +202,12 @@ impl Route {
             }
             Phase::Measuring(visits, posts, rows) => {
                 let mut costs: Vec<_> =
-                    table.within(left).iter().map(|entry| (entry.site, entry.cost)).collect();
-                costs.sort_by_key(|&(site, _)| site);
+                    table.within(left).iter().map(|entry| (entry.place, entry.cost)).collect();
+                costs.sort_by_key(|&(place, _)| place);
                 let cost_to = |post: &Post| {
                     costs
-                        .get(costs.partition_point(|&(site, _)| site < post.site))
-                        .filter(|(site, _)| *site == post.site)
+                        .get(costs.partition_point(|&(place, _)| place < post.place))
+                        .filter(|(place, _)| *place == post.place)
                         .map(|&(_, cost)| cost)
                 };
                 rows.push(
@@ -222,7 +226,7 @@ impl Route {
     }
 }
 
-impl crate::schedule::Sealed for Route {}
+impl crate::runtime::Sealed for Route {}
 
 impl Job for Route {
     fn advance(&mut self, steps: u64) -> bool {

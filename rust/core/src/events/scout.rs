@@ -7,8 +7,8 @@ use super::list::List;
 use super::plan::{Post, Valuer, Visit};
 use super::table::Entry;
 use crate::Result;
-use crate::geometry::Site;
-use crate::rules::Ways;
+use crate::geometry::LocalPlace;
+use crate::graph::AgentGraph;
 
 /// The most visits that a route chooses among, and the most cells of blocking events looked past.
 const MOST_VISITS: usize = 128;
@@ -18,10 +18,10 @@ const MOST_POSTS: usize = 512;
 #[derive(Default)]
 pub(super) struct Scout {
     /// The cheapest entry for each event and cell, with the blocking event that it lies behind.
-    found: BTreeMap<(u32, Site), (Entry, Option<u32>)>,
+    found: BTreeMap<(u32, LocalPlace), (Entry, Option<u32>)>,
     /// The gates to look past, by the bits of their cost.
-    gates: BTreeSet<(u64, Site, u32)>,
-    passed: BTreeSet<Site>,
+    gates: BTreeSet<(u64, LocalPlace, u32)>,
+    passed: BTreeSet<LocalPlace>,
     /// The events that have a gate.
     openers: BTreeSet<u32>,
     /// Whether a limit has left anything out.
@@ -41,12 +41,12 @@ impl Scout {
         for entry in entries.iter().map(|entry| Entry { cost: entry.cost + so_far, ..*entry }) {
             if self
                 .found
-                .get(&(entry.id, entry.site))
+                .get(&(entry.id, entry.place))
                 .is_none_or(|(known, _)| entry.cost < known.cost)
             {
-                self.found.insert((entry.id, entry.site), (entry, behind));
+                self.found.insert((entry.id, entry.place), (entry, behind));
                 if may_pass(&entry) {
-                    self.gates.insert((entry.cost.to_bits(), entry.site, entry.id));
+                    self.gates.insert((entry.cost.to_bits(), entry.place, entry.id));
                     self.openers.insert(entry.id);
                 }
             }
@@ -54,18 +54,18 @@ impl Scout {
     }
 
     /// The next gate to look past, with its cost and its event.
-    pub fn next_gate(&mut self) -> Option<(Site, f64, u32)> {
-        let (bits, site, id) = std::iter::from_fn(|| self.gates.pop_first())
-            .find(|&(_, site, _)| self.passed.insert(site))?;
+    pub fn next_gate(&mut self) -> Option<(LocalPlace, f64, u32)> {
+        let (bits, place, id) = std::iter::from_fn(|| self.gates.pop_first())
+            .find(|&(_, place, _)| self.passed.insert(place))?;
         self.is_cut_short |= self.passed.len() > MOST_VISITS;
-        (!self.is_cut_short).then_some((site, f64::from_bits(bits), id))
+        (!self.is_cut_short).then_some((place, f64::from_bits(bits), id))
     }
 
     /// Second visits come last. `bare` has none of the events' stop cells.
     pub fn choose(
         &mut self,
         list: &List,
-        bare: &Ways,
+        bare: &AgentGraph,
         player: u8,
         mut valuer: Option<Valuer>,
     ) -> Result<(Vec<Visit>, Vec<Post>)> {
@@ -116,23 +116,23 @@ impl Scout {
                 .take(MOST_VISITS - chosen.len()),
         );
 
-        let mut held = BTreeMap::<Site, Option<u128>>::new();
+        let mut held = BTreeMap::<LocalPlace, Option<u128>>::new();
         for (entry, _) in self.found.values().filter(|(entry, _)| entry.is_gate) {
             let (held_by, number) = (
-                held.entry(entry.site).or_insert(Some(0)),
+                held.entry(entry.place).or_insert(Some(0)),
                 visits.iter().position(|visit| visit.id == entry.id),
             );
             *held_by = held_by.zip(number).map(|(others, number)| others | 1 << number);
         }
         let post = |entry: &Entry, visit| Post {
-            site: entry.site,
+            place: entry.place,
             visit,
-            held_by: held.get(&entry.site).copied().unwrap_or(Some(0)),
+            held_by: held.get(&entry.place).copied().unwrap_or(Some(0)),
             cost: entry.cost,
         };
         let entries = |id: u32| {
             self.found
-                .range((id, Site::default())..(id + 1, Site::default()))
+                .range((id, LocalPlace::default())..(id + 1, LocalPlace::default()))
                 .map(|(_, (entry, _))| entry)
         };
         let has_room = visits.len() <= Route::MAX_EXACT_VISITS
@@ -141,14 +141,14 @@ impl Scout {
         let mut posts = Vec::new();
         for (number, visit) in visits.iter().enumerate() {
             let stands = entries(visit.id).filter(|entry| {
-                entry.is_stand && (has_room || entry.site == cheapest[&visit.id].0.site)
+                entry.is_stand && (has_room || entry.place == cheapest[&visit.id].0.place)
             });
             posts.extend(stands.map(|entry| post(entry, Some(number))));
             let mut gates: Vec<_> =
                 entries(visit.id).filter(|entry| entry.is_gate && visit.after.is_none()).collect();
             gates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
             for gate in gates.into_iter().take(if has_room { usize::MAX } else { 1 }) {
-                posts.extend((!bare.footing(gate.site)?.is_stop).then(|| post(gate, None)));
+                posts.extend((!bare.cell_cost(gate.place)?.is_stop).then(|| post(gate, None)));
             }
         }
         self.is_cut_short |= !has_room;

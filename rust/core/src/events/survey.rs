@@ -7,10 +7,10 @@ use parking_lot::Mutex;
 
 use super::list::List;
 use super::table::{Sources, Table, Want, event_reach, stands};
-use crate::geometry::{Place, Site, Window};
+use crate::geometry::{LocalPlace, Place, Window};
+use crate::graph::AgentGraph;
 use crate::grid::{TILE, parts_by_tile};
-use crate::rules::Ways;
-use crate::schedule::Job;
+use crate::runtime::Job;
 use crate::{Agent, Field, FloodKind, Result, World};
 
 /// Past this many entries, which take 64 MB, all tables are dropped.
@@ -21,7 +21,7 @@ pub(super) struct Survey {
     pub bare: World,
     /// With a stop cell for each event that is in the way.
     pub world: World,
-    pub ways: Ways,
+    pub graph: AgentGraph,
     pub agent: Agent,
     tables: Mutex<Tables>,
 }
@@ -59,7 +59,7 @@ impl Survey {
             }
         }
         Ok(Self {
-            ways: Ways::new(&world, &agent.mover),
+            graph: AgentGraph::new(&world, &agent.rules),
             bare: bare.clone(),
             world,
             agent,
@@ -70,14 +70,14 @@ impl Survey {
     /// Takes over each table that no change to the world, and no event edited at these places, reaches.
     /// Unless `old` stays in use, it is left with none.
     pub fn inherit(&mut self, old: &Self, edited: &[Place], stays: bool) {
-        let Some(mut changes) = self.ways.changes_since(&old.ways) else { return };
-        for site in edited.iter().filter_map(|&place| self.ways.site(place)) {
-            let near = self.ways.around(
-                site.floor,
-                &site.spot.window(),
-                event_reach(&self.ways, site.floor),
+        let Some(mut changes) = self.graph.changes_since(&old.graph) else { return };
+        for local in edited.iter().filter_map(|&place| self.graph.locate(place)) {
+            let near = self.graph.around(
+                local.floor,
+                &local.cell.window(),
+                event_reach(&self.graph, local.floor),
             );
-            changes.extend(near.map(|window| (site.floor, window)));
+            changes.extend(near.map(|window| (local.floor, window)));
         }
         let tile_of = |floor: usize, window: &Window| {
             (floor, window.rows.start / TILE as i32, window.columns.start / TILE as i32)
@@ -100,7 +100,7 @@ impl Survey {
         let mut tables =
             if stays { old.tables.lock().clone() } else { std::mem::take(&mut *old.tables.lock()) };
         tables.by_sources.retain(|sources, table| {
-            !sources.iter().any(|site| is_changed(site.floor, &site.spot.window()))
+            !sources.iter().any(|local| is_changed(local.floor, &local.cell.window()))
                 && !table.ground.iter().any(|(floor, window)| is_changed(*floor, window))
         });
         tables.entries = tables.by_sources.values().map(|table| weight(table)).sum();
@@ -113,10 +113,10 @@ impl Survey {
 
     /// The cells from which an agent that has visited an event goes on.
     pub fn sources(&self, event: &super::Event) -> Result<Sources> {
-        let mut stands = stands(&self.ways, event)?;
+        let mut stands = stands(&self.graph, event)?;
         if event.is_approached || stands.len() > 1 {
-            let open = stands.iter().filter_map(|&site| {
-                self.ways.may_enter(site).map(|may| may.then_some(site)).transpose()
+            let open = stands.iter().filter_map(|&place| {
+                self.graph.may_enter(place).map(|may| may.then_some(place)).transpose()
             });
             stands = open.collect::<Result<_>>()?;
         }
@@ -128,7 +128,7 @@ impl Survey {
     pub fn table(
         &self,
         list: &List,
-        sources: &[Site],
+        sources: &[LocalPlace],
         want: Want,
         effort: &mut Effort,
     ) -> Result<Option<Arc<Table>>> {
@@ -140,7 +140,7 @@ impl Survey {
     fn build(
         &self,
         list: &List,
-        sources: &[Site],
+        sources: &[LocalPlace],
         want: Want,
         effort: &mut Effort,
     ) -> Result<Option<Arc<Table>>> {
@@ -150,7 +150,7 @@ impl Survey {
             }
             _ => {
                 let seeds: Vec<_> =
-                    sources.iter().map(|&site| (self.ways.place(site), 0.0)).collect();
+                    sources.iter().map(|&place| (self.graph.place(place), 0.0)).collect();
                 let first_look =
                     if want.count > list.count() && want.event.is_none() { u64::MAX } else { 32 };
                 (
@@ -168,7 +168,7 @@ impl Survey {
             } else if field.steps() < next_look {
                 continue;
             }
-            let table = Table::of(&field, want.cost, &self.ways, list)?;
+            let table = Table::of(&field, want.cost, &self.graph, list)?;
             if table.meets(want) {
                 return Ok(Some(self.keep(sources, table)));
             }
@@ -182,7 +182,7 @@ impl Survey {
         Ok(None)
     }
 
-    fn keep(&self, sources: &[Site], table: Table) -> Arc<Table> {
+    fn keep(&self, sources: &[LocalPlace], table: Table) -> Arc<Table> {
         let (mut tables, table) = (self.tables.lock(), Arc::new(table));
         if tables.entries > MOST_ENTRIES {
             *tables = Tables::default();

@@ -5,20 +5,20 @@ use std::collections::HashSet;
 use smallvec::SmallVec;
 
 use super::list::{Event, List};
-use crate::geometry::{Site, Window};
+use crate::geometry::{LocalPlace, Window};
+use crate::graph::AgentGraph;
 use crate::grid::tile_window;
-use crate::rules::Ways;
-use crate::search::limit_for;
+use crate::scratch::limit_for;
 use crate::{Field, Result};
 
 /// The cells that a table starts from, in order.
-pub(super) type Sources = SmallVec<[Site; 1]>;
+pub(super) type Sources = SmallVec<[LocalPlace; 1]>;
 
 /// A cell that has to do with an event, and the cost of going there.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub cost: f64,
-    pub site: Site,
+    pub place: LocalPlace,
     pub id: u32,
     /// Whether the event is visited from there.
     pub is_stand: bool,
@@ -60,14 +60,14 @@ pub(super) struct Table {
 }
 
 /// How far from an event's cell an agent can be that has to do with it.
-pub(super) fn event_reach(ways: &Ways, floor: usize) -> i32 {
-    (2 * i32::from(ways.mover.profile().size) - 1) * ways.lattice(floor).reach
+pub(super) fn event_reach(graph: &AgentGraph, floor: usize) -> i32 {
+    (2 * i32::from(graph.rules.profile().size) - 1) * graph.lattice(floor).reach
 }
 
 /// The cells from which an event is visited, in order. Some may be blocked.
-pub(super) fn stands(ways: &Ways, event: &Event) -> Result<Sources> {
+pub(super) fn stands(graph: &AgentGraph, event: &Event) -> Result<Sources> {
     let mut covers: Sources =
-        ways.site(event.place).into_iter().flat_map(|site| ways.covers(site)).collect();
+        graph.locate(event.place).into_iter().flat_map(|place| graph.covers(place)).collect();
     covers.sort_unstable();
     covers.dedup();
     if !event.is_approached {
@@ -75,7 +75,7 @@ pub(super) fn stands(ways: &Ways, event: &Event) -> Result<Sources> {
     }
     let mut stands = Sources::new();
     for &cover in &covers {
-        ways.approaches(cover, |beside| {
+        graph.approaches(cover, |beside| {
             stands.extend(covers.binary_search(&beside).is_err().then_some(beside));
             Ok(())
         })?;
@@ -87,20 +87,20 @@ pub(super) fn stands(ways: &Ways, event: &Event) -> Result<Sources> {
 
 impl Table {
     /// From a field, as far as it has come.
-    pub fn of(field: &Field, max_cost: f64, ways: &Ways, list: &List) -> Result<Self> {
+    pub fn of(field: &Field, max_cost: f64, graph: &AgentGraph, list: &List) -> Result<Self> {
         let mut table = Self {
             complete_below: field.settled_below().min(limit_for(max_cost)),
             ..Self::default()
         };
         let (mut tile, mut boxes) =
             ((usize::MAX, Window::default()), Vec::<(usize, Window)>::new());
-        field.reached().for_each(|(Site { spot, floor }, _)| match table.ground.last_mut() {
-            Some((_, window)) if tile.0 == floor && tile.1.contains(spot) => {
-                window.include(&spot.window())
+        field.reached().for_each(|(LocalPlace { cell, floor }, _)| match table.ground.last_mut() {
+            Some((_, window)) if tile.0 == floor && tile.1.contains(cell) => {
+                window.include(&cell.window())
             }
             _ => {
-                tile = (floor, tile_window(spot, ways.lattice(floor).size));
-                table.ground.push((floor, spot.window()));
+                tile = (floor, tile_window(cell, graph.lattice(floor).size));
+                table.ground.push((floor, cell.window()));
             }
         });
         for (floor, window) in &table.ground {
@@ -110,23 +110,24 @@ impl Table {
             }
         }
         let near = boxes.iter().flat_map(|&(floor, ref all)| {
-            let region = ways.floors[floor].map.region();
-            ways.around(floor, all, event_reach(ways, floor))
+            let region = graph.map(floor).region();
+            graph
+                .around(floor, all, event_reach(graph, floor))
                 .flat_map(move |window| list.within(floor, region, window))
         });
         for id in near {
-            let (event, stands) = (list.listed(id), stands(ways, list.listed(id))?);
-            let gates: Sources = ways
-                .site(event.place)
+            let (event, stands) = (list.listed(id), stands(graph, list.listed(id))?);
+            let gates: Sources = graph
+                .locate(event.place)
                 .filter(|_| event.is_in_the_way())
                 .into_iter()
-                .flat_map(|site| ways.covers(site))
+                .flat_map(|place| graph.covers(place))
                 .collect();
-            for &site in stands.iter().chain(gates.iter().filter(|_| event.is_approached)) {
-                let (cost, is_gate) = (field.cost(ways.place(site))?, gates.contains(&site));
+            for &place in stands.iter().chain(gates.iter().filter(|_| event.is_approached)) {
+                let (cost, is_gate) = (field.cost(graph.place(place))?, gates.contains(&place));
                 let entry = Entry {
                     cost,
-                    site,
+                    place,
                     id,
                     is_stand: !(is_gate && event.is_approached),
                     is_first: false,
@@ -136,7 +137,7 @@ impl Table {
             }
         }
         table.entries.sort_unstable_by(|a, b| {
-            a.cost.total_cmp(&b.cost).then((a.id, a.site).cmp(&(b.id, b.site)))
+            a.cost.total_cmp(&b.cost).then((a.id, a.place).cmp(&(b.id, b.place)))
         });
         let mut seen = HashSet::new();
         table

@@ -7,9 +7,10 @@ use super::relay::Relaying;
 use super::survey::{Effort, Survey};
 use super::table::{Sources, Table, Want, stands};
 use super::{Route, Warming};
-use crate::error::check_cost;
-use crate::geometry::{Place, Site};
-use crate::search::{Estimate, limit_for};
+use crate::base::check_cost;
+use crate::geometry::{LocalPlace, Place};
+use crate::kernel::GraphHeuristic;
+use crate::scratch::limit_for;
 use crate::{Error, PathStatus, Result};
 
 /// Where a question starts.
@@ -36,12 +37,12 @@ impl EventView {
     fn sources(&self, from: Origin) -> Result<Sources> {
         match from {
             Origin::Event(id) => self.survey.sources(self.list.get(id)?),
-            Origin::Place(place) => Ok([self.survey.world.site(place)?].into()),
+            Origin::Place(place) => Ok([self.survey.world.locate(place)?].into()),
         }
     }
 
     #[inline]
-    fn table(&self, sources: &[Site], want: Want) -> Result<Arc<Table>> {
+    fn table(&self, sources: &[LocalPlace], want: Want) -> Result<Arc<Table>> {
         self.survey
             .table(&self.list, sources, want, &mut Effort::new(u64::MAX))?
             .ok_or(Error::Cancelled)
@@ -49,9 +50,9 @@ impl EventView {
 
     fn relayed(
         &self,
-        sources: &[Site],
+        sources: &[LocalPlace],
         want: Want,
-        goal: Option<(u32, Estimate)>,
+        goal: Option<(u32, GraphHeuristic)>,
     ) -> Result<Arc<Table>> {
         Relaying::new(&self.list, sources, want, goal)
             .advance(&self.survey, &self.list, &mut Effort::new(u64::MAX))?
@@ -98,7 +99,7 @@ impl EventView {
     }
 
     /// The distance, if the origin's table settles it.
-    fn tabled(&self, sources: &[Site], to: i64) -> Result<Option<f64>> {
+    fn tabled(&self, sources: &[LocalPlace], to: i64) -> Result<Option<f64>> {
         let table = self.table(sources, Want { event: Some(to as u32), ..Want::NEAR })?;
         Ok(table
             .cost_if_near(to as u32)
@@ -114,25 +115,25 @@ impl EventView {
 
     #[inline]
     fn uncapped_distance(&self, from: Origin, to: i64) -> Result<f64> {
-        let (Survey { world, ways, agent, .. }, sources) = (&*self.survey, self.sources(from)?);
-        let stands = stands(ways, self.list.get(to)?)?;
+        let (Survey { world, graph, agent, .. }, sources) = (&*self.survey, self.sources(from)?);
+        let stands = stands(graph, self.list.get(to)?)?;
         if let Some(cost) = self.tabled(&sources, to)? {
             return Ok(cost);
         }
         if self.uses_relays {
-            let mut estimate = Estimate::default();
-            estimate.aim(ways, &stands);
+            let mut heuristic = GraphHeuristic::default();
+            heuristic.aim(graph, &stands);
             let table =
-                self.relayed(&sources, Want::within(f64::INFINITY), Some((to as u32, estimate)))?;
+                self.relayed(&sources, Want::within(f64::INFINITY), Some((to as u32, heuristic)))?;
             if let Some(entry) =
                 table.entries.iter().find(|entry| entry.is_first && i64::from(entry.id) == to)
             {
                 return Ok(entry.cost);
             }
         }
-        let goals: Vec<_> = stands.iter().map(|&site| ways.place(site)).collect();
+        let goals: Vec<_> = stands.iter().map(|&place| graph.place(place)).collect();
         sources.iter().try_fold(f64::INFINITY, |least, &source| {
-            match world.find_nearest(ways.place(source), &goals, agent) {
+            match world.find_nearest(graph.place(source), &goals, agent) {
                 path if path.status() == PathStatus::OutOfMemory => Err(Error::OutOfMemory),
                 path => Ok(least.min(path.cost())),
             }
@@ -152,7 +153,7 @@ impl EventView {
         if let Origin::Place(start) = from {
             // The layers under the agent are its own, so they must not bar its way back.
             let mut world = survey.bare.clone();
-            survey.agent.mover.vacate(&mut world, start)?;
+            survey.agent.rules.vacate(&mut world, start)?;
             if !world.is_copy_of(&survey.bare) {
                 let mut own = Survey::new(&world, &self.list, survey.agent.clone())?;
                 own.inherit(&survey, &[], true);

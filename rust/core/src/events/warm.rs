@@ -6,7 +6,7 @@ use super::list::List;
 use super::survey::{Effort, Survey};
 use super::table::Want;
 use crate::Result;
-use crate::schedule::Job;
+use crate::runtime::Job;
 
 /// The work of building each event's table for one kind of agent. It changes no answer, and an edit
 /// ends it.
@@ -44,7 +44,7 @@ impl Warming {
     }
 }
 
-impl crate::schedule::Sealed for Warming {}
+impl crate::runtime::Sealed for Warming {}
 
 impl Job for Warming {
     fn advance(&mut self, steps: u64) -> bool {

@@ -1,13 +1,14 @@
 //! Floods a weighted map a block at a time, by the sweeps that searches use.
 
 use super::labels::{FAR, Labels};
-use crate::geometry::{Site, Size, Spot};
+use crate::Result;
+use crate::base::memory;
+use crate::geometry::{LocalCell, LocalPlace, Size};
 use crate::grid::{TILE, TILE_CELLS};
-use crate::movement::Ground;
-use crate::search::{
-    BlockCosts, PITCH, Queue, SIDE, block_counts, load_weights, settle_either_way,
+use crate::movement::{
+    BlockCosts, GridGraph, PITCH, SIDE, block_counts, load_weights, settle_either_way,
 };
-use crate::{Result, memory};
+use crate::scratch::{BestFirst, Queue};
 
 pub(super) struct BlockFlood {
     counts: Size,
@@ -19,8 +20,8 @@ pub(super) struct BlockFlood {
 /// The parts of a block that lie in one tile each: the first spot, the columns and the rows.
 fn parts(
     size: Size,
-    corner: Spot,
-) -> impl Iterator<Item = (Site, std::ops::Range<usize>, std::ops::Range<usize>)> {
+    corner: LocalCell,
+) -> impl Iterator<Item = (LocalPlace, std::ops::Range<usize>, std::ops::Range<usize>)> {
     let cut = |first: i32, length: i32| {
         let (count, room) = (SIDE.min((length - first) as usize), TILE - first as usize % TILE);
         [0..count.min(room), room..count].into_iter().filter(|span| !span.is_empty())
@@ -28,10 +29,7 @@ fn parts(
     cut(corner.y, size.height).flat_map(move |rows| {
         cut(corner.x, size.width).map(move |columns| {
             (
-                Site {
-                    spot: corner + Spot::new(columns.start as i32, rows.start as i32),
-                    floor: 0,
-                },
+                LocalPlace::from(corner + LocalCell::new(columns.start as i32, rows.start as i32)),
                 columns,
                 rows.clone(),
             )
@@ -42,18 +40,18 @@ fn parts(
 impl BlockFlood {
     pub fn new(size: Size, is_toward: bool) -> Result<Self> {
         let counts = block_counts(size);
-        Ok(Self { counts, is_toward, waiting: memory::zeroed(counts.cells())? })
+        Ok(Self { counts, is_toward, waiting: memory::zeroed(counts.area())? })
     }
 
     /// Queues each block that holds a spot.
-    pub fn wake(&mut self, queue: &mut Queue, spot: Spot, cost: f64) {
+    pub fn wake(&mut self, queue: &mut Queue, cell: LocalCell, cost: f64) {
         let span = |at: i32| (at - 1).max(0) / PITCH as i32..at / PITCH as i32 + 1;
-        span(spot.y)
-            .for_each(|y| span(spot.x).for_each(|x| self.queue(queue, Spot::new(x, y), cost)));
+        span(cell.y)
+            .for_each(|y| span(cell.x).for_each(|x| self.queue(queue, LocalCell::new(x, y), cost)));
     }
 
     #[inline]
-    fn queue(&mut self, queue: &mut Queue, block: Spot, cost: f64) {
+    fn queue(&mut self, queue: &mut Queue, block: LocalCell, cost: f64) {
         if cost < FAR && self.counts.contains(block) {
             let index = (block.y * self.counts.width + block.x) as usize;
             if !cost.to_bits() > self.waiting[index] {
@@ -66,24 +64,23 @@ impl BlockFlood {
     /// True once it is over.
     pub fn spread(
         &mut self,
-        ground: Ground,
+        grid_graph: GridGraph,
         labels: &mut Labels,
         queue: &mut Queue,
         limit: f64,
         steps: &mut u64,
     ) -> Result<bool> {
-        let (size, mut weights) = (ground.grid.size(), [[0.0; SIDE]; SIDE]);
-        while *steps > 0 {
-            let Some((key, index)) = queue.pop_with_key(FAR) else { return Ok(true) };
+        let (size, mut weights) = (grid_graph.grid.size(), [[0.0; SIDE]; SIDE]);
+        queue.best_first(steps, |queue, key, index| {
             if self.waiting[index as usize] != !key.to_bits() {
-                continue;
+                return Ok(false);
             }
-            (self.waiting[index as usize], *steps) = (0, *steps - 1);
+            self.waiting[index as usize] = 0;
             let block =
-                Spot::new(index as i32 % self.counts.width, index as i32 / self.counts.width);
+                LocalCell::new(index as i32 % self.counts.width, index as i32 / self.counts.width);
             let (corner, mut costs) = (block * PITCH as i32, BlockCosts::FAR);
             for (first, columns, rows) in parts(size, corner) {
-                let Some(cell) = labels.sites.find(first) else { continue };
+                let Some(cell) = labels.places.find(first) else { continue };
                 for (row, own) in
                     costs[rows].iter_mut().zip(labels.page(cell)[cell % TILE_CELLS..].chunks(TILE))
                 {
@@ -91,8 +88,8 @@ impl BlockFlood {
                 }
             }
             let before = sides(&costs);
-            load_weights(ground.grid, corner, &mut weights);
-            settle_either_way(ground.mode, self.is_toward, &mut costs, &weights);
+            load_weights(grid_graph.grid, corner, &mut weights);
+            settle_either_way(grid_graph.mode, self.is_toward, &mut costs, &weights);
             if limit < FAR {
                 costs
                     .as_flattened_mut()
@@ -105,8 +102,8 @@ impl BlockFlood {
                         .iter()
                         .any(|row| row[columns.clone()].iter().any(|&cost| cost < FAR))
                 };
-                if labels.sites.find(first).is_some() || has_costs() {
-                    let cell = labels.cell(first)?;
+                if labels.places.find(first).is_some() || has_costs() {
+                    let cell = labels.add(first)?;
                     for (row, own) in costs[rows]
                         .iter()
                         .zip(labels.page_mut(cell)[cell % TILE_CELLS..].chunks_mut(TILE))
@@ -115,7 +112,12 @@ impl BlockFlood {
                     }
                 }
             }
-            let beyond = [Spot::new(0, -1), Spot::new(0, 1), Spot::new(-1, 0), Spot::new(1, 0)];
+            let beyond = [
+                LocalCell::new(0, -1),
+                LocalCell::new(0, 1),
+                LocalCell::new(-1, 0),
+                LocalCell::new(1, 0),
+            ];
             for ((old, new), step) in before.iter().zip(&sides(&costs)).zip(beyond) {
                 let lowered = |at: usize| if new[at] < old[at] { new[at] } else { FAR };
                 self.queue(
@@ -126,11 +128,11 @@ impl BlockFlood {
                         .fold(FAR, |least, cost| if cost < least { cost } else { least }),
                 );
                 for (at, x) in [(0, -1), (PITCH, 1)].into_iter().filter(|_| step.x == 0) {
-                    self.queue(queue, block + step + Spot::new(x, 0), lowered(at));
+                    self.queue(queue, block + step + LocalCell::new(x, 0), lowered(at));
                 }
             }
-        }
-        Ok(false)
+            Ok(true)
+        })
     }
 }
 

@@ -7,12 +7,12 @@ use super::blocks::BlockFlood;
 use super::cells::CellFlood;
 use super::labels::{FAR, Labels};
 use super::runs;
-use crate::geometry::{Direction, Site};
-use crate::rules::{Footing, Move, Need, Neighbour, Ways};
-use crate::search::{Lease, Pool, Queue};
-use crate::{Map, Result};
-
-static QUEUES: Pool<Queue> = Pool::new();
+use crate::Result;
+use crate::costs::CellCost;
+use crate::geometry::{Direction, LocalPlace};
+use crate::graph::{AgentGraph, Move, Neighbour};
+use crate::map::MapFeatures;
+use crate::scratch::{Lease, Queue};
 
 /// Runs add whole lengths at once, which is the same only while no sum is rounded.
 fn is_exact(cost: f64) -> bool {
@@ -21,12 +21,12 @@ fn is_exact(cost: f64) -> bool {
 
 enum Method {
     Cells(CellFlood),
-    Runs(Map),
-    Blocks(Map, BlockFlood),
+    Runs,
+    Blocks(BlockFlood),
 }
 
 pub(super) struct Flood {
-    pub ways: Ways,
+    pub graph: AgentGraph,
     /// Whether a label is the cost of going to a seed, and not of coming from one.
     pub is_toward: bool,
     /// Only labels below this are kept.
@@ -47,13 +47,13 @@ pub(super) struct Flood {
 }
 
 impl Flood {
-    pub fn new(ways: Ways, is_toward: bool, limit: f64) -> Result<Self> {
+    pub fn new(graph: AgentGraph, is_toward: bool, limit: f64) -> Result<Self> {
         let (seeds, labels) = (
-            Labels::new(&ways, 0)?,
-            Labels::new(&ways, if ways.mover.turn_cost > 0.0 { 3 } else { 0 })?,
+            Labels::new(&graph, 0)?,
+            Labels::new(&graph, if graph.rules.turn_cost > 0.0 { 3 } else { 0 })?,
         );
         Ok(Self {
-            ways,
+            graph,
             is_toward,
             limit,
             is_confined: false,
@@ -69,13 +69,13 @@ impl Flood {
     }
 
     /// Before any work.
-    pub fn add_seed(&mut self, site: Site, cost: f64) -> Result<()> {
+    pub fn add_seed(&mut self, place: LocalPlace, cost: f64) -> Result<()> {
         if cost < self.limit {
-            let cell = self.seeds.cell(site)?;
+            let cell = self.seeds.add(place)?;
             let own = &mut self.seeds.lanes_mut(cell)[0];
             (*own, self.least_seed) = (own.min(cost), self.least_seed.min(cost));
             self.has_exact_seeds &= is_exact(cost);
-            self.unplanted.end = self.seeds.sites.corners().len();
+            self.unplanted.end = self.seeds.places.corners().len();
         }
         Ok(())
     }
@@ -103,7 +103,7 @@ impl Flood {
     pub fn step_size(&self) -> u64 {
         match self.running {
             Some((Method::Cells(_), _)) => 1,
-            Some((Method::Runs(_), _)) => 2,
+            Some((Method::Runs, _)) => 2,
             _ => 32,
         }
     }
@@ -115,80 +115,64 @@ impl Flood {
         };
         if let Some(tile) = self.unplanted.next() {
             for (seed, cost) in self.seeds.in_tile(tile) {
-                let cell = self.labels.cell(self.seeds.sites.site(seed))?;
-                self.labels.lanes_mut(cell).fill(cost);
-                self.woken.push(cell);
+                let node = self.labels.add(self.seeds.places.place_of(seed))?;
+                self.labels.lanes_mut(node).fill(cost);
+                self.woken.push(node);
             }
         }
         if self.woken.is_empty() {
-            self.is_done = match &mut method {
-                Method::Cells(cells) => cells.spread(self, &mut queue, steps),
-                Method::Runs(map) => runs::spread(
-                    map.state().ground(),
-                    &mut self.labels,
-                    &mut queue,
-                    self.limit,
-                    steps,
-                ),
-                Method::Blocks(map, blocks) => blocks.spread(
-                    map.state().ground(),
-                    &mut self.labels,
-                    &mut queue,
-                    self.limit,
-                    steps,
-                ),
+            let plain = self.graph.plain(0).map(|plain| plain.grid_graph());
+            self.is_done = match (&mut method, plain) {
+                (Method::Runs, Some(plain)) => {
+                    runs::spread(plain, &mut self.labels, &mut queue, self.limit, steps)
+                }
+                (Method::Blocks(blocks), Some(plain)) => {
+                    blocks.spread(plain, &mut self.labels, &mut queue, self.limit, steps)
+                }
+                (Method::Cells(cells), _) => cells.spread(self, &mut queue, steps),
+                _ => unreachable!("a fast flood starts only when its grid is ready"),
             }?;
         }
-        for cell in self.woken.drain(self.woken.len().saturating_sub(1024)..) {
-            let (cost, spot) = (self.labels.least(cell), self.labels.sites.site(cell).spot);
+        for node in self.woken.drain(self.woken.len().saturating_sub(1024)..) {
+            let (cost, cell) = (self.labels.least(node), self.labels.places.place_of(node).cell);
             match &mut method {
-                Method::Cells(_) => queue.push(cost, cell as u32),
-                Method::Runs(map) => runs::wake(map.diagonal_mode(), &mut queue, cell, cost),
-                Method::Blocks(_, blocks) => blocks.wake(&mut queue, spot, cost),
+                Method::Cells(_) => queue.push(cost, node as u32),
+                Method::Runs => {
+                    runs::wake(self.graph.map(0).diagonal_mode(), &mut queue, node, cost)
+                }
+                Method::Blocks(blocks) => blocks.wake(&mut queue, cell, cost),
             }
         }
         self.running = (!self.is_done).then_some((method, queue));
         Ok(())
     }
 
-    pub fn need(&self) -> Need {
-        match &self.ways.floors[..] {
-            [floor] if !self.ways.has_links && !self.is_confined => {
-                Need::on_floor(floor.map.state(), &self.ways.mover)
+    pub fn need(&self) -> MapFeatures {
+        match self.graph.world.floors() {
+            [map] if !self.graph.has_links && !self.is_confined => {
+                MapFeatures::on_floor(map.state(), &self.graph.rules)
             }
-            _ => Need::Ways,
+            _ => MapFeatures::Rules,
         }
     }
 
     fn set_out(&mut self, chores: usize) -> Result<()> {
-        let least =
-            self.ways.floors.iter().map(|floor| floor.sheet.least_price).fold(f64::MAX, f64::min);
+        let least = self.graph.least_weight();
         // A short flood must not wait for the prices of the whole map.
         let side = 2.0 * self.limit / least + 1.0;
-        let most_cells = side * side * self.seeds.sites.corners().len() as f64;
-        let map = match self.need() {
-            Need::Nothing => Some(&self.ways.floors[0].map),
-            Need::Prices
-                if most_cells.is_nan()
-                    || 16.0 * most_cells > self.ways.lattice(0).size.cells() as f64 =>
-            {
-                let Some(view) = self.ways.floors[0].sheet.advance_view(chores)? else {
-                    return Ok(());
-                };
-                Some(view)
-            }
-            _ => None,
-        };
-        let method = match map {
-            Some(map) if map.state().grid.is_uniform() && self.has_exact_seeds => {
-                Method::Runs(map.clone())
-            }
-            Some(map) => {
-                Method::Blocks(map.clone(), BlockFlood::new(map.region().size(), self.is_toward)?)
-            }
-            None => Method::Cells(CellFlood::default()),
-        };
-        let mut queue = QUEUES.lease();
+        let most_cells = side * side * self.seeds.places.corners().len() as f64;
+        let is_large =
+            most_cells.is_nan() || 16.0 * most_cells > self.graph.lattice(0).size.area() as f64;
+        let mut method = Method::Cells(CellFlood::default());
+        if self.need() == MapFeatures::Plain || (self.need() == MapFeatures::OwnWeights && is_large)
+        {
+            let Some(plain) = self.graph.advance_plain(0, chores)? else { return Ok(()) };
+            method = match plain.grid.is_uniform() && self.has_exact_seeds {
+                true => Method::Runs,
+                false => Method::Blocks(BlockFlood::new(plain.grid.size(), self.is_toward)?),
+            };
+        }
+        let mut queue = Lease::<Queue>::take();
         queue.reset(self.least_seed.min(f64::MAX), least * 0.5);
         self.running = Some((method, queue));
         Ok(())
@@ -196,28 +180,33 @@ impl Flood {
 
     /// Whether a cell may be given a label by a move.
     #[inline(always)]
-    pub fn may_label(&self, site: Site, footing: Footing) -> bool {
-        footing.is_open()
-            && self.ways.admits(site)
-            && (!self.is_confined || self.seeds.get(site) < FAR)
+    pub fn may_label(&self, place: LocalPlace, cell_cost: CellCost) -> bool {
+        cell_cost.is_open()
+            && self.graph.allows(place)
+            && (!self.is_confined || self.seeds.get(place) < FAR)
     }
 
     /// The cost that a cell passes on by a move, and the lane that it comes from. A stop cell passes
     /// on nothing but a seed's own cost, which has no lane.
     #[inline(always)]
-    pub fn passed_on(&self, site: Site, footing: Footing, by: Move) -> (f64, Option<usize>) {
-        match self.labels.sites.find(site) {
-            _ if footing.is_stop => (self.seeds.get(site), None),
+    pub fn passed_on(
+        &self,
+        place: LocalPlace,
+        cell_cost: CellCost,
+        by: Move,
+    ) -> (f64, Option<usize>) {
+        match self.labels.places.find(place) {
+            _ if cell_cost.is_stop => (self.seeds.get(place), None),
             Some(cell) if self.labels.lane_bits > 0 => {
                 let with_turn = |lane: Direction| {
                     (
                         self.labels.lanes(cell)[lane.index()]
-                            + self.ways.turn_cost(site.floor, Move::Step(lane), by),
+                            + self.graph.turn_cost(place.floor, Move::Step(lane), by),
                         Some(lane.index()),
                     )
                 };
-                self.ways
-                    .lattice(site.floor)
+                self.graph
+                    .lattice(place.floor)
                     .directions
                     .map(with_turn)
                     .fold((FAR, None), |best, next| if next.0 < best.0 { next } else { best })
@@ -241,11 +230,11 @@ impl Flood {
     #[inline]
     pub fn each_source(
         &self,
-        site: Site,
+        place: LocalPlace,
         mut visit: impl FnMut(&Neighbour, f64, Option<usize>),
     ) -> Result<()> {
-        self.ways.each_move(site, !self.is_toward, |source| {
-            let (cost, lane) = self.passed_on(source.site, source.footing, source.by);
+        self.graph.each_move(place, !self.is_toward, |source| {
+            let (cost, lane) = self.passed_on(source.place, source.cell_cost, source.by);
             if cost + source.cost < self.limit {
                 visit(&source, cost + source.cost, lane);
             }

@@ -2,10 +2,10 @@
 
 use parking_lot::Mutex;
 
-use crate::geometry::Site;
+use crate::geometry::LocalPlace;
+use crate::graph::AgentGraph;
 use crate::grid::TILE_CELLS;
-use crate::rules::Ways;
-use crate::search::SiteTable;
+use crate::scratch::PlaceTable;
 use crate::{Error, Result};
 
 pub(super) const FAR: f64 = f64::INFINITY;
@@ -18,7 +18,7 @@ const MOST_SPARE: usize = (64 << 20) / (TILE_CELLS * size_of::<f64>());
 
 #[derive(Default)]
 pub(super) struct Labels {
-    pub sites: SiteTable,
+    pub places: PlaceTable,
     /// 0, or 3 for eight lanes.
     pub lane_bits: u32,
     pages: Vec<Page>,
@@ -35,33 +35,33 @@ impl Drop for Labels {
 }
 
 impl Labels {
-    pub fn new(ways: &Ways, lane_bits: u32) -> Result<Self> {
-        let mut sites = SiteTable::default();
-        sites.reset(ways).map(|()| Self { sites, lane_bits, pages: Vec::new() })
+    pub fn new(graph: &AgentGraph, lane_bits: u32) -> Result<Self> {
+        let mut places = PlaceTable::default();
+        places.reset(graph.sizes()).map(|()| Self { places, lane_bits, pages: Vec::new() })
     }
 
     /// The number of a cell, whose tile is added if need be.
     #[inline(always)]
-    pub fn cell(&mut self, site: Site) -> Result<usize> {
-        self.sites.find(site).map_or_else(|| self.add_tile(site), Ok)
+    pub fn add(&mut self, place: LocalPlace) -> Result<usize> {
+        self.places.find(place).map_or_else(|| self.add_tile(place), Ok)
     }
 
     #[cold]
-    fn add_tile(&mut self, site: Site) -> Result<usize> {
+    fn add_tile(&mut self, place: LocalPlace) -> Result<usize> {
         // A queue's id holds a cell's number and a direction.
         u32::try_from((self.cell_count() + TILE_CELLS) << 3).map_err(|_| Error::OutOfMemory)?;
-        while self.pages.len() < (self.sites.corners().len() + 1) << self.lane_bits {
+        while self.pages.len() < (self.places.corners().len() + 1) << self.lane_bits {
             let spare = SPARE.lock().pop();
             let mut page =
                 spare.map_or_else(bytemuck::try_zeroed_box, Ok).map_err(|()| Error::OutOfMemory)?;
             page.fill(FAR);
             self.pages.push(page);
         }
-        Ok(self.sites.add(site))
+        Ok(self.places.add(place))
     }
 
     pub fn cell_count(&self) -> usize {
-        self.sites.corners().len() * TILE_CELLS
+        self.places.corners().len() * TILE_CELLS
     }
 
     /// The tile of a cell, where there are no lanes.
@@ -97,8 +97,8 @@ impl Labels {
     }
 
     #[inline(always)]
-    pub fn get(&self, site: Site) -> f64 {
-        self.sites.find(site).map_or(FAR, |cell| self.least(cell))
+    pub fn get(&self, place: LocalPlace) -> f64 {
+        self.places.find(place).map_or(FAR, |cell| self.least(cell))
     }
 
     /// The number and cost of each cell of one tile that has one.
@@ -112,10 +112,10 @@ impl Labels {
     /// The same for every tile.
     #[inline]
     pub fn all(&self) -> impl Iterator<Item = (usize, f64)> {
-        (0..self.sites.corners().len()).flat_map(|tile| self.in_tile(tile))
+        (0..self.places.corners().len()).flat_map(|tile| self.in_tile(tile))
     }
 
     pub fn bytes(&self) -> usize {
-        self.sites.bytes() + self.pages.len() * size_of::<[f64; TILE_CELLS]>()
+        self.places.bytes() + self.pages.len() * size_of::<[f64; TILE_CELLS]>()
     }
 }

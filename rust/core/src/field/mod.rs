@@ -19,10 +19,10 @@ use flood::Flood;
 use seeds::{Question, Sown};
 pub(crate) use steer::Basis;
 
-use crate::error::{check_cost, check_finite_cost};
-use crate::geometry::{Place, Site};
-use crate::rules::Ways;
-use crate::schedule::Job;
+use crate::base::{check_cost, check_finite_cost};
+use crate::geometry::{LocalPlace, Place};
+use crate::graph::AgentGraph;
+use crate::runtime::Job;
 use crate::{Agent, Error, Map, Result, World};
 
 /// What the costs of a field stand for.
@@ -48,7 +48,7 @@ pub struct Field {
     stage: Stage,
     steps: u64,
     /// The first of the cells in order of cost.
-    order: Vec<(f64, Site)>,
+    order: Vec<(f64, LocalPlace)>,
     headings: steer::Headings,
 }
 
@@ -73,12 +73,12 @@ impl Field {
         agent: &Agent,
     ) -> Result<Self> {
         for &(seed, cost) in seeds {
-            world.floor(seed.floor)?.region().spot_of(seed.cell).and(check_finite_cost(cost))?;
+            world.floor(seed.floor)?.region().to_local(seed.cell).and(check_finite_cost(cost))?;
         }
         let max_cost = check_cost(max_cost)?.min(agent.max_cost());
         let question = Question { kind, seeds: seeds.into(), max_cost, agent: agent.clone() };
-        let (ways, sown) = question.sow(world)?;
-        let stage = question.begin(ways, &sown)?;
+        let (graph, sown) = question.sow(world)?;
+        let stage = question.begin(graph, &sown)?;
         Ok(Self {
             question,
             world: world.clone(),
@@ -120,12 +120,12 @@ impl Field {
 
     /// Whether `world` differs from what it has seen in any way that the agent heeds.
     pub fn is_stale_in(&self, world: &World) -> bool {
-        let ways = |world| Ways::new(world, &self.question.agent.mover);
+        let graph = |world| AgentGraph::new(world, &self.question.agent.rules);
         let has_moved = |(new, old): (&Map, &Map)| new.layout() != old.layout();
         !world.is_copy_of(&self.world)
             && (world.floors().iter().zip(self.world.floors()).any(has_moved)
-                || ways(world)
-                    .changes_since(&ways(&self.world))
+                || graph(world)
+                    .changes_since(&graph(&self.world))
                     .is_none_or(|changes| !changes.is_empty()))
     }
 
@@ -134,18 +134,18 @@ impl Field {
         if world.is_copy_of(&self.world) && !matches!(self.stage, Stage::Failed(_)) {
             return Ok(());
         }
-        let (ways, sown) = self.question.sow(world)?;
+        let (graph, sown) = self.question.sow(world)?;
         let old = std::mem::replace(&mut self.stage, Stage::Failed(Error::OutOfMemory));
         let may_mend = self.question.kind != FloodKind::Away && sown == self.sown;
         (self.world, self.sown) = (world.clone(), sown);
         let stage = match old {
             Stage::Flooding(mut flood) if may_mend && flood.is_done() => {
-                match flood.repair(ways.clone()) {
+                match flood.repair(graph.clone()) {
                     Ok(true) => Ok(Stage::Flooding(flood)),
-                    _ => self.question.begin(ways, &self.sown),
+                    _ => self.question.begin(graph, &self.sown),
                 }
             }
-            _ => self.question.begin(ways, &self.sown),
+            _ => self.question.begin(graph, &self.sown),
         };
         let outcome = stage.as_ref().map(drop).map_err(Error::clone);
         self.enter(stage.unwrap_or_else(Stage::Failed));
@@ -186,7 +186,7 @@ impl Field {
     }
 }
 
-impl crate::schedule::Sealed for Field {}
+impl crate::runtime::Sealed for Field {}
 
 impl Job for Field {
     fn advance(&mut self, steps: u64) -> bool {

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use super::Field;
 use crate::Result;
-use crate::geometry::{Place, Site};
-use crate::schedule::Job;
+use crate::geometry::{LocalPlace, Place};
+use crate::runtime::Job;
 
-fn compare(a: &(f64, Site), b: &(f64, Site)) -> Ordering {
+fn compare(a: &(f64, LocalPlace), b: &(f64, LocalPlace)) -> Ordering {
     a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1))
 }
 
@@ -22,36 +22,36 @@ impl Field {
                 self.advance(self.steps + 16);
             }
         }
-        Ok(self.flood().map(|flood| flood.ways.place(self.order[index].1)))
+        Ok(self.flood().map(|flood| flood.graph.place(self.order[index].1)))
     }
 
     /// Every cell that is reached so far, in that order.
     pub fn places(&mut self) -> Result<impl ExactSizeIterator<Item = Place>> {
         self.list_more(usize::MAX / 2)?;
         let field = &*self;
-        Ok(field.order.iter().map(|&(_, site)| {
-            field.flood().map_or_else(Place::default, |flood| flood.ways.place(site))
+        Ok(field.order.iter().map(|&(_, place)| {
+            field.flood().map_or_else(Place::default, |flood| flood.graph.place(place))
         }))
     }
 
     /// Lists up to `count` more of the cells that are reached, and says whether there were any.
     fn list_more(&mut self, count: usize) -> Result<bool> {
-        let (last, mut batch, mut dearest) =
+        let (last, mut batch, mut highest) =
             (self.order.last().copied(), Vec::new(), f64::INFINITY);
         let least = last.map_or(0.0, |last| last.0);
-        let keep_cheapest = |batch: &mut Vec<(f64, Site)>| {
-            let dearest = batch.select_nth_unstable_by(count - 1, compare).1.0;
+        let keep_cheapest = |batch: &mut Vec<(f64, LocalPlace)>| {
+            let highest = batch.select_nth_unstable_by(count - 1, compare).1.0;
             batch.truncate(count);
-            dearest
+            highest
         };
-        self.reached().map(|(site, cost)| (cost, site)).try_for_each(|entry| {
-            if (least..=dearest).contains(&entry.0)
+        self.reached().map(|(place, cost)| (cost, place)).try_for_each(|entry| {
+            if (least..=highest).contains(&entry.0)
                 && last.is_none_or(|last| compare(&last, &entry).is_lt())
             {
                 batch.try_reserve(1)?;
                 batch.push(entry);
                 if batch.len() == 2 * count {
-                    dearest = keep_cheapest(&mut batch);
+                    highest = keep_cheapest(&mut batch);
                 }
             }
             Result::Ok(())

@@ -6,54 +6,54 @@
 use super::flood::Flood;
 use super::labels::FAR;
 use crate::Result;
-use crate::geometry::Site;
-use crate::rules::Ways;
+use crate::geometry::LocalPlace;
+use crate::graph::AgentGraph;
 
 impl Flood {
     /// False if a new flood would be as quick. This one is then spoilt.
-    pub fn repair(&mut self, ways: Ways) -> Result<bool> {
-        let Some(changes) = ways.changes_since(&self.ways) else { return Ok(false) };
-        self.ways = ways;
+    pub fn repair(&mut self, graph: AgentGraph) -> Result<bool> {
+        let Some(changes) = graph.changes_since(&self.graph) else { return Ok(false) };
+        self.graph = graph;
         // Checking a cell takes about as long as flooding this many.
         let mut allowance = 256 + self.labels.cell_count() / 16;
         let mut touched = Vec::new();
         for (floor, window) in changes {
-            let Some(left) = allowance.checked_sub(window.cells()) else { return Ok(false) };
+            let Some(left) = allowance.checked_sub(window.area()) else { return Ok(false) };
             allowance = left;
-            touched.extend(window.spots().map(|spot| Site { spot, floor }));
+            touched.extend(window.cells().map(|cell| LocalPlace { cell, floor }));
         }
         let mut doubted = touched.clone();
-        while let Some(site) = doubted.pop() {
-            let Some(lost) = self.drop_unfounded(site)? else { continue };
+        while let Some(place) = doubted.pop() {
+            let Some(lost) = self.drop_unfounded(place)? else { continue };
             let Some(left) = allowance.checked_sub(1) else { return Ok(false) };
             allowance = left;
-            touched.push(site);
-            self.ways.each_move(site, self.is_toward, |next| {
+            touched.push(place);
+            self.graph.each_move(place, self.is_toward, |next| {
                 let lanes = self
                     .labels
-                    .sites
-                    .find(next.site)
-                    .map_or(&[][..], |cell| self.labels.lanes(cell));
+                    .places
+                    .find(next.place)
+                    .map_or(&[][..], |node| self.labels.lanes(node));
                 doubted.extend(
                     lanes
                         .iter()
                         .any(|&label| label < FAR && lost + next.cost <= label)
-                        .then_some(next.site),
+                        .then_some(next.place),
                 );
                 Ok(())
             })?;
         }
         let mut woken = Vec::new();
-        for site in touched {
-            let offers = self.offers(site, false)?;
+        for place in touched {
+            let offers = self.offers(place, false)?;
             if offers.iter().any(|&offer| offer < FAR) {
-                let cell = self.labels.cell(site)?;
+                let node = self.labels.add(place)?;
                 self.labels
-                    .lanes_mut(cell)
+                    .lanes_mut(node)
                     .iter_mut()
                     .zip(offers)
                     .for_each(|(label, offer)| *label = label.min(offer));
-                woken.push(cell);
+                woken.push(node);
             }
         }
         self.wake(woken);
@@ -62,11 +62,12 @@ impl Flood {
 
     /// The best label for each lane of a cell. A move that costs nothing could be part of a ring
     /// that accounts only for itself, so `must_rise` leaves those out.
-    fn offers(&self, site: Site, must_rise: bool) -> Result<[f64; 8]> {
-        let mut offers = [self.seeds.get(site); 8];
-        if self.may_label(site, self.ways.footing(site)?) {
-            self.each_source(site, |source, cost, _| {
-                if !must_rise || cost > self.passed_on(source.site, source.footing, source.by).0 {
+    fn offers(&self, place: LocalPlace, must_rise: bool) -> Result<[f64; 8]> {
+        let mut offers = [self.seeds.get(place); 8];
+        if self.may_label(place, self.graph.cell_cost(place)?) {
+            self.each_source(place, |source, cost, _| {
+                if !must_rise || cost > self.passed_on(source.place, source.cell_cost, source.by).0
+                {
                     offers[self.lanes_of(source.by)]
                         .iter_mut()
                         .for_each(|offer| *offer = offer.min(cost));
@@ -77,12 +78,13 @@ impl Flood {
     }
 
     /// Takes away the labels of a cell that nothing accounts for, and gives the least of them.
-    fn drop_unfounded(&mut self, site: Site) -> Result<Option<f64>> {
-        let Some(cell) = self.labels.sites.find(site).filter(|&cell| self.labels.least(cell) < FAR)
+    fn drop_unfounded(&mut self, place: LocalPlace) -> Result<Option<f64>> {
+        let Some(cell) =
+            self.labels.places.find(place).filter(|&cell| self.labels.least(cell) < FAR)
         else {
             return Ok(None);
         };
-        let offers = self.offers(site, true)?;
+        let offers = self.offers(place, true)?;
         let lanes = self.labels.lanes_mut(cell).iter_mut().zip(offers);
         Ok(lanes
             .filter(|(label, offer)| *offer > **label)

@@ -3,11 +3,11 @@
 //! Only the cells where a route may turn are queued, with the direction of arrival. A run ends at
 //! the first cell that it does not improve, since whatever reached that goes on from there.
 
-use super::labels::{FAR, Labels};
-use crate::geometry::{Direction, Site, Spot};
+use super::labels::Labels;
+use crate::geometry::{Direction, LocalCell, LocalPlace};
 use crate::grid::{BitGrid, TILE, TILE_CELLS};
-use crate::movement::{Forced, Ground};
-use crate::search::{Queue, scan_within};
+use crate::movement::{Forced, GridGraph, scan_within, step_cost};
+use crate::scratch::{BestFirst, Queue};
 use crate::{DiagonalMode, Result};
 
 /// Longer runs would get far ahead of the front, over ground that another then reaches sooner.
@@ -24,14 +24,14 @@ pub(super) fn wake(mode: DiagonalMode, queue: &mut Queue, cell: usize, cost: f64
 
 /// True once it is over.
 pub(super) fn spread(
-    ground: Ground,
+    grid_graph: GridGraph,
     labels: &mut Labels,
     queue: &mut Queue,
     limit: f64,
     steps: &mut u64,
 ) -> Result<bool> {
-    let blocked = ground.grid.blocked();
-    match ground.mode as usize {
+    let blocked = grid_graph.grid.blocked();
+    match grid_graph.mode as usize {
         0 => Runs::<0> { blocked, labels, queue, limit }.spread(steps),
         1 => Runs::<1> { blocked, labels, queue, limit }.spread(steps),
         2 => Runs::<2> { blocked, labels, queue, limit }.spread(steps),
@@ -51,40 +51,39 @@ impl<const MODE: usize> Runs<'_, MODE> {
 
     #[inline(never)]
     fn spread(&mut self, steps: &mut u64) -> Result<bool> {
-        while *steps > 0 {
-            let Some((cost, id)) = self.queue.pop_with_key(FAR) else { return Ok(true) };
-            let cell = id as usize >> 3;
-            if cost > self.labels.page(cell)[cell % TILE_CELLS] {
-                continue;
+        self.best_first(steps, |runs, cost, id| {
+            let node = id as usize >> 3;
+            if cost > runs.labels.page(node)[node % TILE_CELLS] {
+                return Ok(false);
             }
-            *steps -= 1;
-            let spot = self.labels.sites.site(cell).spot;
+
+            let cell = runs.labels.places.place_of(node).cell;
             for direction in
-                Self::MODE.onward(self.blocked.around(spot), Direction::from_index(id as usize))
+                Self::MODE.onward(runs.blocked.around(cell), Direction::from_index(id as usize))
             {
                 match direction.index() {
-                    0 => self.follow::<0, -1>(spot, cell, cost),
-                    1 => self.follow::<1, 0>(spot, cell, cost),
-                    2 => self.follow::<0, 1>(spot, cell, cost),
-                    3 => self.follow::<-1, 0>(spot, cell, cost),
-                    4 => self.follow::<-1, -1>(spot, cell, cost),
-                    5 => self.follow::<1, -1>(spot, cell, cost),
-                    6 => self.follow::<1, 1>(spot, cell, cost),
-                    _ => self.follow::<-1, 1>(spot, cell, cost),
+                    0 => runs.follow::<0, -1>(cell, node, cost),
+                    1 => runs.follow::<1, 0>(cell, node, cost),
+                    2 => runs.follow::<0, 1>(cell, node, cost),
+                    3 => runs.follow::<-1, 0>(cell, node, cost),
+                    4 => runs.follow::<-1, -1>(cell, node, cost),
+                    5 => runs.follow::<1, -1>(cell, node, cost),
+                    6 => runs.follow::<1, 1>(cell, node, cost),
+                    _ => runs.follow::<-1, 1>(cell, node, cost),
                 }?;
             }
-        }
-        Ok(false)
+            Ok(true)
+        })
     }
 
-    /// The number of the cell at `spot`, which is one `step` on from the cell numbered `last`.
+    /// The number of the cell at `cell`, which is one `step` on from the cell numbered `last`.
     #[inline(always)]
-    fn next_cell(&mut self, last: usize, spot: Spot, step: Spot) -> Result<usize> {
+    fn next_cell(&mut self, last: usize, cell: LocalCell, step: LocalCell) -> Result<usize> {
         let is_first = |at: i32, step: i32| {
             step != 0 && at as usize % TILE == if step > 0 { 0 } else { TILE - 1 }
         };
-        match is_first(spot.x, step.x) | is_first(spot.y, step.y) {
-            true => self.labels.cell(Site { spot, floor: 0 }),
+        match is_first(cell.x, step.x) | is_first(cell.y, step.y) {
+            true => self.labels.add(LocalPlace::from(cell)),
             false => Ok(last.wrapping_add_signed((step.y * TILE as i32 + step.x) as isize)),
         }
     }
@@ -93,40 +92,41 @@ impl<const MODE: usize> Runs<'_, MODE> {
     #[inline(always)]
     fn follow<const DX: i32, const DY: i32>(
         &mut self,
-        mut spot: Spot,
-        mut cell: usize,
+        mut cell: LocalCell,
+        mut node: usize,
         mut cost: f64,
     ) -> Result<()> {
-        let (step, direction) = const { (Spot::new(DX, DY), Direction::of(Spot::new(DX, DY))) };
+        let (step, direction) =
+            const { (LocalCell::new(DX, DY), Direction::of(LocalCell::new(DX, DY))) };
         let Some([one_side, other_side]) = Self::MODE.branches(step) else {
-            return self.branch(spot, cell, cost, step).map(drop);
+            return self.branch(cell, node, cost, step).map(drop);
         };
         for walked in 1.. {
-            (spot, cost) = (spot + step, cost + direction.length());
+            (cell, cost) = (cell + step, cost + step_cost(1.0, direction.is_diagonal()));
             if cost >= self.limit {
                 break;
             }
-            cell = self.next_cell(cell, spot, step)?;
-            let label = &mut self.labels.page_mut(cell)[cell % TILE_CELLS];
+            node = self.next_cell(node, cell, step)?;
+            let label = &mut self.labels.page_mut(node)[node % TILE_CELLS];
             if cost >= *label {
                 break;
             }
             *label = cost;
             let blocked = self.blocked;
-            let around = || blocked.around(spot);
+            let around = || blocked.around(cell);
             if walked == LONGEST_TRUNK
                 || (Self::MODE.forced() == Forced::Ahead
                     && Self::MODE.forced_turns(around(), direction).0 != 0)
             {
-                self.queue.push(cost, (cell << 3 | direction.index()) as u32);
+                self.queue.push(cost, (node << 3 | direction.index()) as u32);
                 break;
             }
-            let has_flanks = self.branch(spot, cell, cost, one_side)?
-                & self.branch(spot, cell, cost, other_side)?;
+            let has_flanks = self.branch(cell, node, cost, one_side)?
+                & self.branch(cell, node, cost, other_side)?;
             let goes_on = match Self::MODE {
-                DiagonalMode::OnlyIfNoObstacles => has_flanks && !blocked.get(spot + step),
+                DiagonalMode::OnlyIfNoObstacles => has_flanks && !blocked.get(cell + step),
                 DiagonalMode::Never => {
-                    (0..blocked.size().height).contains(&(spot.y + DY)) && !blocked.get(spot + step)
+                    (0..blocked.size().height).contains(&(cell.y + DY)) && !blocked.get(cell + step)
                 }
                 mode => mode.steps(around()).contains(direction),
             };
@@ -141,13 +141,13 @@ impl<const MODE: usize> Runs<'_, MODE> {
     #[inline(always)]
     fn branch(
         &mut self,
-        mut spot: Spot,
-        mut cell: usize,
+        mut cell: LocalCell,
+        mut node: usize,
         mut cost: f64,
-        step: Spot,
+        step: LocalCell,
     ) -> Result<bool> {
         let stop =
-            scan_within(self.blocked, spot + step, step, Self::MODE.forced(), LONGEST_BRANCH);
+            scan_within(self.blocked, cell + step, step, Self::MODE.forced(), LONGEST_BRANCH);
         let (mut left, mut goes_on) = (stop.distance + i32::from(!stop.is_wall), !stop.is_wall);
         if left == 0 {
             return Ok(false);
@@ -156,28 +156,35 @@ impl<const MODE: usize> Runs<'_, MODE> {
         }
         let stride = (step.y * TILE as i32 + step.x) as isize;
         while left > 0 {
-            cell = self.next_cell(cell, spot + step, step)?;
-            let along = (spot.x + step.x) * step.x.abs() + (spot.y + step.y) * step.y.abs();
+            node = self.next_cell(node, cell + step, step)?;
+            let along = (cell.x + step.x) * step.x.abs() + (cell.y + step.y) * step.y.abs();
             let room = if stride > 0 {
                 TILE as i32 - along % TILE as i32
             } else {
                 along % TILE as i32 + 1
             };
-            let (count, page) = (left.min(room), self.labels.page_mut(cell));
+            let (count, page) = (left.min(room), self.labels.page_mut(node));
             for _ in 0..count {
                 cost += 1.0;
-                let label = &mut page[cell % TILE_CELLS];
+                let label = &mut page[node % TILE_CELLS];
                 if cost >= *label {
                     return Ok(true);
                 }
-                (*label, cell) = (cost, cell.wrapping_add_signed(stride));
+                (*label, node) = (cost, node.wrapping_add_signed(stride));
             }
-            (spot, cell, left) =
-                (spot + step * count, cell.wrapping_add_signed(-stride), left - count);
+            (cell, node, left) =
+                (cell + step * count, node.wrapping_add_signed(-stride), left - count);
         }
         if goes_on {
-            self.queue.push(cost, (cell << 3 | Direction::of(step).index()) as u32);
+            self.queue.push(cost, (node << 3 | Direction::of(step).index()) as u32);
         }
         Ok(true)
+    }
+}
+
+impl<const MODE: usize> BestFirst for Runs<'_, MODE> {
+    #[inline(always)]
+    fn queue(&mut self) -> &mut Queue {
+        self.queue
     }
 }

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use super::Field;
 use super::flood::Flood;
 use super::labels::FAR;
-use crate::geometry::{Cell, Direction, Directions, Layout, Place, Site, Spot, TileShape};
+use crate::geometry::{
+    Cell, Direction, Directions, Layout, LocalCell, LocalPlace, Place, TileShape,
+};
+use crate::graph::Move;
 use crate::grid::TILE_CELLS;
-use crate::rules::Move;
 use crate::{DiagonalMode, Result};
 
 /// A cell's heading: the direction of its step in the low bits, and these flags.
@@ -25,7 +27,7 @@ pub(super) struct Headings(OnceLock<Vec<OnceLock<Box<[AtomicU16; TILE_CELLS]>>>>
 
 type Vector = [f32; 2];
 
-fn vector(offset: Spot) -> Vector {
+fn vector(offset: LocalCell) -> Vector {
     [offset.x as f32, offset.y as f32]
 }
 
@@ -47,11 +49,13 @@ impl Basis {
             crate::geometry::Lattice::new(layout.tiling, Default::default(), [false; 2]),
             Layout { offset: [0.0; 2], ..layout },
         );
-        let centre = |spot: Spot| layout.centre_of(Cell::new(spot.x, spot.y));
-        let origin = centre(Spot::default());
+        let centre = |cell: LocalCell| layout.centre_of(Cell::new(cell.x, cell.y));
+        let origin = centre(LocalCell::default());
         Self(
             [1, 2]
-                .map(|index| centre(lattice.beside(Spot::default(), Direction::from_index(index))))
+                .map(|index| {
+                    centre(lattice.beside(LocalCell::default(), Direction::from_index(index)))
+                })
                 .map(|end| [end[0] - origin[0], end[1] - origin[1]]),
         )
     }
@@ -70,9 +74,9 @@ impl Field {
     /// The unit vector from the middle of a cell to that of the next. It is zero on a seed, at a
     /// link and where the field has not reached.
     pub fn direction(&self, place: Place) -> Result<[f32; 2]> {
-        let Some((flood, site)) = self.locate(place) else { return Ok([0.0; 2]) };
-        let basis = Basis::of(flood.ways.floors[site.floor].map.layout());
-        Ok(self.step(flood, site)?.map_or([0.0; 2], |step| unit(basis.to_world(vector(step)))))
+        let Some((flood, local)) = self.locate(place) else { return Ok([0.0; 2]) };
+        let basis = Basis::of(flood.graph.map(local.floor).layout());
+        Ok(self.step(flood, local)?.map_or([0.0; 2], |step| unit(basis.to_world(vector(step)))))
     }
 
     /// Gives `take` the same for each position on a floor. In the open it blends the directions of
@@ -87,7 +91,7 @@ impl Field {
         let basis = Basis::of(layout);
         for position in positions {
             let cell = layout.cell_at(position).ok();
-            let Some(((flood, site), cell)) =
+            let Some(((flood, place), cell)) =
                 cell.and_then(|cell| self.locate(Place { cell, floor })).zip(cell)
             else {
                 take([0.0; 2]);
@@ -95,25 +99,29 @@ impl Field {
             };
             let centre = layout.centre_of(cell);
             let within = basis.to_points([position[0] - centre[0], position[1] - centre[1]]);
-            take(unit(basis.to_world(self.steer(flood, site, within)?)));
+            take(unit(basis.to_world(self.steer(flood, place, within)?)));
         }
         Ok(())
     }
 
     /// `within` is from the middle of the cell. Both that and the result are between points.
-    fn steer(&self, flood: &Flood, site: Site, within: Vector) -> Result<Vector> {
-        let Some(step) = self.step(flood, site)? else { return Ok([0.0; 2]) };
-        let (lattice, own) = (flood.ways.lattice(site.floor), vector(step));
-        let shifted = |offset: Spot| lattice.shifted(site.spot, offset).map(|spot| site.at(spot));
-        let is_clear = |toward: Spot| match shifted(Spot::new(toward.x.min(0), toward.y.min(0))) {
-            Some(corner) if !lattice.is_hex() => self.is_clear(flood, corner),
-            _ => Ok(false),
-        };
-        let toward =
-            Spot::new(if within[0] < 0.0 { -1 } else { 1 }, if within[1] < 0.0 { -1 } else { 1 });
+    fn steer(&self, flood: &Flood, place: LocalPlace, within: Vector) -> Result<Vector> {
+        let Some(step) = self.step(flood, place)? else { return Ok([0.0; 2]) };
+        let (lattice, own) = (flood.graph.lattice(place.floor), vector(step));
+        let shifted =
+            |offset: LocalCell| lattice.shifted(place.cell, offset).map(|cell| place.at(cell));
+        let is_clear =
+            |toward: LocalCell| match shifted(LocalCell::new(toward.x.min(0), toward.y.min(0))) {
+                Some(corner) if !lattice.is_hex() => self.is_clear(flood, corner),
+                _ => Ok(false),
+            };
+        let toward = LocalCell::new(
+            if within[0] < 0.0 { -1 } else { 1 },
+            if within[1] < 0.0 { -1 } else { 1 },
+        );
         if is_clear(toward)? {
             let least_agreement =
-                i32::from(flood.ways.floors[site.floor].map.diagonal_mode() != DiagonalMode::Never);
+                i32::from(flood.graph.map(place.floor).diagonal_mode() != DiagonalMode::Never);
             let ([across, down], mut sum) = (within.map(f32::abs), [0.0; 2]);
             for (x, y, share) in [
                 (0, 0, (1.0 - across) * (1.0 - down)),
@@ -121,7 +129,7 @@ impl Field {
                 (0, 1, (1.0 - across) * down),
                 (1, 1, across * down),
             ] {
-                let other = shifted(Spot::new(x * toward.x, y * toward.y))
+                let other = shifted(LocalCell::new(x * toward.x, y * toward.y))
                     .map_or(Ok(None), |other| self.step(flood, other))?;
                 // Where ways part, blending them would lead down neither.
                 let other = vector(
@@ -147,17 +155,16 @@ impl Field {
     fn recall(
         &self,
         flood: &Flood,
-        site: Site,
+        place: LocalPlace,
         known: u16,
         work_out: impl FnOnce() -> Result<u16>,
     ) -> Result<u16> {
-        let Some(cell) = flood.labels.sites.find(site).filter(|_| flood.is_done()) else {
+        let Some(cell) = flood.labels.places.find(place).filter(|_| flood.is_done()) else {
             return work_out();
         };
-        let tiles = self
-            .headings
-            .0
-            .get_or_init(|| flood.labels.sites.corners().iter().map(|_| OnceLock::new()).collect());
+        let tiles = self.headings.0.get_or_init(|| {
+            flood.labels.places.corners().iter().map(|_| OnceLock::new()).collect()
+        });
         let heading = &tiles[cell / TILE_CELLS]
             .get_or_init(|| Box::new([const { AtomicU16::new(0) }; _]))[cell % TILE_CELLS];
         if heading.load(Relaxed) & known == 0 {
@@ -168,9 +175,9 @@ impl Field {
 
     /// The offset, between points, of the step from a cell toward its seed.
     #[inline]
-    fn step(&self, flood: &Flood, site: Site) -> Result<Option<Spot>> {
-        let heading = self.recall(flood, site, KNOWN, || {
-            Ok(match self.strides(flood, site, false)?.unwrap_or_default().first() {
+    fn step(&self, flood: &Flood, place: LocalPlace) -> Result<Option<LocalCell>> {
+        let heading = self.recall(flood, place, KNOWN, || {
+            Ok(match self.strides(flood, place, false)?.unwrap_or_default().first() {
                 Some(&(_, Move::Step(step))) => {
                     STEPS | if flood.is_toward { step } else { step.opposite() }.index() as u16
                 }
@@ -181,26 +188,26 @@ impl Field {
     }
 
     #[inline]
-    fn is_clear(&self, flood: &Flood, corner: Site) -> Result<bool> {
+    fn is_clear(&self, flood: &Flood, corner: LocalPlace) -> Result<bool> {
         let heading = self.recall(flood, corner, CLEAR_KNOWN, || {
             // Right, down, left and up lead round the four, and each step must be allowed both ways.
-            let mut site = corner;
+            let mut place = corner;
             for direction in [1, 2, 3, 0].map(Direction::from_index) {
-                let (footing, next) = (
-                    flood.ways.footing(site)?,
-                    flood.ways.lattice(site.floor).neighbour(site.spot, direction),
+                let (cell_cost, next) = (
+                    flood.graph.cell_cost(place)?,
+                    flood.graph.lattice(place.floor).neighbour(place.cell, direction),
                 );
                 let ways_on =
                     Directions(1 << direction.index() | 1 << ((direction.index() + 1) % 4));
-                let is_free = footing.is_open()
-                    && !footing.is_stop
-                    && footing.exits.0 & ways_on.0 == ways_on.0;
+                let is_free = cell_cost.is_open()
+                    && !cell_cost.is_stop
+                    && cell_cost.exits.0 & ways_on.0 == ways_on.0;
                 let Some(next) =
-                    next.filter(|_| is_free && flood.cost(site) < FAR).map(|spot| site.at(spot))
+                    next.filter(|_| is_free && flood.cost(place) < FAR).map(|cell| place.at(cell))
                 else {
                     return Ok(0);
                 };
-                site = next;
+                place = next;
             }
             Ok(CLEAR)
         })?;

@@ -5,7 +5,7 @@
 
 use super::{Leg, Position, Waypoint, distance};
 use crate::geometry::{Layout, Place};
-use crate::rules::Ways;
+use crate::graph::AgentGraph;
 use crate::{Agent, Path, Result, World};
 
 /// A large agent's position is the middle of all its cells.
@@ -33,13 +33,14 @@ impl Body {
     /// The cell at a position or, if the agent cannot be there, the nearest where it can.
     pub fn way_in(&self, world: &World, agent: &Agent, at: Position) -> Result<Place> {
         let (own, mut lifted) = (self.place(at)?, world.clone());
-        let is_let_off = agent.mover.lift(&mut lifted, own)?;
-        let ways = Ways::new(&lifted, &agent.mover);
+        let is_only_on_layer = agent.rules.clear_start(&mut lifted, own)?;
+        let graph = AgentGraph::new(&lifted, &agent.rules);
         let is_open = |place: &Place| {
-            ways.site(*place)
-                .is_some_and(|site| ways.footing(site).is_ok_and(|footing| footing.is_open()))
+            graph.locate(*place).is_some_and(|local| {
+                graph.cell_cost(local).is_ok_and(|cell_cost| cell_cost.is_open())
+            })
         };
-        if is_let_off || is_open(&own) {
+        if is_only_on_layer || is_open(&own) {
             return Ok(own);
         }
         let [width, height] = self.layout.cell_size;
@@ -73,8 +74,8 @@ impl Lay<'_> {
         target: Option<Position>,
         is_smooth: bool,
     ) -> Result<Vec<Waypoint>> {
-        let (places, ways): (Vec<_>, _) =
-            (self.path.places().collect(), Ways::new(self.world, &self.agent.mover));
+        let (places, graph): (Vec<_>, _) =
+            (self.path.places().collect(), AgentGraph::new(self.world, &self.agent.rules));
         let Some(last) = places.len().checked_sub(1) else { return Ok(Vec::new()) };
         let mut legs = vec![Leg::Walk; places.len() + 1];
         self.path.links().for_each(|link| legs[link.index + 1] = Leg::Link(link.id));
@@ -103,7 +104,7 @@ impl Lay<'_> {
             };
             (kept[0], kept[last]) = (plain[0], plain[last]);
             for [first, end] in [[0, second], [last_but_one, last]] {
-                if !self.is_clear(&ways, [first, end].map(position), &places[first..=end])? {
+                if !self.is_clear(&graph, [first, end].map(position), &places[first..=end])? {
                     (first + 1..end).for_each(|at| kept[at] = plain[at]);
                 }
             }
@@ -112,7 +113,7 @@ impl Lay<'_> {
         let (mut waypoints, mut steps) = (vec![Waypoint::at(from)], 0);
         for (index, (&place, legs)) in places.iter().zip(legs.windows(2)).enumerate() {
             steps += u32::from(index > 0 && legs[0] == Leg::Walk);
-            let spent = ways.floors[0].sheet.least_price * f64::from(steps);
+            let spent = graph.costs(0).least_weight * f64::from(steps);
             waypoints.extend((kept[index] || legs != [Leg::Walk; 2]).then(|| Waypoint {
                 position: self.body.position(place),
                 leg: legs[0],
@@ -125,24 +126,30 @@ impl Lay<'_> {
     }
 
     /// Whether a line goes only by steps that are allowed, over ground no dearer than some cells.
-    fn is_clear(&self, ways: &Ways, [from, to]: [Position; 2], stretch: &[Place]) -> Result<bool> {
-        let price =
-            |&place: &Place| ways.footing(ways.site(place)?).ok().map(|footing| footing.price);
-        let (dearest, samples) =
-            (stretch[1..].iter().filter_map(price).fold(0.0, f32::max), 16 * stretch.len());
-        let Some(mut last) = ways.site(self.body.place(from)?) else { return Ok(false) };
+    fn is_clear(
+        &self,
+        graph: &AgentGraph,
+        [from, to]: [Position; 2],
+        stretch: &[Place],
+    ) -> Result<bool> {
+        let weight = |&place: &Place| {
+            graph.cell_cost(graph.locate(place)?).ok().map(|cell_cost| cell_cost.weight)
+        };
+        let (greatest_weight, samples) =
+            (stretch[1..].iter().filter_map(weight).fold(0.0, f32::max), 16 * stretch.len());
+        let Some(mut last) = graph.locate(self.body.place(from)?) else { return Ok(false) };
         for share in (1..=samples).map(|sample| sample as f32 / samples as f32) {
             let place =
                 self.body.place([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share))?;
-            let Some(site) = ways.site(place) else { return Ok(false) };
-            if site != last {
-                let footing = ways.footing(site)?;
-                let may_pass = footing.price <= dearest
-                    && (!footing.is_stop || stretch.last() == Some(&place));
-                if !may_pass || !ways.moves(last)?.iter().any(|&(to, _)| to == site) {
+            let Some(local) = graph.locate(place) else { return Ok(false) };
+            if local != last {
+                let cell_cost = graph.cell_cost(local)?;
+                let may_pass = cell_cost.weight <= greatest_weight
+                    && (!cell_cost.is_stop || stretch.last() == Some(&place));
+                if !may_pass || !graph.moves(last)?.iter().any(|&(to, _)| to == local) {
                     return Ok(false);
                 }
-                last = site;
+                last = local;
             }
         }
         Ok(true)

@@ -1,9 +1,9 @@
 //! What some edits mean to those under way, worked out once for all of them.
 
 use super::{Position, distance};
-use crate::geometry::{Place, Site};
-use crate::rules::Ways;
-use crate::search::Estimate;
+use crate::geometry::{LocalPlace, Place};
+use crate::graph::AgentGraph;
+use crate::kernel::GraphHeuristic;
 use crate::{Agent, Field, FloodKind, Result, Walls, World};
 
 /// A middle and a radius.
@@ -48,7 +48,7 @@ impl Bulletin {
         let entry = find_or_add(
             &mut self.cells,
             |([one, other], own, _)| {
-                one.is_copy_of(old) && other.is_copy_of(new) && own.mover == agent.mover
+                one.is_copy_of(old) && other.is_copy_of(new) && own.rules == agent.rules
             },
             || Ok(([old.clone(), new.clone()], agent.clone(), News::between(old, new, agent)?)),
         );
@@ -69,10 +69,10 @@ pub(super) struct News {
     /// Round the cells where anything has become dearer.
     pub closings: Vec<Disc>,
     /// The cells that a way must pass to gain by anything that has become cheaper.
-    openings: Vec<Site>,
+    openings: Vec<LocalPlace>,
     world: World,
-    ways: Ways,
-    estimate: Estimate,
+    graph: AgentGraph,
+    heuristic: GraphHeuristic,
     askers: u32,
     /// To the openings and from them, up to a cost.
     floods: Option<([Field; 2], f64)>,
@@ -80,10 +80,12 @@ pub(super) struct News {
 
 impl News {
     fn between(old: &World, world: &World, agent: &Agent) -> Result<Option<Self>> {
-        let (layout, [before, ways]) =
-            (world.floor(0)?.layout(), [old, world].map(|world| Ways::new(world, &agent.mover)));
-        let changes = ways.changes_since(&before).filter(|changes| {
-            changes.iter().map(|(_, window)| window.cells()).sum::<usize>() <= MOST_CELLS
+        let (layout, [before, graph]) = (
+            world.floor(0)?.layout(),
+            [old, world].map(|world| AgentGraph::new(world, &agent.rules)),
+        );
+        let changes = graph.changes_since(&before).filter(|changes| {
+            changes.iter().map(|(_, window)| window.area()).sum::<usize>() <= MOST_CELLS
         });
         let Some(changes) = changes.filter(|_| old.floors()[0].layout() == layout) else {
             return Ok(None);
@@ -91,19 +93,21 @@ impl News {
         let (mut closings, mut openings) = (Vec::new(), Vec::new());
         for (floor, window) in changes {
             let mut is_dearer = false;
-            for site in window.spots().map(|spot| Site { spot, floor }) {
-                let [was, is] = [&before, &ways].map(|ways| ways.moves(site));
-                let ([was, is], stops) =
-                    ([was?, is?], [before.footing(site)?.is_stop, ways.footing(site)?.is_stop]);
-                let gains = |new: &[(Site, f64)], old: &[(Site, f64)]| {
+            for place in window.cells().map(|cell| LocalPlace { cell, floor }) {
+                let [was, is] = [&before, &graph].map(|graph| graph.moves(place));
+                let ([was, is], stops) = (
+                    [was?, is?],
+                    [before.cell_cost(place)?.is_stop, graph.cell_cost(place)?.is_stop],
+                );
+                let gains = |new: &[(LocalPlace, f64)], old: &[(LocalPlace, f64)]| {
                     new.iter()
                         .any(|own| !old.iter().any(|other| other.0 == own.0 && other.1 <= own.1))
                 };
                 is_dearer |= gains(&was, &is) || stops == [false, true];
-                openings.extend((gains(&is, &was) || stops == [true, false]).then_some(site));
+                openings.extend((gains(&is, &was) || stops == [true, false]).then_some(place));
             }
             let (middle, corners) = window.middle_and_corners();
-            let position = |spot| layout.centre_of(ways.floors[floor].map.region().cell_at(spot));
+            let position = |cell| layout.centre_of(graph.map(floor).region().cell_at(cell));
             let radius = corners
                 .into_iter()
                 .map(|corner| distance(position(middle), position(corner)))
@@ -115,14 +119,14 @@ impl News {
         }
         openings.sort_unstable();
         openings.dedup();
-        let mut estimate = Estimate::default();
-        estimate.aim(&ways, &openings);
+        let mut heuristic = GraphHeuristic::default();
+        heuristic.aim(&graph, &openings);
         Ok(Some(Self {
             closings,
             openings,
             world: world.clone(),
-            ways,
-            estimate,
+            graph,
+            heuristic,
             askers: 0,
             floods: None,
         }))
@@ -131,25 +135,25 @@ impl News {
     /// Whether there may now be a way between two cells that costs less than this, or any if none is given.
     pub fn may_shorten(&mut self, ends: [Place; 2], cost: Option<f64>) -> Result<bool> {
         let ([Some(from), Some(to)], Some(cost), false) =
-            (ends.map(|end| self.ways.site(end)), cost, self.openings.is_empty())
+            (ends.map(|end| self.graph.locate(end)), cost, self.openings.is_empty())
         else {
             return Ok(!self.openings.is_empty());
         };
         // The way then ends beside its goal, where these bounds do not hold.
-        if !self.ways.may_enter(to)? {
+        if !self.graph.may_enter(to)? {
             return Ok(true);
         }
         // Without links, open ground costs the same both ways.
-        let onward = if self.ways.has_links { 0.0 } else { self.estimate.at(&self.ways, to) };
-        if self.estimate.at(&self.ways, from) + onward >= cost {
+        let onward = if self.graph.has_links { 0.0 } else { self.heuristic.at(&self.graph, to) };
+        if self.heuristic.at(&self.graph, from) + onward >= cost {
             return Ok(false);
         }
         self.askers += 1;
         if self.askers > FEW_TRIPS && self.floods.as_ref().is_none_or(|&(_, reach)| reach < cost) {
             let seeds: Vec<_> =
-                self.openings.iter().map(|&site| (self.ways.place(site), 0.0)).collect();
+                self.openings.iter().map(|&place| (self.graph.place(place), 0.0)).collect();
             let mut agent = Agent::default();
-            (agent.mover, agent.leave_solid_start) = (self.ways.mover.clone(), true);
+            (agent.rules, agent.leave_solid_start) = (self.graph.rules.clone(), true);
             let flood = |kind| {
                 Field::new(&self.world, kind, &seeds, 2.0 * cost, &agent)
                     .and_then(|mut field| field.finish().map(|()| field))

@@ -1,4 +1,4 @@
-use super::Spot;
+use super::LocalCell;
 
 /// One of the eight steps. They are numbered in the order in which the engine lists neighbours:
 /// up, right, down, left, up-left, up-right, down-right, down-left.
@@ -6,15 +6,15 @@ use super::Spot;
 pub(crate) struct Direction(u8);
 
 impl Direction {
-    const OFFSETS: [Spot; 8] = [
-        Spot::new(0, -1),
-        Spot::new(1, 0),
-        Spot::new(0, 1),
-        Spot::new(-1, 0),
-        Spot::new(-1, -1),
-        Spot::new(1, -1),
-        Spot::new(1, 1),
-        Spot::new(-1, 1),
+    const OFFSETS: [LocalCell; 8] = [
+        LocalCell::new(0, -1),
+        LocalCell::new(1, 0),
+        LocalCell::new(0, 1),
+        LocalCell::new(-1, 0),
+        LocalCell::new(-1, -1),
+        LocalCell::new(1, -1),
+        LocalCell::new(1, 1),
+        LocalCell::new(-1, 1),
     ];
 
     pub const fn from_index(index: usize) -> Self {
@@ -23,7 +23,7 @@ impl Direction {
 
     /// The direction with the signs of `offset`, which is not zero.
     #[inline]
-    pub const fn of(offset: Spot) -> Self {
+    pub const fn of(offset: LocalCell) -> Self {
         Self([4, 0, 5, 3, 0, 1, 7, 2, 6][(4 + 3 * offset.y.signum() + offset.x.signum()) as usize])
     }
 
@@ -31,7 +31,7 @@ impl Direction {
         self.0 as usize & 7
     }
 
-    pub const fn offset(self) -> Spot {
+    pub const fn offset(self) -> LocalCell {
         Self::OFFSETS[self.index()]
     }
 
@@ -54,10 +54,10 @@ impl Directions {
         self.0 >> direction.index() & 1 != 0
     }
 
-    /// For each direction, the neighbour of `spot` if it is in the set, and else `spot` itself.
+    /// For each direction, the neighbour of `cell` if it is in the set, and else `cell` itself.
     #[inline(always)]
-    pub fn spots_from(self, spot: Spot) -> [Spot; 8] {
-        std::array::from_fn(|lane| spot + Direction::OFFSETS[lane] * i32::from(self.0 >> lane & 1))
+    pub fn cells_from(self, cell: LocalCell) -> [LocalCell; 8] {
+        std::array::from_fn(|lane| cell + Direction::OFFSETS[lane] * i32::from(self.0 >> lane & 1))
     }
 }
 

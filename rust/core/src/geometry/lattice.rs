@@ -3,7 +3,7 @@
 //! A *point* is a cell in coordinates where each direction has one offset everywhere. For squares
 //! and diamonds those are the eight directions. Six-sided cells lack up-left and down-right.
 
-use super::{Direction, Directions, Region, Size, Spot, TileLayout, Tiling};
+use super::{Direction, Directions, LocalCell, Region, Size, TileLayout, Tiling};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lattice {
@@ -12,7 +12,7 @@ pub(crate) struct Lattice {
     pub size: Size,
     pub wraps: [bool; 2],
     /// From a spot of each parity to its neighbours.
-    pub offsets: [[Spot; 8]; 2],
+    pub offsets: [[LocalCell; 8]; 2],
     /// The longest of those.
     pub reach: i32,
     pub directions: Directions,
@@ -29,7 +29,7 @@ impl Lattice {
             tiling,
             size: region.size(),
             wraps,
-            offsets: [[Spot::default(); 8]; 2],
+            offsets: [[LocalCell::default(); 8]; 2],
             reach: 1,
             directions,
         };
@@ -53,47 +53,49 @@ impl Lattice {
     }
 
     #[inline]
-    pub fn parity(&self, spot: Spot) -> usize {
-        self.tiling.staggered_axis().map_or(0, |axis| [spot.x, spot.y][axis] as usize & 1)
+    pub fn parity(&self, cell: LocalCell) -> usize {
+        self.tiling.staggered_axis().map_or(0, |axis| [cell.x, cell.y][axis] as usize & 1)
     }
 
     #[inline]
-    pub fn point(&self, spot: Spot) -> Spot {
+    pub fn point(&self, cell: LocalCell) -> LocalCell {
         if self.tiling.is_square_like() {
-            return spot;
+            return cell;
         }
-        let [along, line] = self.tiling.station([spot.x, spot.y]);
+        let [along, line] = self.tiling.station([cell.x, cell.y]);
         let (along, line) = ((along - self.tiling.phase()) as i32, line as i32);
         match self.is_hex() {
-            true => Spot::new((along - line) >> 1, line),
-            false => Spot::new((along + line) >> 1, (line - along) >> 1),
+            true => LocalCell::new((along - line) >> 1, line),
+            false => LocalCell::new((along + line) >> 1, (line - along) >> 1),
         }
     }
 
     /// The reverse. The spot may be off the map.
     #[inline]
-    pub fn spot(&self, point: Spot) -> Spot {
+    pub fn cell_of(&self, point: LocalCell) -> LocalCell {
         if self.tiling.is_square_like() {
             return point;
         }
         let [x, y] = [point.x, point.y].map(i64::from);
         let [along, line] = if self.is_hex() { [2 * x + y, y] } else { [x - y, x + y] };
         let [x, y] = self.tiling.cell_of([along + self.tiling.phase(), line]);
-        Spot::new(x as i32, y as i32)
+        LocalCell::new(x as i32, y as i32)
     }
 
     /// An offset between points, as one between spots, from a spot of each parity.
-    pub fn offsets_to(&self, offset: Spot) -> [Spot; 2] {
-        [0, 1].map(|at| Spot::new(at, at)).map(|from| self.spot(self.point(from) + offset) - from)
+    pub fn offsets_to(&self, offset: LocalCell) -> [LocalCell; 2] {
+        [0, 1]
+            .map(|at| LocalCell::new(at, at))
+            .map(|from| self.cell_of(self.point(from) + offset) - from)
     }
 
     /// The spot of the map that any spot stands for.
     #[inline]
-    pub fn on_map(&self, spot: Spot) -> Option<Spot> {
-        if self.size.contains(spot) {
-            return Some(spot);
+    pub fn on_map(&self, cell: LocalCell) -> Option<LocalCell> {
+        if self.size.contains(cell) {
+            return Some(cell);
         }
-        Some(Spot::new(self.wrapped(0, spot.x)?, self.wrapped(1, spot.y)?))
+        Some(LocalCell::new(self.wrapped(0, cell.x)?, self.wrapped(1, cell.y)?))
     }
 
     #[inline]
@@ -107,22 +109,22 @@ impl Lattice {
 
     /// Where a step in one of its directions would end, were there no edge to the map.
     #[inline]
-    pub fn beside(&self, spot: Spot, direction: Direction) -> Spot {
-        spot + self.offsets[self.parity(spot)][direction.index()]
+    pub fn beside(&self, cell: LocalCell, direction: Direction) -> LocalCell {
+        cell + self.offsets[self.parity(cell)][direction.index()]
     }
 
     #[inline]
-    pub fn neighbour(&self, spot: Spot, direction: Direction) -> Option<Spot> {
-        self.on_map(self.beside(spot, direction))
+    pub fn neighbour(&self, cell: LocalCell, direction: Direction) -> Option<LocalCell> {
+        self.on_map(self.beside(cell, direction))
     }
 
     /// The spot of the map at an offset between points.
-    pub fn shifted(&self, spot: Spot, offset: Spot) -> Option<Spot> {
-        self.on_map(self.spot(self.point(spot) + offset))
+    pub fn shifted(&self, cell: LocalCell, offset: LocalCell) -> Option<LocalCell> {
+        self.on_map(self.cell_of(self.point(cell) + offset))
     }
 
     /// The directions that lead from one spot to another. On a narrow map that wraps, several do.
-    pub fn directions_to(&self, from: Spot, to: Spot) -> impl Iterator<Item = Direction> {
+    pub fn directions_to(&self, from: LocalCell, to: LocalCell) -> impl Iterator<Item = Direction> {
         self.directions.filter(move |&direction| self.neighbour(from, direction) == Some(to))
     }
 

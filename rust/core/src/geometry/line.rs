@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Direction, Lattice, Spot, TileShape};
+use super::{Direction, Lattice, LocalCell, TileShape};
 
 /// One side of a cell, as the line may cross it.
 struct Side {
@@ -17,19 +17,19 @@ pub(crate) struct Line {
     sides: SmallVec<[Side; 3]>,
     is_hex: bool,
     takes_corners: bool,
-    span: Spot,
+    span: LocalCell,
     /// The point that it has come to, counted from the start.
-    at: Spot,
+    at: LocalCell,
     /// Whether it has gone exactly through a corner, and chosen one way round it.
     pub has_leaned: bool,
 }
 
-fn dot(normal: [i64; 2], offset: Spot) -> i64 {
+fn dot(normal: [i64; 2], offset: LocalCell) -> i64 {
     normal[0] * i64::from(offset.x) + normal[1] * i64::from(offset.y)
 }
 
 /// The row of the metric that goes with an offset between points.
-fn normal_of(is_hex: bool, offset: Spot) -> [i64; 2] {
+fn normal_of(is_hex: bool, offset: LocalCell) -> [i64; 2] {
     let [x, y] = [offset.x, offset.y].map(i64::from);
     if is_hex { [2 * x + y, x + 2 * y] } else { [x, y] }
 }
@@ -37,7 +37,7 @@ fn normal_of(is_hex: bool, offset: Spot) -> [i64; 2] {
 impl Line {
     /// `span` is between points. At a corner of four cells it steps across if `takes_corners`.
     /// At other corners it goes round, by the way that `leans_left` says.
-    pub fn new(lattice: &Lattice, span: Spot, takes_corners: bool, leans_left: bool) -> Self {
+    pub fn new(lattice: &Lattice, span: LocalCell, takes_corners: bool, leans_left: bool) -> Self {
         let (is_hex, is_brick) =
             (lattice.is_hex(), lattice.tiling().shape == TileShape::HalfOffsetSquare);
         let side = |direction: Direction| {
@@ -56,7 +56,7 @@ impl Line {
             is_hex,
             takes_corners: takes_corners && !is_hex,
             span,
-            at: Spot::default(),
+            at: LocalCell::default(),
             has_leaned: false,
         }
     }

@@ -4,17 +4,20 @@ mod direction;
 mod lattice;
 mod layout;
 mod line;
+mod local;
+mod outward;
 mod place;
 mod region;
-mod spot;
 mod tiling;
 
 pub(crate) use direction::{Direction, Directions};
 pub(crate) use lattice::Lattice;
 pub use layout::{CellShape, Layout};
 pub(crate) use line::Line;
+pub(crate) use outward::{OutwardScan, scan_outward, scan_rows};
+pub(crate) use place::LocalPlace;
 pub use place::Place;
-pub(crate) use place::Site;
-pub use region::{Cell, Region};
-pub(crate) use spot::{Size, Spot, Window, turning_points};
+
+pub(crate) use crate::base::{Cell, Region};
+pub(crate) use local::{LocalCell, Size, Window, turning_points};
 pub use tiling::{TileLayout, TileOffsetAxis, TileShape, Tiling};

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Cell, Spot};
+use super::{Cell, LocalCell};
 
 /// A cell on one floor of a [`World`](crate::World). A map alone is floor 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,32 +39,40 @@ impl fmt::Display for Place {
 
 /// A place that is known to exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Site {
-    pub spot: Spot,
+pub(crate) struct LocalPlace {
+    pub cell: LocalCell,
     pub floor: usize,
 }
 
-impl Site {
+impl From<LocalCell> for LocalPlace {
+    /// The cell on floor 0.
+    #[inline]
+    fn from(cell: LocalCell) -> Self {
+        Self { cell, floor: 0 }
+    }
+}
+
+impl LocalPlace {
     /// Another spot of the same floor.
     #[inline]
-    pub fn at(self, spot: Spot) -> Self {
-        Self { spot, ..self }
+    pub fn at(self, cell: LocalCell) -> Self {
+        Self { cell, ..self }
     }
 
     #[inline]
     pub fn order(&self) -> (usize, i32, i32) {
-        (self.floor, self.spot.y, self.spot.x)
+        (self.floor, self.cell.y, self.cell.x)
     }
 }
 
-impl Ord for Site {
+impl Ord for LocalPlace {
     #[inline]
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
         self.order().cmp(&other.order())
     }
 }
 
-impl PartialOrd for Site {
+impl PartialOrd for LocalPlace {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
         Some(self.cmp(other))

@@ -1,16 +1,8 @@
-use std::fmt;
+//! What can be asked of a [`Cell`] or a [`Region`], and how they become local coordinates.
 
-use super::{Size, Spot, Window};
-use crate::{Error, Result};
-
-/// A cell in the caller's coordinates: x grows to the right, y downwards, and both may be negative.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Cell {
-    /// The column.
-    pub x: i32,
-    /// The row.
-    pub y: i32,
-}
+use super::{LocalCell, Size, Window};
+use crate::base::limits;
+use crate::{Cell, Error, Region, Result};
 
 impl Cell {
     /// The cell in column `x` and row `y`.
@@ -20,41 +12,17 @@ impl Cell {
 
     /// The square of the distance, which is exact for any two cells.
     #[inline]
-    pub(crate) fn remoteness(self, other: Self) -> u128 {
+    pub(crate) fn distance_squared(self, other: Self) -> u128 {
         let square = |a: i32, b: i32| u128::from(u64::from(a.abs_diff(b)).pow(2));
         square(self.x, other.x) + square(self.y, other.y)
     }
-
-    /// The first of those that are closest to this one.
-    pub(crate) fn closest_of(self, cells: &[Self]) -> Self {
-        cells.iter().copied().min_by_key(|&cell| self.remoteness(cell)).unwrap_or(self)
-    }
-}
-
-impl fmt::Display for Cell {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {})", self.x, self.y)
-    }
-}
-
-/// A rectangle of cells. Its far edges are not part of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Region {
-    /// The leftmost column.
-    pub x: i32,
-    /// The top row.
-    pub y: i32,
-    /// The number of columns.
-    pub width: i32,
-    /// The number of rows.
-    pub height: i32,
 }
 
 impl Region {
     /// The most cells that a map can have.
-    pub const MAX_CELLS: u64 = 1 << 28;
+    pub const MAX_CELLS: u64 = limits::MAP_CELLS;
     /// The longest side that a map can have.
-    pub const MAX_SIDE: i32 = 1 << 20;
+    pub const MAX_SIDE: i32 = limits::MAP_SIDE;
 
     /// The region whose top left cell is (`x`, `y`).
     pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
@@ -100,24 +68,24 @@ impl Region {
     }
 
     #[inline]
-    pub(crate) fn spot_of(self, cell: Cell) -> Result<Spot> {
+    pub(crate) fn to_local(self, cell: Cell) -> Result<LocalCell> {
         if self.contains(cell) {
-            Ok(Spot::new(cell.x - self.x, cell.y - self.y))
+            Ok(LocalCell::new(cell.x - self.x, cell.y - self.y))
         } else {
             Err(Error::OutsideRegion { cell, region: self })
         }
     }
 
     #[inline]
-    pub(crate) fn cell_at(self, spot: Spot) -> Cell {
-        Cell::new(self.x + spot.x, self.y + spot.y)
+    pub(crate) fn cell_at(self, cell: LocalCell) -> Cell {
+        Cell::new(self.x + cell.x, self.y + cell.y)
     }
 
     /// The spot of a region with cells that is closest to any cell.
-    pub(crate) fn closest_spot(self, cell: Cell) -> Spot {
+    pub(crate) fn closest_cell(self, cell: Cell) -> LocalCell {
         let inside =
             |at: i32, start: i32, length: i32| at.saturating_sub(start).clamp(0, length - 1);
-        Spot::new(inside(cell.x, self.x, self.width), inside(cell.y, self.y, self.height))
+        LocalCell::new(inside(cell.x, self.x, self.width), inside(cell.y, self.y, self.height))
     }
 
     /// The part of `other` inside this region. Ends are worked out in 64 bits, so none overflows.
@@ -133,11 +101,5 @@ impl Region {
             return Window::default();
         }
         Window { columns, rows }
-    }
-}
-
-impl fmt::Display for Region {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[P: ({}, {}), S: ({}, {})]", self.x, self.y, self.width, self.height)
     }
 }

@@ -171,9 +171,9 @@ impl Tiling {
 
     /// A multiple of the square of the distance, were the tiles regular. It is exact.
     #[inline]
-    pub(crate) fn remoteness(self, a: Cell, b: Cell) -> u128 {
+    pub(crate) fn distance_squared(self, a: Cell, b: Cell) -> u128 {
         if self.is_square_like() {
-            return a.remoteness(b);
+            return a.distance_squared(b);
         }
         let [a, b] = [a, b].map(|cell| self.station([cell.x, cell.y]));
         let square = |axis: usize| u128::from(a[axis].abs_diff(b[axis])).pow(2);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::transpose::transpose;
 use super::{BAND, Lines, TILE};
 use crate::Result;
-use crate::geometry::{Size, Spot, Window};
+use crate::geometry::{LocalCell, Size, Window};
 
 #[derive(Clone, Default)]
 pub(crate) struct BitGrid {
@@ -72,17 +72,19 @@ impl BitGrid {
     pub fn differences(
         &self,
         other: &Self,
-        mut note: impl FnMut(Spot, u32) -> Option<()>,
+        mut note: impl FnMut(LocalCell, u32) -> Option<()>,
     ) -> Option<()> {
         for band in (0..self.stamps.len()).filter(|&band| self.stamps[band] != other.stamps[band]) {
             let rows = ((band * BAND) as i32..self.size.height).take(BAND);
             let rows: smallvec::SmallVec<[i32; BAND]> = rows
-                .filter(|&y| self.rows.trio(y).middle() != other.rows.trio(y).middle())
+                .filter(|&y| {
+                    self.rows.three_lines(y).middle() != other.rows.three_lines(y).middle()
+                })
                 .collect();
             for x in (0..self.size.width as usize).step_by(TILE) {
                 for &y in &rows {
                     let word = self.rows.word(y, x / 64) ^ other.rows.word(y, x / 64);
-                    note(Spot::new(x as i32, y), (word >> (x % 64)) as u32)?;
+                    note(LocalCell::new(x as i32, y), (word >> (x % 64)) as u32)?;
                 }
             }
         }
@@ -90,31 +92,31 @@ impl BitGrid {
     }
 
     #[inline]
-    pub fn get(&self, spot: Spot) -> bool {
-        self.rows.get(spot.y, spot.x)
+    pub fn get(&self, cell: LocalCell) -> bool {
+        self.rows.get(cell.y, cell.x)
     }
 
-    /// The 3 by 3 cells around `spot`, row by row from bit 0. Cells outside the grid are set.
+    /// The 3 by 3 cells around `cell`, row by row from bit 0. Cells outside the grid are set.
     #[inline(always)]
-    pub fn around(&self, spot: Spot) -> Around {
-        let [above, level, below] = self.rows.trio(spot.y).upward_from(spot.x - 1);
-        Around((above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize)
+    pub fn around(&self, cell: LocalCell) -> Neighbourhood {
+        let [above, level, below] = self.rows.three_lines(cell.y).upward_from(cell.x - 1);
+        Neighbourhood((above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize)
     }
 
     /// The clear cells beyond `from` by a straight `step`. Counting may stop at `enough`.
     #[inline(always)]
-    pub fn clear_run(&self, from: Spot, step: Spot, enough: i32) -> i32 {
+    pub fn clear_run(&self, from: LocalCell, step: LocalCell, enough: i32) -> i32 {
         match step.y {
-            0 => self.rows.trio(from.y).clear_run(from.x, step.x, enough),
-            _ => self.columns.trio(from.x).clear_run(from.y, step.y, enough),
+            0 => self.rows.three_lines(from.y).clear_run(from.x, step.x, enough),
+            _ => self.columns.three_lines(from.x).clear_run(from.y, step.y, enough),
         }
     }
 
-    /// Fills the tile that holds `spot` with one value where a bit is clear and another where set.
+    /// Fills the tile that holds `cell` with one value where a bit is clear and another where set.
     #[inline]
-    pub fn paint_tile<T: Copy>(&self, spot: Spot, tile: &mut [T], values: [T; 2]) {
+    pub fn paint_tile<T: Copy>(&self, cell: LocalCell, tile: &mut [T], values: [T; 2]) {
         let fours: [[T; 4]; 16] = from_fn(|bits| from_fn(|bit| values[bits >> bit & 1]));
-        let [left, top] = [spot.x, spot.y].map(|at| at as usize / TILE * TILE);
+        let [left, top] = [cell.x, cell.y].map(|at| at as usize / TILE * TILE);
         for (y, row) in (top as i32..).zip(tile.as_chunks_mut::<TILE>().0) {
             let word = if y < self.size.height { self.rows.word(y, left / 64) } else { u64::MAX };
             let word = word >> (left % 64);
@@ -125,11 +127,11 @@ impl BitGrid {
     }
 
     #[inline]
-    pub fn set(&mut self, spot: Spot, value: bool) {
-        if self.get(spot) != value {
-            self.rows.flip(spot.y, spot.x);
-            self.columns.flip(spot.x, spot.y);
-            self.stamps[spot.y as usize / BAND] = self.stamper.next();
+    pub fn set(&mut self, cell: LocalCell, value: bool) {
+        if self.get(cell) != value {
+            self.rows.flip(cell.y, cell.x);
+            self.columns.flip(cell.x, cell.y);
+            self.stamps[cell.y as usize / BAND] = self.stamper.next();
         }
     }
 
@@ -147,12 +149,12 @@ impl BitGrid {
 
 /// Nine bits for a cell and its neighbours, row by row; set where blocked.
 #[derive(Clone, Copy)]
-pub(crate) struct Around(pub usize);
+pub(crate) struct Neighbourhood(pub usize);
 
-impl Around {
+impl Neighbourhood {
     pub const PATTERNS: usize = 1 << 9;
 
-    pub fn opened(self, offset: Spot) -> Self {
+    pub fn opened(self, offset: LocalCell) -> Self {
         Self(self.0 & !(1 << (4 + 3 * offset.y + offset.x)))
     }
 

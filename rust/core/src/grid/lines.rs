@@ -58,9 +58,9 @@ impl Lines {
 
     /// The line `line`, which must exist, with its two neighbours.
     #[inline]
-    pub fn trio(&self, line: i32) -> Trio<'_> {
+    pub fn three_lines(&self, line: i32) -> ThreeLines<'_> {
         let (band, start) = (line as usize / BAND, line as usize % BAND * self.stride);
-        Trio { bytes: &self.bands[band][start..], stride: self.stride }
+        ThreeLines { bytes: &self.bands[band][start..], stride: self.stride }
     }
 
     #[inline]
@@ -72,7 +72,7 @@ impl Lines {
     /// Bits `64 * index` and up of a line.
     #[inline]
     pub fn word(&self, line: i32, index: usize) -> u64 {
-        self.trio(line).load(1, MARGIN / 8 + index * 8)
+        self.three_lines(line).load(1, MARGIN / 8 + index * 8)
     }
 
     #[inline]
@@ -129,12 +129,12 @@ fn fill_bits(bytes: &mut [u8], bits: Range<usize>, value: bool) {
 
 /// A line between its two neighbours.
 #[derive(Clone, Copy)]
-pub(crate) struct Trio<'a> {
+pub(crate) struct ThreeLines<'a> {
     bytes: &'a [u8],
     stride: usize,
 }
 
-impl Trio<'_> {
+impl ThreeLines<'_> {
     pub fn middle(&self) -> &[u8] {
         &self.bytes[self.stride..2 * self.stride]
     }

@@ -1,39 +1,42 @@
 //! What is stored about cells. Clones share their memory until one of them is edited.
 
 mod bits;
-mod census;
 mod lines;
+mod links;
 mod overlay;
 mod plane;
 mod transpose;
+mod weight_histogram;
 
-pub(crate) use bits::{Around, BitGrid};
-pub(crate) use census::Spread;
-pub(crate) use lines::{BAND, Lines, Trio};
+pub(crate) use bits::{BitGrid, Neighbourhood};
+pub(crate) use lines::{BAND, Lines, ThreeLines};
+pub(crate) use links::DirectedLink;
+pub use links::{Link, Links};
 pub(crate) use overlay::{CROSSING, EDGES, Overlay, STOP, edge_bit};
 pub(crate) use plane::{Plane, Tile, Value};
+pub(crate) use weight_histogram::WeightRange;
 
-use crate::geometry::{Size, Spot, Window};
+use crate::geometry::{LocalCell, Size, Window};
 use crate::{Error, Result};
 
 /// The side of the square tiles in which weights and search state are kept.
 pub(crate) const TILE: usize = 32;
 pub(crate) const TILE_CELLS: usize = TILE * TILE;
 
-/// The place of `spot` within its tile.
+/// The place of `cell` within its tile.
 #[inline]
-pub(crate) fn place_in_tile(spot: Spot) -> usize {
-    (spot.y as usize % TILE) * TILE + spot.x as usize % TILE
+pub(crate) fn index_in_tile(cell: LocalCell) -> usize {
+    (cell.y as usize % TILE) * TILE + cell.x as usize % TILE
 }
 
-/// The number of the tile that holds `spot`, on a grid `across` tiles wide.
+/// The number of the tile that holds `cell`, on a grid `across` tiles wide.
 #[inline]
-pub(crate) fn tile_of(spot: Spot, across: usize) -> usize {
-    (spot.y as usize / TILE) * across + spot.x as usize / TILE
+pub(crate) fn tile_of(cell: LocalCell, across: usize) -> usize {
+    (cell.y as usize / TILE) * across + cell.x as usize / TILE
 }
 
 /// Cuts a window along the borders of tiles, giving each part with its top left spot.
-pub(crate) fn parts_by_tile(window: &Window) -> impl Iterator<Item = (Spot, Window)> {
+pub(crate) fn parts_by_tile(window: &Window) -> impl Iterator<Item = (LocalCell, Window)> {
     let cut = |span: &std::ops::Range<i32>| {
         let (start, end, side) = (span.start, span.end, TILE as i32);
         (start / side..(end + side - 1) / side)
@@ -41,16 +44,16 @@ pub(crate) fn parts_by_tile(window: &Window) -> impl Iterator<Item = (Spot, Wind
     };
     cut(&window.rows).flat_map(move |rows| {
         cut(&window.columns).map(move |columns| {
-            (Spot::new(columns.start, rows.start), Window { columns, rows: rows.clone() })
+            (LocalCell::new(columns.start, rows.start), Window { columns, rows: rows.clone() })
         })
     })
 }
 
-/// The part of a grid that lies in the tile of `spot`.
-pub(crate) fn tile_window(spot: Spot, size: Size) -> Window {
+/// The part of a grid that lies in the tile of `cell`.
+pub(crate) fn tile_window(cell: LocalCell, size: Size) -> Window {
     let side = TILE as i32;
     let span = |at: i32, length: i32| at / side * side..length.min(at / side * side + side);
-    Window { columns: span(spot.x, size.width), rows: span(spot.y, size.height) }
+    Window { columns: span(cell.x, size.width), rows: span(cell.y, size.height) }
 }
 
 pub(crate) type Weights = Plane<f32>;
@@ -99,11 +102,13 @@ impl Grid {
     /// Whether every finite weight is 1.
     #[inline]
     pub fn is_uniform(&self) -> bool {
-        self.weights.census().is_none_or(|census| census.total() == census.infinite())
+        self.weights.histogram().is_none_or(|histogram| histogram.total() == histogram.infinite())
     }
 
-    pub fn spread(&self) -> Spread {
-        self.weights.census().map_or(Spread::PLAIN, |census| census.spread(self.size().cells()))
+    pub fn weight_range(&self) -> WeightRange {
+        self.weights
+            .histogram()
+            .map_or(WeightRange::PLAIN, |histogram| histogram.weight_range(self.size().area()))
     }
 
     #[inline]
@@ -113,25 +118,25 @@ impl Grid {
 
     /// The weight of a cell, or infinity if it is solid.
     #[inline]
-    pub fn price(&self, spot: Spot) -> f32 {
-        if self.solid.get(spot) { f32::INFINITY } else { self.weights.get(spot) }
+    pub fn entry_weight(&self, cell: LocalCell) -> f32 {
+        if self.solid.get(cell) { f32::INFINITY } else { self.weights.get(cell) }
     }
 
-    /// A quick test that, if true, shows the two tiles at `spot` to be the same.
-    pub fn shares_tile(&self, other: &Self, spot: Spot) -> bool {
-        let (top, index) = (spot.y / TILE as i32 * TILE as i32, spot.x as usize / 64);
+    /// A quick test that, if true, shows the two tiles at `cell` to be the same.
+    pub fn shares_tile(&self, other: &Self, cell: LocalCell) -> bool {
+        let (top, index) = (cell.y / TILE as i32 * TILE as i32, cell.x as usize / 64);
         let band = top as usize / BAND;
         let is_same_row = |y| self.solid.rows().word(y, index) == other.solid.rows().word(y, index);
-        std::ptr::eq(self.weights.tile_at(spot), other.weights.tile_at(spot))
+        std::ptr::eq(self.weights.tile_at(cell), other.weights.tile_at(cell))
             && (self.solid.stamp(band) == other.solid.stamp(band)
                 || (top..self.size().height).take(TILE).all(is_same_row))
     }
 
     #[inline]
-    pub fn set_solid(&mut self, spot: Spot, solid: bool) {
-        self.solid.set(spot, solid);
+    pub fn set_solid(&mut self, cell: LocalCell, solid: bool) {
+        self.solid.set(cell, solid);
         if self.impassable.is_some() {
-            self.mark_impassable(&spot.window());
+            self.mark_impassable(&cell.window());
         }
     }
 
@@ -141,10 +146,10 @@ impl Grid {
     }
 
     #[inline]
-    pub fn set_weight(&mut self, spot: Spot, weight: f32) -> Result<()> {
-        self.weights.set(spot, check_weight(weight)?)?;
+    pub fn set_weight(&mut self, cell: LocalCell, weight: f32) -> Result<()> {
+        self.weights.set(cell, check_weight(weight)?)?;
         if self.impassable.is_some() || weight == f32::INFINITY {
-            self.mark_impassable(&spot.window());
+            self.mark_impassable(&cell.window());
         }
         Ok(())
     }
@@ -156,26 +161,26 @@ impl Grid {
         Ok(())
     }
 
-    /// Gives a window within one tile these [prices](Self::price), row by row.
-    pub fn set_prices(&mut self, part: &Window, prices: &mut [f32]) -> Result<()> {
-        for (spot, price) in part.spots().zip(&mut *prices) {
-            self.solid.set(spot, *price == f32::INFINITY);
-            *price = if *price == f32::INFINITY { 1.0 } else { *price };
+    /// Gives a window within one tile these [prices](Self::entry_weight), row by row.
+    pub fn set_entry_weights(&mut self, part: &Window, weights: &mut [f32]) -> Result<()> {
+        for (cell, weight) in part.cells().zip(&mut *weights) {
+            self.solid.set(cell, *weight == f32::INFINITY);
+            *weight = if *weight == f32::INFINITY { 1.0 } else { *weight };
         }
-        self.weights.write(part, prices)?;
+        self.weights.write(part, weights)?;
         self.mark_impassable(part);
         Ok(())
     }
 
     /// Catches up with an edit of `window`.
     fn mark_impassable(&mut self, window: &Window) {
-        if self.weights.census().is_none_or(|census| census.infinite() == 0) {
+        if self.weights.histogram().is_none_or(|histogram| histogram.infinite() == 0) {
             self.impassable = None;
             return;
         }
         let impassable = self.impassable.get_or_insert_with(|| Box::new(self.solid.clone()));
-        for spot in window.spots() {
-            impassable.set(spot, self.solid.get(spot) || self.weights.get(spot) == f32::INFINITY);
+        for cell in window.cells() {
+            impassable.set(cell, self.solid.get(cell) || self.weights.get(cell) == f32::INFINITY);
         }
     }
 }

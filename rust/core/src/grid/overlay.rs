@@ -2,8 +2,8 @@
 
 use super::plane::{Plane, Tile, Value};
 use crate::Result;
-use crate::bit_tricks::set_bits;
-use crate::geometry::{Size, Spot, Window};
+use crate::base::bits::set_bits;
+use crate::geometry::{LocalCell, Size, Window};
 
 /// The bits of a cell's marks. The lowest 25 bar steps; see [`edge_bit`].
 pub(crate) const EDGES: u32 = (1 << 25) - 1;
@@ -13,7 +13,7 @@ pub(crate) const CROSSING: u32 = 1 << 26;
 /// The mark that bars the step to a cell up to two away. Going by offset and not by direction, it
 /// parts the same two cells whatever the tiling.
 #[inline]
-pub(crate) fn edge_bit(offset: Spot) -> u32 {
+pub(crate) fn edge_bit(offset: LocalCell) -> u32 {
     1 << (12 + 5 * offset.y + offset.x)
 }
 
@@ -36,16 +36,17 @@ impl Overlay {
         &self,
         size: Size,
         kept: &Window,
-        shift: Spot,
+        shift: LocalCell,
         is_unchanged: [bool; 2],
     ) -> Result<Self> {
-        let is_kept = |spot: Spot| {
-            (is_unchanged[0] || kept.columns.contains(&spot.x))
-                && (is_unchanged[1] || kept.rows.contains(&spot.y))
+        let is_kept = |cell: LocalCell| {
+            (is_unchanged[0] || kept.columns.contains(&cell.x))
+                && (is_unchanged[1] || kept.rows.contains(&cell.y))
         };
-        let without_loose_edges = |spot: Spot, marks: u32| {
-            let leads_out =
-                |&bit: &usize| !is_kept(spot + Spot::new(bit as i32 % 5 - 2, bit as i32 / 5 - 2));
+        let without_loose_edges = |cell: LocalCell, marks: u32| {
+            let leads_out = |&bit: &usize| {
+                !is_kept(cell + LocalCell::new(bit as i32 % 5 - 2, bit as i32 / 5 - 2))
+            };
             set_bits((marks & EDGES).into())
                 .filter(leads_out)
                 .fold(marks, |marks, bit| marks ^ 1 << bit)

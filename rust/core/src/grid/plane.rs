@@ -5,9 +5,10 @@ use std::array::from_fn;
 use bytemuck::{Pod, bytes_of, cast_slice};
 use triomphe::Arc;
 
-use super::{TILE, TILE_CELLS, parts_by_tile, place_in_tile};
-use crate::geometry::{Size, Spot, Window};
-use crate::{Error, Result, memory};
+use super::{TILE, TILE_CELLS, index_in_tile, parts_by_tile};
+use crate::base::memory;
+use crate::geometry::{LocalCell, Size, Window};
+use crate::{Error, Result};
 
 pub(crate) type Tile<T> = [T; TILE_CELLS];
 
@@ -50,7 +51,7 @@ fn is_same<T: Pod>(a: &[T], b: &[T]) -> bool {
 
 /// Where the rows of a window lie within its one tile.
 fn spans(part: &Window) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let start = |y| place_in_tile(Spot::new(part.columns.start, y));
+    let start = |y| index_in_tile(LocalCell::new(part.columns.start, y));
     part.rows.clone().map(move |y| start(y)..start(y) + part.columns.len())
 }
 
@@ -101,15 +102,15 @@ impl<T: Value> Plane<T> {
         &self,
         size: Size,
         kept: &Window,
-        shift: Spot,
-        change: impl Fn(Spot, T) -> T,
+        shift: LocalCell,
+        change: impl Fn(LocalCell, T) -> T,
     ) -> Result<Self> {
         if self.store.is_none() {
             return Ok(Self::new(size));
         }
         Self::from_tiles(size, |part, tile| {
-            for spot in part.spots().filter(|&spot| kept.contains(spot)) {
-                tile[place_in_tile(spot)] = change(spot, self.get(spot + shift));
+            for cell in part.cells().filter(|&cell| kept.contains(cell)) {
+                tile[index_in_tile(cell)] = change(cell, self.get(cell + shift));
             }
             Ok(())
         })
@@ -121,24 +122,24 @@ impl<T: Value> Plane<T> {
         self.store.as_ref().map(|store| &store.tally)
     }
 
-    /// The values of the tile that holds `spot`.
+    /// The values of the tile that holds `cell`.
     #[inline]
-    pub fn tile_at(&self, spot: Spot) -> &Tile<T> {
-        let (column, row) = (spot.x as usize / TILE, spot.y as usize / TILE);
+    pub fn tile_at(&self, cell: LocalCell) -> &Tile<T> {
+        let (column, row) = (cell.x as usize / TILE, cell.y as usize / TILE);
         let tile = self.store.as_ref().and_then(|store| store.rows[row][column].as_deref());
         tile.unwrap_or(T::plain())
     }
 
     #[inline]
-    pub fn get(&self, spot: Spot) -> T {
-        self.tile_at(spot)[place_in_tile(spot)]
+    pub fn get(&self, cell: LocalCell) -> T {
+        self.tile_at(cell)[index_in_tile(cell)]
     }
 
-    pub fn set(&mut self, spot: Spot, value: T) -> Result<()> {
-        let old = self.get(spot);
+    pub fn set(&mut self, cell: LocalCell, value: T) -> Result<()> {
+        let old = self.get(cell);
         if bytes_of(&old) != bytes_of(&value) {
-            let (tile, tally) = self.tile_mut(spot)?;
-            tile[place_in_tile(spot)] = value;
+            let (tile, tally) = self.tile_mut(cell)?;
+            tile[index_in_tile(cell)] = value;
             old.record(tally, -1);
             value.record(tally, 1);
         }
@@ -162,7 +163,7 @@ impl<T: Value> Plane<T> {
     pub fn update(&mut self, window: &Window, change: impl Fn(T) -> T) -> Result<()> {
         let plain = T::plain()[0];
         let keeps_plain = bytes_of(&change(plain)) == bytes_of(&plain);
-        if window.cells() == 0 || (keeps_plain && self.store.is_none()) {
+        if window.area() == 0 || (keeps_plain && self.store.is_none()) {
             return Ok(());
         }
         // All that can fail comes first. A tile that is covered whole is replaced, not copied.
@@ -172,7 +173,7 @@ impl<T: Value> Plane<T> {
             if keeps_plain && std::ptr::eq(old, T::plain()) {
                 continue;
             }
-            let whole = (part.cells() == TILE_CELLS)
+            let whole = (part.area() == TILE_CELLS)
                 .then(|| sharer.slot(&from_fn(|at| change(old[at]))))
                 .transpose()?;
             match whole {
@@ -212,27 +213,27 @@ impl<T: Value> Plane<T> {
         &self,
         other: &Self,
         differs: impl Fn(T, T) -> bool,
-        mut note: impl FnMut(Spot, u32) -> Option<()>,
+        mut note: impl FnMut(LocalCell, u32) -> Option<()>,
     ) -> Option<()> {
         let address =
             |plane: &Self, row: usize| plane.store.as_ref().map(|store| store.rows[row].heap_ptr());
         let rows = (0..self.down).take_while(|_| !self.is_copy_of(other));
         for row in rows.filter(|&row| address(self, row) != address(other, row)) {
-            for corner in
-                (0..self.across).map(|column| Spot::new(column as i32, row as i32) * TILE as i32)
+            for corner in (0..self.across)
+                .map(|column| LocalCell::new(column as i32, row as i32) * TILE as i32)
             {
                 let tiles = [self, other].map(|plane| plane.tile_at(corner).as_chunks::<TILE>().0);
                 let lines = (0..TILE).take_while(|_| !std::ptr::eq(tiles[0], tiles[1]));
                 for y in lines.filter(|&y| !is_same(&tiles[0][y], &tiles[1][y])) {
                     let bit = |x: usize| u32::from(differs(tiles[0][y][x], tiles[1][y][x])) << x;
-                    note(corner + Spot::new(0, y as i32), (0..TILE).map(bit).sum())?;
+                    note(corner + LocalCell::new(0, y as i32), (0..TILE).map(bit).sum())?;
                 }
             }
         }
         Some(())
     }
 
-    fn slot_mut(&mut self, spot: Spot) -> Result<(&mut Slot<T>, &mut T::Tally)> {
+    fn slot_mut(&mut self, cell: LocalCell) -> Result<(&mut Slot<T>, &mut T::Tally)> {
         let store = match &mut self.store {
             Some(store) => store,
             unmade => {
@@ -242,15 +243,15 @@ impl<T: Value> Plane<T> {
             }
         };
         let Store { rows, tally } = Arc::make_mut(store);
-        let row = &mut rows[spot.y as usize / TILE];
+        let row = &mut rows[cell.y as usize / TILE];
         if !row.is_unique() {
             *row = row_of(row.iter().cloned())?;
         }
-        Ok((&mut Arc::get_mut(row).expect("the row has one owner")[spot.x as usize / TILE], tally))
+        Ok((&mut Arc::get_mut(row).expect("the row has one owner")[cell.x as usize / TILE], tally))
     }
 
-    fn tile_mut(&mut self, spot: Spot) -> Result<(&mut Tile<T>, &mut T::Tally)> {
-        let (slot, tally) = self.slot_mut(spot)?;
+    fn tile_mut(&mut self, cell: LocalCell) -> Result<(&mut Tile<T>, &mut T::Tally)> {
+        let (slot, tally) = self.slot_mut(cell)?;
         if !slot.as_ref().is_some_and(Arc::is_unique) {
             *slot = Some(allocate(slot.as_deref().unwrap_or(T::plain()))?);
         }

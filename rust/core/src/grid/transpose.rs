@@ -4,7 +4,7 @@
 /// the columns.
 pub(super) fn transpose(rows: &[u64], width: usize, height: usize) -> crate::Result<Vec<u64>> {
     let (across, down) = (width.div_ceil(64), height.div_ceil(64));
-    let mut columns = crate::memory::zeroed(width * down)?;
+    let mut columns = crate::base::memory::zeroed(width * down)?;
     for (top, left) in (0..down).flat_map(|top| (0..across).map(move |left| (top, left))) {
         let word = |y: usize| rows.get((top * 64 + y) * across + left).copied().unwrap_or(0);
         let mut block: [u64; 64] = std::array::from_fn(word);

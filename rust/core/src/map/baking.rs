@@ -2,9 +2,10 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::Map;
-use crate::derived::{Fitted, Progress, Tables};
-use crate::rules::Mover;
+use super::{Map, MapFeatures};
+use crate::agent::MoveRules;
+use crate::bake::{BakedData, Tables, TablesInUse};
+use crate::runtime::Progress;
 use crate::{Agent, Result};
 
 impl Map {
@@ -29,65 +30,82 @@ impl Map {
     }
 
     /// The agent without layers, unless the map's own prices are then its.
-    fn baked_mover(&self, agent: &Agent) -> Option<Mover> {
-        let (state, profile) = (self.state(), agent.mover.profile().without_layers());
-        (state.is_square_like() && profile.has_own_prices(&state.overlay))
-            .then(|| Mover::of(profile))
+    fn rules_to_bake(&self, agent: &Agent) -> Option<MoveRules> {
+        let (state, profile) = (self.state(), agent.rules.profile().without_layers());
+        (state.is_square_like() && profile.has_own_weights(&state.overlay))
+            .then(|| MoveRules::of(profile))
     }
 
     /// Whether the tables of two agents would take each other's place.
     pub(crate) fn bakes_alike(&self, one: &Agent, other: &Agent) -> bool {
-        match (self.baked_mover(one), self.baked_mover(other)) {
-            (Some(one), Some(other)) => one.profile().prices_alike(other.profile()),
+        match (self.rules_to_bake(one), self.rules_to_bake(other)) {
+            (Some(one), Some(other)) => one.profile().has_weights_of(other.profile()),
             (one, other) => one.is_none() && other.is_none(),
         }
     }
 
     pub(crate) fn build_tables(&self, agent: &Agent, progress: &mut Progress) -> Result<Tables> {
-        Tables::check_limits(self.region())?;
-        let Some(mover) = self.baked_mover(agent) else {
-            let tables = Tables::build(self.state(), None, progress)?;
-            return self.state().whole_areas().map(|_| tables);
+        let (region, state) = (self.region(), self.state());
+        Tables::check_limits(region)?;
+        let Some(rules) = self.rules_to_bake(agent) else {
+            let tables = Tables::build(
+                region,
+                state.plain.grid_graph(),
+                state.is_square_like(),
+                None,
+                progress,
+            )?;
+            return state.plain.all_components().map(|_| tables);
         };
-        let sheet = self.state().sheet(&mover);
-        while sheet.advance_view(256)?.is_none() {
+        let costs = state.agent_costs(&rules);
+        while costs.advance_resolved(256)?.is_none() {
             progress.check()?;
         }
-        Tables::build(sheet.whole_view()?.state(), Some(mover.profile()), progress)
+        Tables::build(region, costs.resolved()?.grid_graph(), true, Some(rules.profile()), progress)
     }
 
     /// Puts tables to use, as far as they fit the map as it is now. Answers stay right regardless.
     pub fn use_tables(&mut self, tables: Tables) {
         let state = self.edit();
         let Some(profile) = tables.profile() else {
-            return state.tables = Fitted::new(tables, state.region, &state.grid);
+            return state.plain.tables =
+                TablesInUse::new(tables, state.plain.region, &state.plain.grid);
         };
         state
             .agent_tables
-            .retain(|old| !old.profile().is_some_and(|old| old.prices_alike(profile)));
-        state.agent_tables.extend((tables.region() == state.region).then_some(tables));
+            .retain(|old| !old.profile().is_some_and(|old| old.has_weights_of(profile)));
+        state.agent_tables.extend((tables.region() == state.plain.region).then_some(tables));
         state.agent_tables.drain(..state.agent_tables.len().saturating_sub(Self::MAX_BAKED_AGENTS));
     }
 
-    /// Whether the map has tables, and its solids and weights are as when those were built.
+    /// Whether searches with the default agent use baked data, and the map's solid cells and weights
+    /// are as they were when that data was built.
     pub fn is_baked(&self) -> bool {
-        self.state().is_baked()
+        self.is_baked_for(&Agent::default()) == Ok(true)
     }
 
-    /// The same for an agent's prices, leaving layers aside.
+    /// Whether searches with this agent use baked data that matches its weights. Layers are ignored.
     pub fn is_baked_for(&self, agent: &Agent) -> Result<bool> {
-        match self.baked_mover(agent) {
-            Some(mover) if self.state().tables_for(mover.profile()).is_some() => {
-                Ok(self.state().sheet(&mover).whole_view()?.is_baked())
-            }
-            Some(_) => Ok(false),
-            None => Ok(self.is_baked()),
-        }
+        let (state, features) = (self.state(), MapFeatures::of(&self.clone().into(), &agent.rules));
+        let costs = match self.rules_to_bake(agent) {
+            _ if features == MapFeatures::Rules => return Ok(false),
+            Some(rules) if state.tables_for(rules.profile()).is_none() => return Ok(false),
+            rules => rules.map(|rules| state.agent_costs(&rules)),
+        };
+        let plain = costs.as_ref().map_or(Ok(&state.plain), |costs| costs.resolved())?;
+        Ok(plain.is_baked() && !matches!(plain.baked_data(), Some(BakedData::None)))
     }
 
     /// The memory that its tables take.
     pub fn baked_bytes(&self) -> usize {
         let state = self.state();
-        state.tables.iter().map(Fitted::tables).chain(&state.agent_tables).map(Tables::bytes).sum()
+        state
+            .plain
+            .tables
+            .iter()
+            .map(TablesInUse::tables)
+            .chain(&state.agent_tables)
+            .map(Tables::bytes)
+            .sum()
     }
 }

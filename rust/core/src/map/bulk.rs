@@ -1,9 +1,10 @@
 //! Reads and replaces all of a map's cells at once. Arrays go row by row from the top left.
 
 use super::Map;
-use crate::geometry::{Region, Spot};
-use crate::grid::{BitGrid, Grid, Plane, Value, check_weight, place_in_tile};
-use crate::{Error, Result, memory};
+use crate::base::memory;
+use crate::geometry::{LocalCell, Region};
+use crate::grid::{BitGrid, Grid, Plane, Value, check_weight, index_in_tile};
+use crate::{Error, Result};
 
 impl Map {
     /// Gives the map another region. Cells in both regions stay as they are, and new ones are open.
@@ -12,27 +13,31 @@ impl Map {
         region.check_limits()?;
         super::rules::check_wraps(self.layout().tiling, region, self.wraps())?;
         let (old, size) = (self.state(), region.size());
-        if region == old.region {
+        if region == old.plain.region {
             return Ok(());
         }
-        let (kept, across) = (region.clip(old.region), (size.width as usize).div_ceil(64));
-        let shift =
-            Spot::new(region.x.wrapping_sub(old.region.x), region.y.wrapping_sub(old.region.y));
+        let (kept, across) = (region.clip(old.plain.region), (size.width as usize).div_ceil(64));
+        let shift = LocalCell::new(
+            region.x.wrapping_sub(old.plain.region.x),
+            region.y.wrapping_sub(old.plain.region.y),
+        );
         let mut rows = memory::zeroed::<u64>(across * size.height as usize)?;
         for y in kept.rows.clone() {
             let mut x = kept.columns.start;
             while x < kept.columns.end {
                 let length = (32 - x % 32).min(kept.columns.end - x);
-                let bits = old.grid.solid().rows().trio(y + shift.y).upward_from(x + shift.x)[1];
+                let bits =
+                    old.plain.grid.solid().rows().three_lines(y + shift.y).upward_from(x + shift.x)
+                        [1];
                 rows[y as usize * across + x as usize / 64] |=
                     (bits & ((1 << length) - 1)) << (x % 64);
                 x += length;
             }
         }
-        let weights = old.grid.weights().moved(size, &kept, shift, |_, weight| weight)?;
+        let weights = old.plain.grid.weights().moved(size, &kept, shift, |_, weight| weight)?;
         let is_unchanged = [
-            (shift.x, region.width) == (0, old.region.width),
-            (shift.y, region.height) == (0, old.region.height),
+            (shift.x, region.width) == (0, old.plain.region.width),
+            (shift.y, region.height) == (0, old.plain.region.height),
         ];
         let overlay = old.overlay.moved(size, &kept, shift, is_unchanged)?;
         let grid = Grid::from_parts(BitGrid::from_rows(size, &rows)?, weights);
@@ -45,14 +50,14 @@ impl Map {
 
     /// Whether each cell is solid.
     pub fn solids(&self) -> impl ExactSizeIterator<Item = bool> {
-        let grid = &self.state().grid;
-        grid.size().window().spots().map(|spot| grid.solid().get(spot))
+        let grid = &self.plain().grid;
+        grid.size().window().cells().map(|cell| grid.solid().get(cell))
     }
 
     /// Makes each cell solid where its byte is not 0, and open where it is.
     pub fn set_solids(&mut self, solids: &[u8]) -> Result<()> {
         self.check_count(solids.len())?;
-        let (region, old) = (self.region(), &self.state().grid);
+        let (region, old) = (self.region(), &self.plain().grid);
         let width = (old.size().width as usize).max(1);
         let mut rows = memory::zeroed::<u64>(width.div_ceil(64) * old.size().height as usize)?;
         for (word, bytes) in
@@ -67,22 +72,22 @@ impl Map {
 
     /// The weight of each cell.
     pub fn weights(&self) -> impl ExactSizeIterator<Item = f32> {
-        let grid = &self.state().grid;
-        grid.size().window().spots().map(|spot| grid.weights().get(spot))
+        let grid = &self.plain().grid;
+        grid.size().window().cells().map(|cell| grid.weights().get(cell))
     }
 
     /// Sets the weight of each cell.
     pub fn set_weights(&mut self, weights: &[f32]) -> Result<()> {
         let weights = self.plane_of(weights, check_weight)?;
         let (region, grid) =
-            (self.region(), Grid::from_parts(self.state().grid.solid().clone(), weights));
+            (self.region(), Grid::from_parts(self.plain().grid.solid().clone(), weights));
         self.edit().replace_cells(region, grid);
         Ok(())
     }
 
     /// The terrain of each cell.
     pub fn terrains(&self) -> impl ExactSizeIterator<Item = u8> {
-        self.region().size().window().spots().map(|spot| self.state().overlay.terrain.get(spot))
+        self.region().size().window().cells().map(|cell| self.state().overlay.terrain.get(cell))
     }
 
     /// Sets the terrain of each cell.
@@ -94,16 +99,16 @@ impl Map {
         self.check_count(values.len())?;
         let size = self.region().size();
         Plane::from_tiles(size, |part, tile| {
-            for spot in part.spots() {
-                tile[place_in_tile(spot)] =
-                    check(values[spot.y as usize * size.width as usize + spot.x as usize])?;
+            for cell in part.cells() {
+                tile[index_in_tile(cell)] =
+                    check(values[cell.y as usize * size.width as usize + cell.x as usize])?;
             }
             Ok(())
         })
     }
 
     fn check_count(&self, given: usize) -> Result<()> {
-        let cells = self.state().grid.size().cells();
+        let cells = self.plain().grid.size().area();
         if given == cells { Ok(()) } else { Err(Error::WrongCount { given, cells }) }
     }
 }

@@ -2,16 +2,22 @@
 
 mod baking;
 mod bulk;
+mod features;
+mod import;
 mod rules;
 mod state;
 mod store;
+mod world;
 
-pub(crate) use state::State;
+pub(crate) use features::MapFeatures;
+pub use import::{Legend, Shading, Tile};
+pub(crate) use state::MapState;
 use triomphe::Arc;
+pub use world::World;
 
-use crate::derived::{Fitted, Tables};
-use crate::geometry::{Cell, Layout, Region, Spot, Window};
-use crate::grid::Grid;
+use crate::geometry::{Cell, Layout, LocalCell, Region};
+use crate::grid::{Grid, Overlay};
+use crate::plain_grid::PlainGrid;
 use crate::{DiagonalMode, Error, Result};
 
 /// Cells and the rules for moving between them.
@@ -20,7 +26,7 @@ use crate::{DiagonalMode, Error, Result};
 /// part that they touch.
 #[derive(Clone, Default)]
 pub struct Map {
-    state: Arc<State>,
+    state: Arc<MapState>,
 }
 
 impl Map {
@@ -35,7 +41,7 @@ impl Map {
     /// The cells that the map has.
     #[inline]
     pub fn region(&self) -> Region {
-        self.state.region
+        self.state.plain.region
     }
 
     /// Where its cells lie in the world.
@@ -59,84 +65,78 @@ impl Map {
 
     /// When diagonal steps are allowed.
     pub fn diagonal_mode(&self) -> DiagonalMode {
-        self.state.mode
+        self.state.plain.mode
     }
 
     /// Sets when diagonal steps are allowed.
     pub fn set_diagonal_mode(&mut self, mode: DiagonalMode) {
-        if mode != self.state.mode {
-            self.edit().set_mode(mode);
+        if mode != self.state.plain.mode {
+            self.edit().plain.set_mode(mode);
         }
     }
 
     /// Whether `cell` is solid.
     #[inline]
     pub fn is_solid(&self, cell: Cell) -> Result<bool> {
-        Ok(self.state.grid.solid().get(self.region().spot_of(cell)?))
+        Ok(self.state.plain.grid.solid().get(self.region().to_local(cell)?))
     }
 
     /// Makes `cell` solid or open. It keeps its weight.
     #[inline]
     pub fn set_solid(&mut self, cell: Cell, solid: bool) -> Result<()> {
-        let spot = self.region().spot_of(cell)?;
-        if self.state.grid.solid().get(spot) != solid {
-            self.flip_solid(spot, solid);
+        let local = self.region().to_local(cell)?;
+        if self.state.plain.grid.solid().get(local) != solid {
+            self.flip_solid(local, solid);
         }
         Ok(())
     }
 
     /// Apart, so that setting a cell to what it is stays a handful of instructions.
     #[inline(never)]
-    fn flip_solid(&mut self, spot: Spot, solid: bool) {
-        self.edit().edit_solids(&spot.window(), |grid| grid.set_solid(spot, solid));
+    fn flip_solid(&mut self, cell: LocalCell, solid: bool) {
+        self.edit().plain.edit_solids(&cell.window(), |grid| grid.set_solid(cell, solid));
     }
 
     /// Makes the part of `region` that is on the map solid or open.
     pub fn fill_solid(&mut self, region: Region, solid: bool) {
         let window = self.region().clip(region);
-        self.edit().edit_solids(&window, |grid| grid.fill_solid(&window, solid));
+        self.edit().plain.edit_solids(&window, |grid| grid.fill_solid(&window, solid));
     }
 
     /// What the cost of entering `cell` is multiplied by.
     #[inline]
     pub fn weight(&self, cell: Cell) -> Result<f32> {
-        Ok(self.state.grid.weights().get(self.region().spot_of(cell)?))
+        Ok(self.state.plain.grid.weights().get(self.region().to_local(cell)?))
     }
 
     /// Sets the weight of `cell` to a number from 0 up, or to infinity.
     pub fn set_weight(&mut self, cell: Cell, weight: f32) -> Result<()> {
-        let spot = self.region().spot_of(cell)?;
-        self.edit().edit_weights(&spot.window(), |grid| grid.set_weight(spot, weight))
+        let local = self.region().to_local(cell)?;
+        self.edit().plain.edit_weights(&local.window(), |grid| grid.set_weight(local, weight))
     }
 
     /// Sets the weights of the part of `region` that is on the map.
     pub fn fill_weight(&mut self, region: Region, weight: f32) -> Result<()> {
         let window = self.region().clip(region);
-        self.edit().edit_weights(&window, |grid| grid.fill_weight(&window, weight))
-    }
-
-    /// The start of an agent's view of `grid`. It begins as the tables were baked, so that they
-    /// need no comparing with it.
-    pub(crate) fn draft(
-        region: Region,
-        mode: DiagonalMode,
-        grid: &Grid,
-        tables: Option<&Tables>,
-    ) -> Self {
-        let mut map = Self::default();
-        map.set_diagonal_mode(mode);
-        map.edit().replace_cells(region, tables.map_or(grid, Tables::grid).clone());
-        map.edit().tables = tables.cloned().map(Fitted::exact);
-        map
-    }
-
-    pub(crate) fn set_prices(&mut self, part: &Window, prices: &mut [f32]) -> Result<()> {
-        self.edit().edit_solids(part, |grid| grid.set_prices(part, prices))
+        self.edit().plain.edit_weights(&window, |grid| grid.fill_weight(&window, weight))
     }
 
     #[inline]
-    pub(crate) fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &MapState {
         &self.state
+    }
+
+    #[inline]
+    pub(crate) fn plain(&self) -> &PlainGrid {
+        &self.state.plain
+    }
+
+    /// The map with its solid cells and weights alone, on square cells.
+    pub(crate) fn without_rules(&self) -> Self {
+        let mut map = Self::default();
+        (map.edit().plain, map.edit().overlay) =
+            (self.plain().clone(), Overlay::new(self.region().size()));
+        map
     }
 
     /// Replaces every cell with an open one of weight 1, keeping the diagonal mode.
@@ -150,7 +150,7 @@ impl Map {
     }
 
     #[inline]
-    fn edit(&mut self) -> &mut State {
+    fn edit(&mut self) -> &mut MapState {
         Arc::make_mut(&mut self.state)
     }
 }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::Map;
-use crate::geometry::{Cell, Region, Spot, Tiling};
+use crate::agent::layer_bit;
+use crate::geometry::{Cell, LocalCell, Region, Tiling};
 use crate::grid::{CROSSING, Plane, STOP, edge_bit};
-use crate::rules::layer_bit;
 use crate::{Error, Link, Links, Result};
 
 fn put(bits: u32, value: bool) -> impl Fn(u32) -> u32 {
     move |old| if value { old | bits } else { old & !bits }
 }
 
-fn put_bits(plane: &mut Plane<u32>, spot: Spot, bits: u32, value: bool) -> Result<()> {
-    plane.set(spot, put(bits, value)(plane.get(spot)))
+fn put_bits(plane: &mut Plane<u32>, cell: LocalCell, bits: u32, value: bool) -> Result<()> {
+    plane.set(cell, put(bits, value)(plane.get(cell)))
 }
 
 pub(super) fn check_wraps(tiling: Tiling, region: Region, wraps: [bool; 2]) -> Result<()> {
@@ -26,17 +26,17 @@ pub(super) fn check_wraps(tiling: Tiling, region: Region, wraps: [bool; 2]) -> R
 
 impl Map {
     /// The longest name that a layer can have.
-    pub const MAX_NAME_BYTES: usize = 256;
+    pub const MAX_NAME_BYTES: usize = crate::base::limits::NAME_BYTES;
 
     /// The kind of terrain of `cell`.
     pub fn terrain(&self, cell: Cell) -> Result<u8> {
-        Ok(self.state().overlay.terrain.get(self.region().spot_of(cell)?))
+        Ok(self.state().overlay.terrain.get(self.region().to_local(cell)?))
     }
 
     /// Sets that.
     pub fn set_terrain(&mut self, cell: Cell, terrain: u8) -> Result<()> {
-        let spot = self.region().spot_of(cell)?;
-        self.edit().overlay.terrain.set(spot, terrain)
+        let local = self.region().to_local(cell)?;
+        self.edit().overlay.terrain.set(local, terrain)
     }
 
     /// Sets the terrain of the part of `region` that is on the map.
@@ -47,7 +47,7 @@ impl Map {
 
     /// The layers that `cell` is in, with layer 1 as the lowest bit.
     pub fn layers(&self, cell: Cell) -> Result<u32> {
-        Ok(self.state().overlay.layers.get(self.region().spot_of(cell)?))
+        Ok(self.state().overlay.layers.get(self.region().to_local(cell)?))
     }
 
     /// Whether `cell` is in a layer, from 1 to 32.
@@ -57,15 +57,15 @@ impl Map {
 
     /// Puts `cell` in a layer, or takes it out.
     pub fn set_layer(&mut self, cell: Cell, layer: u8, is_in: bool) -> Result<()> {
-        let (spot, bit) = (self.region().spot_of(cell)?, layer_bit(layer)?);
-        put_bits(&mut self.edit().overlay.layers, spot, bit, is_in)
+        let (local, bit) = (self.region().to_local(cell)?, layer_bit(layer)?);
+        put_bits(&mut self.edit().overlay.layers, local, bit, is_in)
     }
 
-    pub(crate) fn clear_bits(&mut self, spot: Spot, layers: u32, marks: u32) -> Result<()> {
+    pub(crate) fn clear_bits(&mut self, cell: LocalCell, layers: u32, marks: u32) -> Result<()> {
         let overlay = &mut self.edit().overlay;
-        put_bits(&mut overlay.layers, spot, layers, false).and(put_bits(
+        put_bits(&mut overlay.layers, cell, layers, false).and(put_bits(
             &mut overlay.marks,
-            spot,
+            cell,
             marks,
             false,
         ))
@@ -125,7 +125,7 @@ impl Map {
 
     fn edge_bits(&self, from: Cell, to: Cell) -> Result<u32> {
         let (lattice, start, end) =
-            (self.state().lattice(), self.region().spot_of(from)?, self.region().spot_of(to)?);
+            (self.state().lattice(), self.region().to_local(from)?, self.region().to_local(to)?);
         let bits = lattice
             .directions_to(start, end)
             .map(|direction| edge_bit(lattice.beside(start, direction) - start));
@@ -155,12 +155,12 @@ impl Map {
     }
 
     fn has_mark(&self, cell: Cell, bits: u32) -> Result<bool> {
-        Ok(self.state().overlay.marks.get(self.region().spot_of(cell)?) & bits != 0)
+        Ok(self.state().overlay.marks.get(self.region().to_local(cell)?) & bits != 0)
     }
 
     fn set_mark(&mut self, cell: Cell, bits: u32, value: bool) -> Result<()> {
-        let spot = self.region().spot_of(cell)?;
-        put_bits(&mut self.edit().overlay.marks, spot, bits, value)
+        let local = self.region().to_local(cell)?;
+        put_bits(&mut self.edit().overlay.marks, local, bits, value)
     }
 
     /// Its links.

@@ -5,8 +5,8 @@
 //! cell forces it to.
 
 use super::DiagonalMode;
-use crate::geometry::{Direction, Directions, Spot};
-use crate::grid::Around;
+use crate::geometry::{Direction, Directions, LocalCell};
+use crate::grid::Neighbourhood;
 
 /// What makes a cell on a straight line a place where a cheapest path may turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(crate) enum Forced {
 }
 
 /// For each mode and pattern, a byte for each direction of arrival: the turns that it forces.
-static TURNS: [[u64; Around::PATTERNS]; 4] = [
+static TURNS: [[u64; Neighbourhood::PATTERNS]; 4] = [
     DiagonalMode::Always.turn_table(),
     DiagonalMode::Never.turn_table(),
     DiagonalMode::AtLeastOneWalkable.turn_table(),
@@ -36,14 +36,14 @@ impl DiagonalMode {
 
     /// The first of the two runs that cross an offset over open ground.
     #[inline]
-    pub(crate) fn first_step(self, offset: Spot) -> Direction {
+    pub(crate) fn first_step(self, offset: LocalCell) -> Direction {
         let x = if self == Self::Never && offset.y != 0 { 0 } else { offset.x };
-        Direction::of(Spot::new(x, offset.y))
+        Direction::of(LocalCell::new(x, offset.y))
     }
 
     /// The number of steps in that first run.
     #[inline]
-    pub(crate) fn first_run(self, offset: Spot) -> i32 {
+    pub(crate) fn first_run(self, offset: LocalCell) -> i32 {
         let (dx, dy) = (offset.x.abs(), offset.y.abs());
         let both = if self == Self::Never { dy } else { dx.min(dy) };
         if both == 0 { dx + dy } else { both }
@@ -51,30 +51,30 @@ impl DiagonalMode {
 
     /// The offset that the first run covers.
     #[inline]
-    pub(crate) fn first_leg(self, offset: Spot) -> Spot {
+    pub(crate) fn first_leg(self, offset: LocalCell) -> LocalCell {
         self.first_step(offset).offset() * self.first_run(offset)
     }
 
     /// The two branches of a step, if it is a trunk's.
     #[inline(always)]
-    pub(crate) const fn branches(self, step: Spot) -> Option<[Spot; 2]> {
+    pub(crate) const fn branches(self, step: LocalCell) -> Option<[LocalCell; 2]> {
         match (self, step.x, step.y) {
-            (Self::Never, 0, _) => Some([Spot::new(1, 0), Spot::new(-1, 0)]),
+            (Self::Never, 0, _) => Some([LocalCell::new(1, 0), LocalCell::new(-1, 0)]),
             (_, 0, _) | (_, _, 0) => None,
-            _ => Some([Spot::new(step.x, 0), Spot::new(0, step.y)]),
+            _ => Some([LocalCell::new(step.x, 0), LocalCell::new(0, step.y)]),
         }
     }
 
     /// The turns that the blocked cells force on a route that arrives this way.
     #[inline(always)]
-    pub(crate) fn forced_turns(self, around: Around, arrival: Direction) -> Directions {
-        let turns = TURNS[self as usize][around.0 % Around::PATTERNS];
+    pub(crate) fn forced_turns(self, around: Neighbourhood, arrival: Direction) -> Directions {
+        let turns = TURNS[self as usize][around.0 % Neighbourhood::PATTERNS];
         Directions((turns >> (8 * arrival.index())) as u8)
     }
 
     /// Every way in which a route that arrives this way may go on.
     #[inline(always)]
-    pub(crate) fn onward(self, around: Around, arrival: Direction) -> Directions {
+    pub(crate) fn onward(self, around: Neighbourhood, arrival: Direction) -> Directions {
         const UNFORCED: [[u8; 8]; 2] =
             [DiagonalMode::Always.unforced(), DiagonalMode::Never.unforced()];
         let unforced = UNFORCED[usize::from(self == Self::Never)][arrival.index()];
@@ -83,10 +83,10 @@ impl DiagonalMode {
 
     /// Whether the middle cell is open, and some route is forced to turn there.
     #[inline]
-    pub(crate) fn is_corner(self, around: Around) -> bool {
+    pub(crate) fn is_corner(self, around: Neighbourhood) -> bool {
         let is_open = |dx, dy| !around.is_blocked(dx, dy);
         let juts = |(dx, dy)| !is_open(dx, dy) && is_open(dx, 0) && is_open(0, dy);
-        TURNS[self as usize][around.0 % Around::PATTERNS] != 0
+        TURNS[self as usize][around.0 % Neighbourhood::PATTERNS] != 0
             && is_open(0, 0)
             && (self.forced() == Forced::Ahead
                 || [(1, 1), (1, -1), (-1, 1), (-1, -1)].into_iter().any(juts))
@@ -106,8 +106,8 @@ impl DiagonalMode {
     }
 
     /// The turns forced on one side of a step. Some may be no legal steps.
-    const fn turns_beside(self, around: Around, step: Spot, side: i32) -> u8 {
-        let (Spot { x, y }, is_trunk) = (step, self.branches(step).is_some());
+    const fn turns_beside(self, around: Neighbourhood, step: LocalCell, side: i32) -> u8 {
+        let (LocalCell { x, y }, is_trunk) = (step, self.branches(step).is_some());
         let (across_x, across_y) = (y * side, x * side);
         match self.forced() {
             Forced::Behind if !is_trunk && around.is_blocked(across_x - x, across_y - y) => {
@@ -123,10 +123,10 @@ impl DiagonalMode {
         }
     }
 
-    const fn turn_table(self) -> [u64; Around::PATTERNS] {
-        let (steps, mut table, mut entry) = (self.table(), [0; Around::PATTERNS], 0);
-        while entry < Around::PATTERNS * 8 {
-            let (around, arrival) = (Around(entry / 8), Direction::from_index(entry % 8));
+    const fn turn_table(self) -> [u64; Neighbourhood::PATTERNS] {
+        let (steps, mut table, mut entry) = (self.table(), [0; Neighbourhood::PATTERNS], 0);
+        while entry < Neighbourhood::PATTERNS * 8 {
+            let (around, arrival) = (Neighbourhood(entry / 8), Direction::from_index(entry % 8));
             let step = arrival.offset();
             let turns = self.turns_beside(around, step, 1) | self.turns_beside(around, step, -1);
             table[around.0] |= ((turns & steps[around.0]) as u64) << (8 * arrival.index());
@@ -137,5 +137,5 @@ impl DiagonalMode {
 }
 
 const fn bit(x: i32, y: i32) -> u8 {
-    1 << Direction::of(Spot::new(x, y)).index()
+    1 << Direction::of(LocalCell::new(x, y)).index()
 }

@@ -1,13 +1,20 @@
 //! Which steps exist, and what they cost.
 
+mod block_sweep;
 mod canonical;
-mod ground;
+mod grid_graph;
+mod scan;
 
+pub(crate) use block_sweep::{
+    BlockCosts, PITCH, SIDE, Square, block_counts, costs_around, load_weights, settle,
+    settle_either_way,
+};
 pub(crate) use canonical::Forced;
-pub(crate) use ground::{DIAGONAL, Ground};
+pub(crate) use grid_graph::{DIAGONAL, GridGraph, step_cost};
+pub(crate) use scan::{LONGEST_BRANCH, Stop, scan_from, scan_within};
 
 use crate::geometry::{Direction, Directions};
-use crate::grid::Around;
+use crate::grid::Neighbourhood;
 
 /// When a diagonal step is allowed. Its flanks are the two cells that it passes between.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,20 +36,20 @@ impl DiagonalMode {
 
     /// The steps out of the middle cell.
     #[inline]
-    pub(crate) fn steps(self, around: Around) -> Directions {
-        static STEPS: [[u8; Around::PATTERNS]; 4] = [
+    pub(crate) fn steps(self, around: Neighbourhood) -> Directions {
+        static STEPS: [[u8; Neighbourhood::PATTERNS]; 4] = [
             DiagonalMode::Always.table(),
             DiagonalMode::Never.table(),
             DiagonalMode::AtLeastOneWalkable.table(),
             DiagonalMode::OnlyIfNoObstacles.table(),
         ];
-        Directions(STEPS[self as usize][around.0 % Around::PATTERNS])
+        Directions(STEPS[self as usize][around.0 % Neighbourhood::PATTERNS])
     }
 
     /// The steps for each set of blocked straight neighbours, were the diagonal ones all open.
     pub(crate) fn steps_by_flanks(self) -> [Directions; 16] {
         std::array::from_fn(|set| {
-            self.steps(Around((set & 1) << 1 | (set & 2) << 4 | (set & 4) << 5 | set & 8))
+            self.steps(Neighbourhood((set & 1) << 1 | (set & 2) << 4 | (set & 4) << 5 | set & 8))
         })
     }
 
@@ -51,7 +58,7 @@ impl DiagonalMode {
         self == Self::Always
     }
 
-    const fn allows(self, around: Around, direction: Direction) -> bool {
+    const fn allows(self, around: Neighbourhood, direction: Direction) -> bool {
         let step = direction.offset();
         let flanks = [!around.is_blocked(step.x, 0), !around.is_blocked(0, step.y)];
         let flanks_allow = match self {
@@ -63,12 +70,12 @@ impl DiagonalMode {
         !around.is_blocked(step.x, step.y) && (flanks_allow || !direction.is_diagonal())
     }
 
-    const fn table(self) -> [u8; Around::PATTERNS] {
-        let mut table = [0; Around::PATTERNS];
+    const fn table(self) -> [u8; Neighbourhood::PATTERNS] {
+        let mut table = [0; Neighbourhood::PATTERNS];
         let mut entry = 0;
-        while entry < Around::PATTERNS * 8 {
+        while entry < Neighbourhood::PATTERNS * 8 {
             let (pattern, direction) = (entry / 8, entry % 8);
-            let allowed = self.allows(Around(pattern), Direction::from_index(direction));
+            let allowed = self.allows(Neighbourhood(pattern), Direction::from_index(direction));
             table[pattern] |= (allowed as u8) << direction;
             entry += 1;
         }

@@ -1,19 +1,20 @@
 //! The answer to a query.
 
-mod route;
+mod move_list;
+mod runs;
 mod smooth;
 mod stale;
-mod trace;
 
-use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
-pub(crate) use route::Retrace;
-use route::Route;
-pub(crate) use trace::Trace;
+use move_list::MoveList;
+pub(crate) use move_list::MoveListBuilder;
+pub(crate) use runs::RunBuilder;
 
-use crate::geometry::{Cell, Direction, Layout, Place, Spot};
-use crate::rules::{Move, Mover};
+use crate::Result;
+use crate::agent::MoveRules;
+use crate::geometry::{Cell, Direction, Layout, LocalCell, LocalPlace, Place};
+use crate::graph::{AgentGraph, Move};
 
 /// How a query ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,9 +56,9 @@ pub struct Path {
     goal: Place,
     layout: Layout,
     left_solid: bool,
-    mover: Mover,
+    rules: MoveRules,
     /// Without one, the path is on floor 0 and runs straight from turn to turn.
-    route: Option<Arc<Route>>,
+    move_list: Option<Arc<MoveList>>,
 }
 
 /// A link that a path takes.
@@ -73,8 +74,8 @@ pub struct LinkTaken {
 }
 
 #[inline]
-fn offset(from: Cell, to: Cell) -> Spot {
-    Spot::new(to.x - from.x, to.y - from.y)
+fn offset(from: Cell, to: Cell) -> LocalCell {
+    LocalCell::new(to.x - from.x, to.y - from.y)
 }
 
 impl Path {
@@ -82,14 +83,18 @@ impl Path {
         Self { status, ..Self::default() }
     }
 
+    /// Adds the question's details to a path that has only its cells and its cost.
     #[inline]
-    pub(crate) fn found_for(self, layout: Layout, agent: &crate::Agent) -> Self {
-        let left_solid = self.left_solid && !agent.is_let_off;
-        if self.turns.is_empty() {
-            self
-        } else {
-            Self { layout, left_solid, mover: agent.mover.clone(), ..self }
-        }
+    pub(crate) fn completed(
+        self,
+        graph: &AgentGraph,
+        start: LocalPlace,
+        status: PathStatus,
+        goal: Place,
+    ) -> Result<Self> {
+        let (map, rules) = (graph.map(start.floor), graph.rules.clone());
+        let left_solid = !graph.is_open(start)? && !rules.is_only_on_layer(map.state(), start.cell);
+        Ok(Self { status, goal, layout: map.layout(), left_solid, rules, ..self })
     }
 
     /// How the query ended.
@@ -119,7 +124,8 @@ impl Path {
 
     /// The same for one floor.
     pub fn layout_of(&self, floor: i32) -> Layout {
-        let own = self.route.as_ref().and_then(|route| route.layouts.get(floor as usize));
+        let own =
+            self.move_list.as_ref().and_then(|move_list| move_list.layouts.get(floor as usize));
         own.copied().unwrap_or(self.layout)
     }
 
@@ -130,8 +136,9 @@ impl Path {
 
     /// The same, with their floors.
     pub fn turning_places(&self) -> impl ExactSizeIterator<Item = Place> {
-        let listed =
-            |index: usize| self.route.as_ref().map(|route| route.places[route.turns[index]]);
+        let listed = |index: usize| {
+            self.move_list.as_ref().map(|move_list| move_list.places[move_list.turns[index]])
+        };
         self.turns
             .iter()
             .enumerate()
@@ -140,14 +147,14 @@ impl Path {
 
     /// The indices of those among all its cells.
     fn turning_indices(&self) -> Vec<usize> {
-        let Some(route) = &self.route else {
+        let Some(move_list) = &self.move_list else {
             let ends = self.runs().scan(0, |index, run| {
                 *index += run.longest() as usize;
                 Some(*index)
             });
             return self.turns.first().map(|_| 0).into_iter().chain(ends).collect();
         };
-        route.turns.clone()
+        move_list.turns.clone()
     }
 
     /// Every cell, both ends included.
@@ -159,7 +166,7 @@ impl Path {
     /// The same, with their floors.
     #[inline]
     pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
-        let listed = self.route.as_ref().map_or(&[][..], |route| &route.places);
+        let listed = self.move_list.as_ref().map_or(&[][..], |move_list| &move_list.places);
         let count = match listed.len() {
             0 => {
                 self.runs().map(|run| run.longest() as usize).sum::<usize>()
@@ -169,7 +176,7 @@ impl Path {
         };
         let mut turns = self.turns.iter().copied();
         let mut at = turns.next().unwrap_or_default();
-        let (mut step, mut left) = (Spot::default(), 1);
+        let (mut step, mut left) = (LocalCell::default(), 1);
         (0..count).map(move |index| {
             if let Some(&place) = listed.get(index) {
                 return place;
@@ -185,7 +192,10 @@ impl Path {
 
     /// The links that it takes, in order.
     pub fn links(&self) -> impl Iterator<Item = LinkTaken> {
-        let moves = self.route.iter().flat_map(|route| route.moves.iter().zip(&route.places));
+        let moves = self
+            .move_list
+            .iter()
+            .flat_map(|move_list| move_list.moves.iter().zip(&move_list.places));
         moves.enumerate().filter_map(|(index, (&by, from))| match by {
             Move::Link { id, is_worlds } => {
                 Some(LinkTaken { index, id, floor: (!is_worlds).then_some(from.floor) })
@@ -196,13 +206,13 @@ impl Path {
 
     /// The index of each cell from which it steps off one edge of a map and onto the other.
     pub fn wrap_indices(&self) -> &[usize] {
-        self.route.as_ref().map_or(&[], |route| &route.seams)
+        self.move_list.as_ref().map_or(&[], |move_list| &move_list.seams)
     }
 
     /// From turn to turn, unless it lists its moves.
     #[inline]
-    fn runs(&self) -> impl Iterator<Item = Spot> {
-        let turns = if self.route.is_none() { &self.turns[..] } else { &[] };
+    fn runs(&self) -> impl Iterator<Item = LocalCell> {
+        let turns = if self.move_list.is_none() { &self.turns[..] } else { &[] };
         turns.windows(2).map(|run| offset(run[0], run[1]))
     }
 
@@ -210,11 +220,6 @@ impl Path {
         let steps = self.runs().flat_map(|run| {
             std::iter::repeat_n(Move::Step(Direction::of(run)), run.longest() as usize)
         });
-        steps.chain(self.route.iter().flat_map(|route| route.moves.iter().copied()))
+        steps.chain(self.move_list.iter().flat_map(|move_list| move_list.moves.iter().copied()))
     }
-}
-
-#[inline]
-fn step_length(offset: Spot) -> f64 {
-    if offset.x != 0 && offset.y != 0 { SQRT_2 } else { 1.0 }
 }

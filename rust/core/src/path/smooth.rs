@@ -1,8 +1,9 @@
 //! Any-angle waypoints along a path.
 
 use super::Path;
-use crate::geometry::{Place, Site};
-use crate::rules::{Move, Ways};
+use crate::geometry::{LocalPlace, Place};
+use crate::graph::{AgentGraph, Move};
+use crate::movement::step_cost;
 use crate::{Result, World};
 
 impl Path {
@@ -10,15 +11,15 @@ impl Path {
     /// each to the next its agent can go in a straight line, in `world` as it is now. No line costs
     /// more than the stretch that it replaces, or enters a cell dearer than any of that stretch.
     pub fn smooth(&self, world: &World) -> Result<Vec<Place>> {
-        let (turns, mut world) = (self.turning_indices(), world.clone());
+        let turns = self.turning_indices();
         let Some(start) = self.places().next() else { return Ok(self.turning_places().collect()) };
-        self.mover.lift(&mut world, start)?;
-        let ways = Ways::new(&world, &self.mover);
-        let Some(sites) = self.places().map(|place| ways.site(place)).collect::<Option<Vec<_>>>()
+        let (graph, _) = AgentGraph::starting_at(world.clone(), &self.rules, start)?;
+        let Some(places) =
+            self.places().map(|place| graph.locate(place)).collect::<Option<Vec<_>>>()
         else {
             return Ok(self.turning_places().collect());
         };
-        let stretches = Stretches { ways: &ways, sites, moves: self.moves().collect() };
+        let stretches = Stretches { graph: &graph, places, moves: self.moves().collect() };
         let (mut kept, mut at) = (vec![start], 0);
         while at + 1 < turns.len() {
             // Doubling the stride and then halving it keeps a long straight stretch cheap.
@@ -29,7 +30,7 @@ impl Path {
                 (best, is_growing) = (if is_fair { next } else { best }, is_growing && is_fair);
                 stride = if is_growing { stride * 2 } else { stride / 2 };
             }
-            kept.push(ways.place(stretches.sites[turns[best]]));
+            kept.push(graph.place(stretches.places[turns[best]]));
             at = best;
         }
         Ok(kept)
@@ -37,34 +38,38 @@ impl Path {
 }
 
 struct Stretches<'a> {
-    ways: &'a Ways,
-    sites: Vec<Site>,
+    graph: &'a AgentGraph,
+    places: Vec<LocalPlace>,
     moves: Vec<Move>,
 }
 
 impl Stretches<'_> {
     fn may_cut(&self, first: usize, last: usize) -> Result<bool> {
-        let (ways, lattice) = (self.ways, self.ways.lattice(self.sites[first].floor));
-        let price = |site| {
+        let (graph, lattice) = (self.graph, self.graph.lattice(self.places[first].floor));
+        let weight = |place| {
             Ok::<_, crate::Error>(
-                Some(ways.footing(site)?.price).filter(|price| price.is_finite()).unwrap_or(0.0),
+                Some(graph.cell_cost(place)?.weight)
+                    .filter(|weight| weight.is_finite())
+                    .unwrap_or(0.0),
             )
         };
         // Measured as a line is: each cell for the length that lies within it.
-        let (mut cost, mut dearest) = (0.0, 0f32);
-        for (ends, &by) in self.sites[first..=last].windows(2).zip(&self.moves[first..]) {
+        let (mut cost, mut greatest_weight) = (0.0, 0f32);
+        for (ends, &by) in self.places[first..=last].windows(2).zip(&self.moves[first..]) {
             let Move::Step(direction) = by else { return Ok(false) };
-            if lattice.beside(ends[0].spot, direction) != ends[1].spot {
+            if lattice.beside(ends[0].cell, direction) != ends[1].cell {
                 return Ok(false);
             }
-            let (here, there) = (price(ends[0])?, price(ends[1])?);
+            let (here, there) = (weight(ends[0])?, weight(ends[1])?);
             cost +=
-                (f64::from(here) + f64::from(there)) / 2.0 * lattice.lengths()[direction.index()];
-            dearest = dearest.max(there);
+                step_cost(f64::from(here).midpoint(there.into()), lattice.is_diagonal(direction));
+            greatest_weight = greatest_weight.max(there);
         }
-        let line = ways.sweep(self.sites[first], self.sites[last], false)?;
+        let line = graph.line_cost(self.places[first], self.places[last], false)?;
         Ok(line.is_some_and(|line| {
-            !line.changes_mode && line.dearest <= dearest && line.cost <= cost * (1.0 + 1e-7)
+            !line.changes_mode
+                && line.greatest_weight <= greatest_weight
+                && line.cost <= cost * (1.0 + 1e-7)
         }))
     }
 }

@@ -1,10 +1,12 @@
 //! Whether a path still holds.
 
-use super::route::Walker;
-use super::{Path, step_length};
-use crate::error::check_range;
-use crate::map::State;
-use crate::rules::{Need, Ways};
+use super::Path;
+use super::move_list::CostCounter;
+use crate::base::check_range;
+use crate::graph::AgentGraph;
+use crate::map::MapFeatures;
+use crate::movement::step_cost;
+use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
 
 impl Path {
@@ -15,8 +17,9 @@ impl Path {
 
     /// The same, across floors.
     pub fn is_stale_in(&self, world: &World) -> bool {
-        match self.route.is_none() && Need::of(world, &self.mover) == Need::Nothing {
-            true => self.is_stale_on_cells(world.floors()[0].state()),
+        match self.move_list.is_none() && MapFeatures::of(world, &self.rules) == MapFeatures::Plain
+        {
+            true => self.is_stale_on_cells(world.floors()[0].plain()),
             false => !self.turns.is_empty() && !self.has_cost(self.cost_in(world.clone(), 0)),
         }
     }
@@ -29,8 +32,8 @@ impl Path {
     }
 
     /// The same as [`is_stale`](Self::is_stale), heeding only solids and weights.
-    pub(crate) fn is_stale_on_cells(&self, state: &State) -> bool {
-        !self.turns.is_empty() && !self.has_cost(self.cost_on(state))
+    pub(crate) fn is_stale_on_cells(&self, plain: &PlainGrid) -> bool {
+        !self.turns.is_empty() && !self.has_cost(self.cost_on(plain))
     }
 
     fn has_cost(&self, cost: Result<Option<f64>>) -> bool {
@@ -39,31 +42,33 @@ impl Path {
         })
     }
 
-    fn cost_on(&self, state: &State) -> Result<Option<f64>> {
-        let mut at = state.region.spot_of(self.turns[0])?;
-        let mut cost = (self.left_solid || !state.grid.blocked().get(at)).then_some(0.0);
+    fn cost_on(&self, plain: &PlainGrid) -> Result<Option<f64>> {
+        let mut at = plain.region.to_local(self.turns[0])?;
+        let mut cost = (self.left_solid || !plain.grid.blocked().get(at)).then_some(0.0);
         for &turn in &self.turns[1..] {
-            let next = state.region.spot_of(turn)?;
+            let next = plain.region.to_local(turn)?;
             cost = cost.and_then(|cost| {
-                Some(cost + state.ground().walk(at, next)? * step_length(next - at))
+                Some(
+                    cost + step_cost(plain.grid_graph().walk(at, next)?, (next - at).is_diagonal()),
+                )
             });
             at = next;
         }
         Ok(cost)
     }
 
-    fn cost_in(&self, mut world: World, index: usize) -> Result<Option<f64>> {
+    fn cost_in(&self, world: World, index: usize) -> Result<Option<f64>> {
         let mut places = self.places().skip(index);
         let from = places.next().unwrap_or_default();
-        let may_leave = self.mover.lift(&mut world, from)? || (self.left_solid && index == 0);
-        let ways = Ways::new(&world, &self.mover);
-        let Some(start) = ways.site(from) else { return Ok(None) };
-        let mut walker = Walker::new(start);
+        let (graph, may_leave) = AgentGraph::starting_at(world, &self.rules, from)?;
+        let may_leave = may_leave || (self.left_solid && index == 0);
+        let Some(start) = graph.locate(from) else { return Ok(None) };
+        let mut counter = CostCounter::new(start);
         for (by, place) in self.moves().skip(index).zip(places) {
-            if !walker.take(&ways, by)? || ways.place(walker.at) != place {
+            if !counter.take(&graph, by)? || graph.place(counter.at) != place {
                 return Ok(None);
             }
         }
-        Ok((may_leave || ways.footing(start)?.is_open()).then_some(walker.cost))
+        Ok((may_leave || graph.is_open(start)?).then_some(counter.cost))
     }
 }

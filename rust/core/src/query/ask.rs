@@ -1,9 +1,12 @@
-//! The questions about routes that are answered in one call.
+//! The questions about paths that are answered in one call.
 
-use super::ruled::{self, Closest, Ends, Outward};
-use super::{Search, plain};
+use super::Search;
+use super::closest::Closest;
+use super::connected::Connected;
+use super::ends::Ends;
 use crate::geometry::{Cell, Place};
-use crate::rules::{Need, Ways};
+use crate::graph::AgentGraph;
+use crate::map::MapFeatures;
 use crate::{Agent, Error, Map, Path, PathStatus, Result, World};
 
 impl World {
@@ -17,32 +20,32 @@ impl World {
         Search::whole_in_world(self.clone(), from, goals, agent).into_path()
     }
 
-    /// Whether any route joins two cells. The agent's caps play no part.
+    /// Whether any path connects two cells. The agent's limits on cost and cells are ignored.
     pub fn is_reachable(&self, from: Place, to: Place, agent: &Agent) -> Result<bool> {
-        let mut world = self.clone();
-        let agent = agent.setting_out(&mut world, from)?.for_reach();
-        match Need::of(&world, &agent.mover) {
-            Need::Nothing => {
-                return plain::is_reachable(world.floors()[0].state(), from, to, &agent);
-            }
-            Need::Prices => {
-                let sheet = world.floors()[0].state().sheet(&agent.mover);
-                return plain::is_reachable(sheet.whole_view()?.state(), from, to, &agent);
-            }
-            Need::Ways => {}
+        let mut unlimited = Agent::default();
+        (unlimited.leave_solid_start, unlimited.stop_beside_solid_goal) =
+            (agent.leave_solid_start, agent.stop_beside_solid_goal);
+        unlimited.rules.clone_from(&agent.rules);
+        unlimited.rules.turn_cost = 0.0;
+        let (graph, may_leave) = AgentGraph::starting_at(self.clone(), &unlimited.rules, from)?;
+        let is_plain =
+            |map: &Map| MapFeatures::on_floor(map.state(), &graph.rules) == MapFeatures::Plain;
+        if graph.features == MapFeatures::Rules && !graph.world.floors().iter().all(is_plain) {
+            return match self.find_path(from, to, &unlimited).status() {
+                PathStatus::OutOfMemory => Err(Error::OutOfMemory),
+                status => Ok(status == PathStatus::Found),
+            };
         }
-        let ways = Ways::new(&world, &agent.mover);
-        let Ok(ends) = Ends::new(&ways, from, &[to], &agent)? else { return Ok(false) };
-        if ways
-            .floors
-            .iter()
-            .all(|floor| Need::on_floor(floor.map.state(), &agent.mover) == Need::Nothing)
-        {
-            return ruled::areas_join(&ways, &ends);
-        }
-        match world.find_path(from, to, &agent).status() {
-            PathStatus::OutOfMemory => Err(Error::OutOfMemory),
-            status => Ok(status == PathStatus::Found),
+        let Ok(ends @ Ends { refusal: None, .. }) =
+            Ends::new(&graph, from, &[to], agent, may_leave)?
+        else {
+            return Ok(false);
+        };
+        loop {
+            // The work comes in pieces, so that a sliced search never waits long for the lock.
+            if let Some(connected) = Connected::advance(&graph, ends.start, 256)? {
+                return Ok(connected.has_any(&graph, &ends.places()));
+            }
         }
     }
 
@@ -68,25 +71,9 @@ impl World {
     /// The cell of a floor where the agent can stand that is closest in a straight line to one,
     /// which may be off the map. Of several, the topmost and then the leftmost.
     pub fn closest_open_place(&self, place: Place, agent: &Agent) -> Result<Option<Place>> {
-        let Ok(state) = self.floor(place.floor).map(Map::state) else { return Ok(None) };
-        let cell = match Need::on_floor(state, &agent.mover) {
-            Need::Nothing => plain::closest_open_cell(state, place.cell),
-            Need::Prices => plain::closest_open_cell(
-                state.sheet(&agent.mover).whole_view()?.state(),
-                place.cell,
-            ),
-            Need::Ways => {
-                let (ways, mut closest, mut outward) =
-                    (Ways::new(self, &agent.mover), Closest::new(), Outward::default());
-                while outward.step(&ways, &[place], &mut closest, |site| ways.may_enter(site))? {}
-                closest
-                    .sites
-                    .into_iter()
-                    .min_by_key(|site| site.order())
-                    .map(|site| ways.place(site).cell)
-            }
-        };
-        Ok(cell.map(|cell| Place { cell, ..place }))
+        let (graph, mut closest) = (AgentGraph::lazy(self.clone(), &agent.rules), Closest::new());
+        while closest.scan(&graph, &[place], None)? {}
+        Ok(closest.places.into_iter().min().map(|place| graph.place(place)))
     }
 }
 

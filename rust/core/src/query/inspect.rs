@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::Search;
-use crate::geometry::{Cell, Place};
+use crate::geometry::{Cell, LocalCell, LocalPlace, Place};
+use crate::kernel::{AnyKernel, Problem};
 
 /// What a search knows of a cell that it has come to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,22 +22,31 @@ pub struct Visit {
     pub is_open: bool,
 }
 
-pub(super) trait Inspect {
-    fn visit(&self, place: Place) -> Option<Visit>;
-
-    /// Whether a place is open, if the search has come to it.
-    fn is_open(&self, place: Place) -> Option<bool>;
-
-    fn current(&self) -> Option<Place>;
-
-    /// The entries of the queue, in the order in which they would come out.
-    fn queued(&self) -> Vec<Place>;
-
-    /// Each place that it has come to, once, and maybe others.
-    fn nearby(&self) -> Vec<Place>;
-}
-
 impl Search {
+    fn inside(&self) -> Option<(&Problem, &AnyKernel)> {
+        self.driver.as_ref().and_then(|driver| Some((&driver.problem, driver.kernel.as_ref()?)))
+    }
+
+    /// The places of the queue's ids and then those that the kernel has touched, each once, as far
+    /// as they are open, or else closed.
+    fn list(&self, is_open: bool) -> Vec<Place> {
+        let Some((problem, kernel)) = self.inside() else { return Vec::new() };
+        let queued = if is_open { kernel.frontier().queue.in_order() } else { Vec::new() };
+        let touched = (0..).map_while(|part| kernel.touched(problem, part)).flatten();
+        let mut listed = HashSet::new();
+        let is_wanted = |&place: &LocalPlace| {
+            kernel.reached(place).is_some_and(|node| node.is_open == is_open)
+                && (!is_open || listed.insert(place))
+        };
+        let places = queued.into_iter().map(|id| kernel.place_of(id)).chain(touched);
+        places.filter(is_wanted).map(|place| problem.graph.place(place)).collect()
+    }
+
+    fn current(&self) -> Option<Place> {
+        self.inside()
+            .and_then(|(problem, kernel)| Some(problem.graph.place(kernel.frontier().current?)))
+    }
+
     /// What it knows of `cell`, if it has come to it.
     pub fn visit(&self, cell: Cell) -> Option<Visit> {
         self.visit_place(cell.into())
@@ -44,7 +54,12 @@ impl Search {
 
     /// The same, across floors.
     pub fn visit_place(&self, place: Place) -> Option<Visit> {
-        self.machine()?.visit(place)
+        let (problem, kernel) = self.inside()?;
+        let local = problem.graph.locate(place)?;
+        let (node, h) = (kernel.reached(local)?, kernel.heuristic(problem, local));
+        let parent = kernel.parent(problem, local, LocalCell::default());
+        let Place { cell, floor } = parent.map_or(place, |parent| problem.graph.place(parent));
+        Some(Visit { g: node.cost, h, parent: cell, parent_floor: floor, is_open: node.is_open })
     }
 
     /// The cell that it was asked to start from.
@@ -54,13 +69,13 @@ impl Search {
 
     /// The cell that it last took from its queue.
     pub fn current_cell(&self) -> Option<Cell> {
-        Some(self.machine()?.current()?.cell)
+        Some(self.current()?.cell)
     }
 
     /// The place that it last took from its queue, or else the start.
     #[doc(hidden)]
     pub fn current_place(&self) -> Place {
-        self.machine().and_then(|machine| machine.current()).unwrap_or(self.from)
+        self.current().unwrap_or(self.from)
     }
 
     /// The open cells, in the order in which it would take them.
@@ -68,14 +83,9 @@ impl Search {
         self.open_places().into_iter().map(|place| place.cell).collect()
     }
 
-    /// The same, across floors.
+    /// The open places of all floors, in the order in which the search would take them.
     pub fn open_places(&self) -> Vec<Place> {
-        let Some(machine) = self.machine() else { return Vec::new() };
-        // Those that the queue has dropped as too dear come last.
-        let (mut places, mut listed) =
-            ([machine.queued(), machine.nearby()].concat(), HashSet::new());
-        places.retain(|&place| machine.is_open(place) == Some(true) && listed.insert(place));
-        places
+        self.list(true)
     }
 
     /// The cells that it has gone on from.
@@ -83,13 +93,8 @@ impl Search {
         self.closed_places().into_iter().map(|place| place.cell).collect()
     }
 
-    /// The same, across floors.
+    /// The places of all floors that the search has expanded.
     pub fn closed_places(&self) -> Vec<Place> {
-        let Some(machine) = self.machine() else { return Vec::new() };
-        machine
-            .nearby()
-            .into_iter()
-            .filter(|&place| machine.is_open(place) == Some(false))
-            .collect()
+        self.list(false)
     }
 }

@@ -1,10 +1,12 @@
-//! Picks the fastest search that is valid for a map and a question.
+//! Answers questions about paths. One [driver](driver) takes every query from its ends to its path.
 
 mod ask;
+mod closest;
+mod connected;
+mod driver;
+mod ends;
 mod inspect;
-mod plain;
 mod probe;
-mod ruled;
 mod search;
 
 pub use inspect::Visit;

@@ -1,17 +1,17 @@
-//! One query from its ends to its path, in pieces short enough for a frame's budget.
+//! [`Search`], the public handle of a query that can be paused.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::inspect::Inspect;
-use super::plain::PlainSearch;
-use super::ruled::{Ends, RuledSearch};
-use crate::geometry::{Cell, Layout, Place};
+use super::driver::Driver;
+use super::ends::Ends;
+use crate::geometry::{Cell, Place};
+use crate::graph::AgentGraph;
+use crate::kernel::{AnyKernel, Problem};
 use crate::path::{Path, PathStatus};
-use crate::rules::{Need, Sheet, Ways};
-use crate::{Agent, Map, Result, World};
+use crate::runtime::{Job, Sealed};
+use crate::{Agent, Map, World};
 
 /// Single cells' worth of work between two looks at the clock: a few microseconds at most.
 const WORK_PER_LOOK: u64 = 4;
@@ -33,45 +33,14 @@ pub enum SearchStatus {
     Cancelled,
 }
 
-/// What a [`Search`] drives.
-pub(super) trait Machine: Inspect {
-    /// One piece: up to `most` steps of the search, added to `steps`, or `chores` units of the work
-    /// around it. It is not called again once it has given the answer.
-    fn work(&mut self, steps: &mut u64, most: u64, chores: usize) -> Result<Option<Path>>;
-
-    /// Whether the next piece is one that takes steps.
-    fn is_at_rest(&self) -> bool;
-
-    /// About how many single cells' worth of time one step takes.
-    fn step_size(&self) -> u64;
-
-    fn bytes_used(&self) -> usize;
-}
-
 /// A search that can be paused. It sees the map as it was when it began.
 pub struct Search {
     pub(super) from: Place,
-    stage: Stage,
+    /// `None` if the ends were refused, or the search has given up its memory.
+    pub(super) driver: Option<Driver>,
     steps: u64,
     has_begun: bool,
     answer: Option<Path>,
-}
-
-#[expect(clippy::large_enum_variant, reason = "the commonest search must not allocate")]
-enum Stage {
-    Plain(PlainSearch),
-    Viewing(Box<Viewing>),
-    Ruled(Box<RuledSearch>),
-    Gone,
-}
-
-/// A question that waits for the agent's prices to be written out as a plain map.
-struct Viewing {
-    sheet: Arc<Sheet>,
-    layout: Layout,
-    goals: Vec<Place>,
-    agent: Agent,
-    is_whole: bool,
 }
 
 impl Search {
@@ -95,61 +64,30 @@ impl Search {
         Self::begin(world, from, goals, agent, true)
     }
 
-    /// A whole search that heeds only solids and weights.
-    pub(crate) fn without_rules(map: &Map, from: Cell, to: Cell, agent: &Agent) -> Self {
-        let search =
-            PlainSearch::new(map, map.layout(), from.into(), &[to.into()], agent.clone(), true);
-        Self::of(from.into(), search.map(Stage::Plain))
-    }
-
     fn on_map(map: &Map, from: Cell, goals: &[Cell], agent: &Agent, is_whole: bool) -> Self {
         let goals: SmallVec<[Place; 2]> = goals.iter().map(|&goal| goal.into()).collect();
         Self::begin(map.clone().into(), from.into(), &goals, agent, is_whole)
     }
 
-    fn begin(
-        mut world: World,
-        from: Place,
-        goals: &[Place],
-        agent: &Agent,
-        is_whole: bool,
-    ) -> Self {
-        let stage = agent
-            .setting_out(&mut world, from)
-            .map_err(|_| PathStatus::OutOfMemory)
-            .and_then(|agent| {
-                let need = Need::of(&world, &agent.mover);
-                if need == Need::Nothing {
-                    let map = &world.floors()[0];
-                    return PlainSearch::new(map, map.layout(), from, goals, agent, is_whole)
-                        .map(Stage::Plain);
-                }
-                let ways = Ways::new(&world, &agent.mover);
-                let ends = || {
-                    Ends::new(&ways, from, goals, &agent).unwrap_or(Err(PathStatus::OutOfMemory))
-                };
-                if need == Need::Ways {
-                    let ends = ends()?;
-                    return Ok(Stage::Ruled(Box::new(RuledSearch::new(ways, ends, agent))));
-                } else if !is_whole {
-                    ends()?;
-                }
-                let (sheet, layout) = (ways.floors[0].sheet.clone(), world.floors()[0].layout());
-                Ok(Stage::Viewing(Box::new(Viewing {
-                    sheet,
-                    layout,
-                    goals: goals.into(),
-                    agent,
-                    is_whole,
-                })))
-            });
-        Self::of(from, stage)
-    }
-
     #[inline]
-    fn of(from: Place, stage: std::result::Result<Stage, PathStatus>) -> Self {
-        let answer = stage.as_ref().err().map(|&problem| Path::none(problem));
-        Self { from, stage: stage.unwrap_or(Stage::Gone), steps: 0, has_begun: false, answer }
+    fn begin(world: World, from: Place, asked: &[Place], agent: &Agent, is_whole: bool) -> Self {
+        let mut search = Self { from, driver: None, steps: 0, has_begun: false, answer: None };
+        let refusal =
+            AgentGraph::starting_at(world, &agent.rules, from).and_then(|(graph, may_leave)| {
+                let ends = match Ends::new(&graph, from, asked, agent, may_leave)? {
+                    Ok(ends) if agent.allow_partial_path && !asked.is_empty() => ends,
+                    Ok(Ends { refusal: Some(status), .. }) | Err(status) => {
+                        return Ok(Some(status));
+                    }
+                    Ok(ends) => ends,
+                };
+                let (agent, start, goals) = (agent.clone(), ends.start, ends.places());
+                let problem = Problem { graph, agent, start, goals, breaks_ties: false, is_whole };
+                search.driver = Some(Driver::new(problem, ends));
+                Ok(None)
+            });
+        search.answer = refusal.unwrap_or(Some(PathStatus::OutOfMemory)).map(Path::none);
+        search
     }
 
     /// How far it is.
@@ -178,7 +116,7 @@ impl Search {
     pub fn advance(&mut self, steps: u64) -> bool {
         let end = self.steps.saturating_add(steps);
         while self.answer.is_none()
-            && (self.steps < end || !self.machine().is_none_or(Machine::is_at_rest))
+            && (self.steps < end || !self.driver.as_ref().is_none_or(Driver::is_between_steps))
         {
             self.work(end - self.steps, 1024);
         }
@@ -205,20 +143,16 @@ impl Search {
     /// Ends it, unless it has ended, and gives up its memory. It keeps only its path.
     pub fn cancel(&mut self) {
         self.answer.get_or_insert_with(|| Path::none(PathStatus::Cancelled));
-        self.stage = Stage::Gone;
+        self.driver = None;
     }
 
     #[inline]
-    pub(super) fn machine(&self) -> Option<&dyn Machine> {
-        match &self.stage {
-            Stage::Plain(search) => Some(search),
-            Stage::Ruled(search) => Some(&**search),
-            Stage::Viewing(_) | Stage::Gone => None,
-        }
+    fn kernel(&self) -> Option<&AnyKernel> {
+        self.driver.as_ref()?.kernel.as_ref()
     }
 
     fn step_size(&self) -> u64 {
-        self.machine().map_or(1, Machine::step_size)
+        self.kernel().map_or(1, |kernel| kernel.step_size())
     }
 
     /// Its steps so far, in single cells' worth of time.
@@ -226,30 +160,41 @@ impl Search {
         self.steps * self.step_size()
     }
 
-    pub(crate) fn bytes_used(&self) -> usize {
-        self.machine().map_or(0, Machine::bytes_used)
-    }
-
-    fn work(&mut self, most: u64, chores: usize) {
+    #[inline]
+    fn work(&mut self, max_steps: u64, work: usize) {
         self.has_begun = true;
-        let outcome = match &mut self.stage {
-            Stage::Plain(search) => search.work(&mut self.steps, most, chores),
-            Stage::Ruled(search) => search.work(&mut self.steps, most, chores),
-            _ => self.view(chores),
-        };
-        self.answer = outcome.unwrap_or_else(|_| {
-            self.stage = Stage::Gone;
-            Some(Path::none(PathStatus::OutOfMemory))
-        });
+        match self.driver.as_mut().map(|driver| driver.work(&mut self.steps, max_steps, work)) {
+            Some(Ok(None)) => {}
+            Some(Ok(answer)) => self.answer = answer,
+            _ => (self.driver, self.answer) = (None, Some(Path::none(PathStatus::OutOfMemory))),
+        }
+    }
+}
+
+impl Sealed for Search {}
+
+impl Job for Search {
+    fn advance(&mut self, steps: u64) -> bool {
+        Search::advance(self, steps)
     }
 
-    fn view(&mut self, chores: usize) -> Result<Option<Path>> {
-        let Stage::Viewing(viewing) = &self.stage else {
-            return Ok(Some(Path::none(PathStatus::Cancelled)));
-        };
-        let Viewing { sheet, layout, goals, agent, is_whole } = &**viewing;
-        let Some(map) = sheet.advance_view(chores)? else { return Ok(None) };
-        let search = PlainSearch::new(map, *layout, self.from, goals, agent.clone(), *is_whole);
-        Ok(search.map(|search| self.stage = Stage::Plain(search)).err().map(Path::none))
+    fn advance_until(&mut self, deadline: Instant) -> bool {
+        Search::advance_until(self, deadline)
+    }
+
+    fn is_done(&self) -> bool {
+        self.answer.is_some()
+    }
+
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn release(&mut self) {
+        self.cancel();
+    }
+
+    fn bytes_used(&self) -> usize {
+        self.kernel().map_or(0, |kernel| kernel.bytes_used())
     }
 }

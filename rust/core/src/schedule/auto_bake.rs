@@ -5,7 +5,7 @@
 //! paths on every machine.
 
 use super::Bake;
-use crate::geometry::Spot;
+use crate::geometry::LocalCell;
 use crate::{Map, Tables};
 
 /// Larger maps are never baked unasked, since their tables could take over 100 MB.
@@ -15,7 +15,7 @@ const MOST_CELLS: usize = 1 << 22;
 pub(crate) struct AutoBake {
     /// The work of searches without exact tables since the last were built.
     work: u64,
-    price: Option<u64>,
+    bake_work: Option<u64>,
     bake: Option<Bake>,
     /// How many times in a row tables have gone stale before they paid.
     failures: u32,
@@ -26,20 +26,20 @@ pub(crate) struct AutoBake {
 impl AutoBake {
     /// Counts a search of `map`, and gives tables when it is time to use them.
     pub fn record(&mut self, map: &Map, work: u64) -> Option<Tables> {
-        let cells = map.state().grid.size().cells();
-        self.served += u64::from(map.state().method().is_some());
-        if map.is_baked() {
+        let cells = map.plain().grid.size().area();
+        self.served += u64::from(map.plain().baked_data().is_some());
+        if map.plain().is_baked() {
             return None;
         }
         self.work += work;
         if cells > MOST_CELLS || self.work < cells as u64 / 16 + 4096 {
             return None;
         }
-        let price = *self.price.get_or_insert_with(|| price(map));
-        let (is_paying, due) = (self.served >= 256, price << self.failures);
-        if self.bake.is_none() && self.work >= if is_paying { price } else { due } {
+        let bake_work = *self.bake_work.get_or_insert_with(|| bake_work(map));
+        let (is_paying, due) = (self.served >= 256, bake_work << self.failures);
+        if self.bake.is_none() && self.work >= if is_paying { bake_work } else { due } {
             (self.bake, self.work) = (Bake::start(map, |_| {}).ok(), due);
-        } else if self.bake.is_some() && self.work >= due + 2 * price {
+        } else if self.bake.is_some() && self.work >= due + 2 * bake_work {
             let (bake, failures) =
                 (self.bake.take()?, if is_paying { 1 } else { (self.failures + 1).min(8) });
             *self = Self { failures, ..Self::default() };
@@ -50,17 +50,17 @@ impl AutoBake {
 }
 
 /// About how many steps of a search take as long as baking, judged from a sample of the cells.
-fn price(map: &Map) -> u64 {
+fn bake_work(map: &Map) -> u64 {
     const SAMPLES: usize = 1 << 12;
     let state = map.state();
-    let (size, blocked) = (state.grid.size(), state.grid.blocked());
-    let prices = (0..SAMPLES).map(|sample| {
-        let index = (sample as u64 * 0x9E37_79B1 % size.cells() as u64) as i32;
-        let around = blocked.around(Spot::new(index % size.width, index / size.width));
-        match state.grid.is_uniform() {
-            true => 1 + 200 * u64::from(state.mode.is_corner(around)),
+    let (size, blocked) = (state.plain.grid.size(), state.plain.grid.blocked());
+    let samples = (0..SAMPLES).map(|sample| {
+        let index = (sample as u64 * 0x9E37_79B1 % size.area() as u64) as i32;
+        let around = blocked.around(LocalCell::new(index % size.width, index / size.width));
+        match state.plain.grid.is_uniform() {
+            true => 1 + 200 * u64::from(state.plain.mode.is_corner(around)),
             false => 300 * u64::from(!around.is_blocked(0, 0)),
         }
     });
-    prices.sum::<u64>() * size.cells() as u64 / (8 * SAMPLES as u64)
+    samples.sum::<u64>() * size.area() as u64 / (8 * SAMPLES as u64)
 }

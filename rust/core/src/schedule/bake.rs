@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::workers;
-use crate::derived::Progress;
+use crate::runtime::{Progress, workers};
 use crate::{Agent, Map, Result, Tables};
 
 /// Tables being built for a map as it was when they were asked for. They change no answer until

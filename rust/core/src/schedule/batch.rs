@@ -1,6 +1,6 @@
 //! Many queries at once, on every core.
 
-use super::in_parallel;
+use crate::runtime::in_parallel;
 use crate::{Agent, Cell, Map, Path, Place, World};
 
 impl World {

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::point::Point;
-use crate::{Result, memory};
+use crate::Result;
+use crate::base::memory;
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {

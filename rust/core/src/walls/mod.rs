@@ -8,7 +8,7 @@ mod obstacles;
 mod point;
 mod query;
 mod ring;
-mod route;
+mod search;
 mod shadows;
 mod shapes;
 mod store;

@@ -4,10 +4,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Walls;
 use super::point::{Point, side};
-use super::route::route;
+use super::search::route;
 use super::table::{Row, Table};
 use crate::Result;
-use crate::schedule::in_parallel;
+use crate::runtime::in_parallel;
 
 /// How a query among walls ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Walls;
 use super::point::Point;
 use super::ring;
-use crate::geometry::{CellShape, Spot, TileShape};
+use crate::geometry::{CellShape, LocalCell, TileShape};
 use crate::{Error, Map, Result};
 
 type Polygon = Vec<[f32; 2]>;
@@ -31,7 +31,7 @@ impl Walls {
     /// Polygons that cover the cells of a map that are solid or of infinite weight, where they lie.
     pub fn cell_polygons(map: &Map) -> Result<Vec<Polygon>> {
         let (state, layout, mut polygons) = (map.state(), map.layout(), Vec::new());
-        let (blocked, size) = (state.grid.blocked(), state.grid.size());
+        let (blocked, size) = (state.plain.grid.blocked(), state.plain.grid.size());
         // Only upright rectangles can be merged. A corner in the middle of a slanted side would
         // round off it, and leave a crack.
         let may_merge =
@@ -40,12 +40,18 @@ impl Walls {
         for y in 0..=size.height {
             let (mut x, mut next) = (0, BTreeMap::new());
             while let Some(first) = (y < size.height)
-                .then(|| x + blocked.clear_run(Spot::new(x - 1, y), Spot::new(1, 0), size.width))
+                .then(|| {
+                    x + blocked.clear_run(
+                        LocalCell::new(x - 1, y),
+                        LocalCell::new(1, 0),
+                        size.width,
+                    )
+                })
                 .filter(|&x| x < size.width)
             {
                 x = first;
                 let end = (x + 1..size.width)
-                    .find(|&x| !may_merge || !blocked.get(Spot::new(x, y)))
+                    .find(|&x| !may_merge || !blocked.get(LocalCell::new(x, y)))
                     .unwrap_or(size.width);
                 next.insert(
                     (x, end),
@@ -55,7 +61,7 @@ impl Walls {
             }
             for ((left, right), top) in std::mem::replace(&mut open, next) {
                 let corners = [(left, top), (right, top), (right, y), (left, y)]
-                    .map(|(x, y)| state.region.cell_at(Spot::new(x, y)));
+                    .map(|(x, y)| state.plain.region.cell_at(LocalCell::new(x, y)));
                 polygons.push(if may_merge {
                     corners.map(|cell| layout.position_of(cell)).into()
                 } else {

@@ -1,7 +1,7 @@
-//! Stored walls, which `docs/format.md` describes.
+//! Stored walls, which `docs/reference/stored-formats.md` describes.
 
 use super::Walls;
-use crate::envelope::{append, check_end, take, unwrap, wrap};
+use crate::base::file_header::{append, check_end, take, unwrap, wrap};
 use crate::{Error, Result};
 
 const MAGIC: [u8; 4] = *b"FGWL";

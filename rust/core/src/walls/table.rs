@@ -1,10 +1,9 @@
 //! The distance and the next node from every node to every other.
 
 use super::graph::Graph;
-use crate::search::{Pool, Queue};
-use crate::{Result, memory};
-
-static QUEUES: Pool<Queue> = Pool::new();
+use crate::Result;
+use crate::base::memory;
+use crate::scratch::{BestFirst, Lease, Queue};
 
 /// For one node, each other's distance from it and next node toward it. That is the least
 /// only where a shortest path among the walls has both.
@@ -23,16 +22,16 @@ impl Table {
 
 impl Row {
     pub fn new(graph: &Graph, home: usize) -> Result<Self> {
-        let (count, mut queue) = (graph.nodes.len(), QUEUES.lease());
+        let (count, mut queue) = (graph.nodes.len(), Lease::<Queue>::take());
         let (mut costs, mut next) =
             (memory::collect((0..count).map(|_| f64::INFINITY))?, memory::zeroed::<u16>(count)?);
         queue.reset(0.0, graph.obstacles.frame.pitch() / 4.0);
         queue.push(0.0, (home as u32) << 1);
         costs[home] = 0.0;
-        while let Some((cost, entry)) = queue.pop_with_key(f64::INFINITY) {
+        queue.best_first(&mut { u64::MAX }, |queue, cost, entry| {
             let node = entry >> 1;
             if cost > costs[node as usize] {
-                continue;
+                return Ok(false);
             }
             queue.tighten_after(count);
             let outlook = graph.outlook(node);
@@ -45,7 +44,8 @@ impl Row {
                     queue.push(cost + arc.length, arc.to << 1 | u32::from(arc.is_left));
                 }
             }
-        }
+            Ok(true)
+        })?;
         Ok(Self { distances: memory::collect(costs.into_iter().map(|cost| cost as f32))?, next })
     }
 }

@@ -3,10 +3,11 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::envelope::{MISFIT, append, inflate, take};
+use crate::Result;
+use crate::base::file_header::{MISFIT, append, inflate, take};
+use crate::base::memory;
 use crate::geometry::Size;
-use crate::grid::{BitGrid, Grid, Plane, TILE, Value, parts_by_tile, place_in_tile};
-use crate::{Result, memory};
+use crate::grid::{BitGrid, Grid, Plane, TILE, Value, index_in_tile, parts_by_tile};
 
 pub(super) fn write_solids(grid: &Grid) -> Result<Vec<u8>> {
     let Size { width, height } = grid.size();
@@ -14,7 +15,7 @@ pub(super) fn write_solids(grid: &Grid) -> Result<Vec<u8>> {
     let mut bytes = memory::zeroed(row_bytes * height as usize)?;
     for (y, row) in (0..height).zip(bytes.chunks_mut(row_bytes.max(1))) {
         for (index, bytes) in row.chunks_mut(8).enumerate() {
-            let inside = crate::bit_tricks::up_to((width as usize - 64 * index).min(64) - 1);
+            let inside = crate::base::bits::up_to((width as usize - 64 * index).min(64) - 1);
             let word = grid.solid().rows().word(y, index) & inside;
             bytes.copy_from_slice(&word.to_le_bytes()[..bytes.len()]);
         }
@@ -62,17 +63,17 @@ pub(super) fn read_plane<T: Value + DeserializeOwned>(
     deflated: &[u8],
     check: fn(T) -> Result<T>,
 ) -> Result<Plane<T>> {
-    let bytes = inflate(deflated, (2 + size_of::<T>()) * size.cells())?;
+    let bytes = inflate(deflated, (2 + size_of::<T>()) * size.area())?;
     let mut rest = &bytes[..];
     let plane = Plane::from_tiles(size, |part, tile| {
-        let mut spots = part.spots();
-        while spots.len() > 0 {
+        let mut cells = part.cells();
+        while cells.len() > 0 {
             let (count, value) = take::<(u16, T)>(&mut rest).map_err(|_| MISFIT)?;
-            if !(1..=spots.len()).contains(&count.into()) {
+            if !(1..=cells.len()).contains(&count.into()) {
                 return Err(MISFIT);
             }
             check(value)?;
-            spots.by_ref().take(count.into()).for_each(|spot| tile[place_in_tile(spot)] = value);
+            cells.by_ref().take(count.into()).for_each(|cell| tile[index_in_tile(cell)] = value);
         }
         Ok(())
     })?;

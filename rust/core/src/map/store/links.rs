@@ -1,6 +1,6 @@
 //! Stored links: a part of a map, and all that a world has of its own.
 
-use crate::envelope::{append, check_end, take, unwrap, wrap};
+use crate::base::file_header::{append, check_end, take, unwrap, wrap};
 use crate::{Error, Link, Links, Place, Result};
 
 const MAGIC: [u8; 4] = *b"FGLK";

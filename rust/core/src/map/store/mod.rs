@@ -1,4 +1,4 @@
-//! The stored format, which `docs/format.md` describes.
+//! The stored format, which `docs/reference/stored-formats.md` describes.
 
 mod cells;
 mod links;
@@ -7,7 +7,7 @@ use cells::{read_plane, read_solids, write_plane, write_solids};
 use serde::{Deserialize, Serialize};
 
 use super::Map;
-use crate::envelope::{append, inflate, take, unwrap, wrap};
+use crate::base::file_header::{append, inflate, take, unwrap, wrap};
 use crate::geometry::{CellShape, Layout, Region, TileLayout, TileOffsetAxis, TileShape, Tiling};
 use crate::grid::{BitGrid, CROSSING, EDGES, Grid, Overlay, STOP, Weights, check_weight};
 use crate::{DiagonalMode, Error, Links, Result};
@@ -72,11 +72,11 @@ impl Map {
         let (mut body, mut version) = (Vec::new(), 1);
         append(&mut body, &head)?;
         let (grid, overlay, size) =
-            (&self.state().grid, &self.state().overlay, self.region().size());
+            (&self.plain().grid, &self.state().overlay, self.region().size());
         for tag in SOLIDS..=RULES {
             let plain = match tag {
                 SOLIDS => write_solids(grid),
-                WEIGHTS => write_plane(size, grid.weights(), grid.weights().census().is_none()),
+                WEIGHTS => write_plane(size, grid.weights(), grid.weights().histogram().is_none()),
                 TERRAIN => write_plane(size, &overlay.terrain, overlay.kinds() == [1, 0, 0, 0]),
                 LAYERS => write_plane(size, &overlay.layers, overlay.layers.present() == 0),
                 MARKS => write_plane(size, &overlay.marks, overlay.marks.present() == 0),

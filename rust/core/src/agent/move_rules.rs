@@ -1,0 +1,55 @@
+//! The settings of an agent that decide which moves it has.
+
+use std::sync::Arc;
+
+use super::profile::{CostProfile, DEFAULT};
+use crate::geometry::{LocalCell, Place, Region, Window};
+
+/// The part of an agent that decides which steps it has and what they cost.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct MoveRules {
+    profile: Option<Arc<CostProfile>>,
+    pub turn_cost: f64,
+    pub region: Option<Region>,
+    /// In [`Place::order`].
+    pub places: Option<Arc<[Place]>>,
+}
+
+impl MoveRules {
+    pub fn of(profile: CostProfile) -> Self {
+        Self { profile: Some(Arc::new(profile)), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn profile(&self) -> &CostProfile {
+        self.profile.as_deref().unwrap_or(&DEFAULT)
+    }
+
+    pub(super) fn edit(&mut self) -> &mut CostProfile {
+        Arc::make_mut(self.profile.get_or_insert_with(|| Arc::new(DEFAULT.clone())))
+    }
+
+    /// With nothing but its profile.
+    pub fn bare(&self) -> Self {
+        Self { profile: self.profile.clone(), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn has_bounds(&self) -> bool {
+        self.region.is_some() || self.places.is_some()
+    }
+
+    /// Whether a place is within its region and its set of cells.
+    pub fn allows(&self, place: Place) -> bool {
+        let has =
+            |places: &[Place]| places.binary_search_by_key(&place.order(), Place::order).is_ok();
+        self.region.is_none_or(|region| region.contains(place.cell))
+            && self.places.as_deref().is_none_or(has)
+    }
+
+    /// The offsets, between points, of the cells that it stands on.
+    pub fn body(&self) -> impl Iterator<Item = LocalCell> + use<> {
+        let side = self.profile().size.into();
+        Window { columns: 0..side, rows: 0..side }.cells()
+    }
+}

@@ -1,0 +1,78 @@
+//! Landmarks at the corners alone, which are the cells that jump point search asks about.
+
+use super::contract::Shortcut;
+use super::find::Subgoals;
+use super::{JumpTable, LANDMARKS, STRAIGHT_UNITS, Table, length};
+use crate::Result;
+use crate::bake::landmarks::{GoalBounds, LandmarkGraph};
+use crate::geometry::LocalCell;
+use crate::runtime::Progress;
+
+pub(crate) struct SubgoalLandmarks {
+    subgoals: Subgoals,
+    table: Table,
+    /// Left out where corners are so dense that it would take the tables past 32 bytes a cell.
+    pub branches: Option<JumpTable>,
+}
+
+pub(crate) type SubgoalBounds = GoalBounds<LANDMARKS>;
+
+impl SubgoalLandmarks {
+    pub(super) fn build(
+        subgoals: Subgoals,
+        lists: Vec<Vec<Shortcut>>,
+        progress: &mut Progress,
+    ) -> Result<Self> {
+        progress.begin_stage(0.15..1.0);
+        let (table, graph) = (Table::build(&lists, progress)?, subgoals.grid_graph());
+        let has_room = table.bytes() <= (31 - JumpTable::BYTES_PER_CELL) * graph.grid.size().area();
+        let branches = has_room.then(|| JumpTable::build(graph, progress)).transpose()?;
+        Ok(Self { subgoals, table, branches })
+    }
+
+    /// The aim for the nearest of these open cells.
+    pub fn bounds_for(&self, goals: &[LocalCell]) -> SubgoalBounds {
+        let mode = self.subgoals.grid_graph().mode;
+        let bounds_for = |&goal: &LocalCell| {
+            let mut exits = smallvec::SmallVec::<[_; 128]>::new();
+            self.subgoals
+                .connect(goal, |subgoal, offset| exits.push((subgoal, length(mode, offset))));
+            self.table
+                .bounds_beyond(exits.iter().map(|&(subgoal, rest)| (subgoal as usize, rest.into())))
+        };
+        goals.iter().map(bounds_for).fold(GoalBounds::NONE, GoalBounds::either)
+    }
+
+    /// No more than the cost from `cell` to the goal. It knows nothing of a cell that is no corner.
+    #[inline(always)]
+    pub fn bound(&self, cell: LocalCell, aim: &SubgoalBounds) -> f64 {
+        let bound =
+            |subgoal| self.table.bound(subgoal as usize, aim) * (1.0 / f64::from(STRAIGHT_UNITS));
+        self.subgoals.number(cell).map_or(0.0, bound)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.subgoals.bytes()
+            + self.table.bytes()
+            + self.branches.as_ref().map_or(0, JumpTable::bytes)
+    }
+}
+
+impl LandmarkGraph for Vec<Vec<Shortcut>> {
+    fn node_count(&self) -> usize {
+        self.len()
+    }
+
+    fn has_edges(&self, node: usize) -> bool {
+        !self[node].is_empty()
+    }
+
+    #[inline(always)]
+    fn each_edge(&self, node: usize, mut visit: impl FnMut(usize, f64)) {
+        self[node].iter().for_each(|edge| visit(edge.to as usize, edge.length.into()));
+    }
+
+    fn scales(&self) -> (f64, f64) {
+        (STRAIGHT_UNITS.into(), STRAIGHT_UNITS.into())
+    }
+}

@@ -1,0 +1,62 @@
+//! The connected areas of a grid.
+//!
+//! Each chunk of 64 by 64 cells numbers its own pieces, and pieces that touch across chunks are
+//! joined. Any edit makes the whole stale; a repair numbers again only the chunks that differ,
+//! and then joins the pieces afresh.
+
+mod cache;
+mod chunk;
+mod repair;
+mod union_find;
+
+use std::sync::Arc;
+
+pub(crate) use cache::ComponentCache;
+use chunk::{CHUNK, Chunk};
+
+use crate::geometry::{LocalCell, Size};
+
+/// Cells have the same area when a path joins them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Component(u32);
+
+#[derive(Default)]
+pub(crate) struct Components {
+    size: Size,
+    bands: Vec<Band>,
+    /// For each chunk, row by row, the place of its first piece in `roots`.
+    firsts: Vec<u32>,
+    /// For each piece, the lowest piece of its component.
+    roots: Vec<u32>,
+}
+
+/// A row of chunks, with the stamp of the cells that it was made from.
+#[derive(Clone)]
+struct Band {
+    stamp: u64,
+    chunks: Arc<[Arc<Chunk>]>,
+}
+
+impl Components {
+    /// The area of an open cell.
+    #[inline]
+    pub fn component_of(&self, cell: LocalCell) -> Component {
+        let (x, y) = (cell.x as usize, cell.y as usize);
+        let (chunk, first) = self.chunk(x / CHUNK, y / CHUNK);
+        Component(self.roots[(first + chunk.piece(x % CHUNK, y % CHUNK)) as usize])
+    }
+
+    /// The cells of the wanted components in row `y`, from column `64 * index`.
+    pub fn word(&self, y: i32, index: usize, is_wanted: impl Fn(Component) -> bool) -> u64 {
+        let (chunk, first) = self.chunk(index, y as usize / CHUNK);
+        let runs = chunk.runs(y as usize % CHUNK);
+        runs.filter(|(_, piece)| is_wanted(Component(self.roots[(first + piece) as usize])))
+            .fold(0, |word, (run, _)| word | run)
+    }
+
+    #[inline]
+    fn chunk(&self, column: usize, row: usize) -> (&Chunk, u32) {
+        let chunks = &self.bands[row].chunks;
+        (&chunks[column], self.firsts[row * chunks.len() + column])
+    }
+}

@@ -1,0 +1,18 @@
+//! Resolves an agent's rules to a weight and a mask of exits for each cell of one map.
+//!
+//! [`builder`] is the only code that applies the rules. It makes one [`CostTile`] at a time, and
+//! [`AgentCosts`] keeps the tiles. [`resolved`] also writes the weights out as a plain grid, which
+//! the fast kernels can search.
+
+mod agent_costs;
+mod builder;
+mod changes;
+mod raster;
+mod resolved;
+mod stencil;
+mod tile;
+
+pub(crate) use agent_costs::{AgentCosts, AgentCostsCache};
+pub(crate) use builder::clearance;
+pub(crate) use changes::{MapRef, around};
+pub(crate) use tile::{CellCost, CostTile};

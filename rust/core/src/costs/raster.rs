@@ -1,0 +1,228 @@
+//! The rules that look at more cells than one.
+//!
+//! A window and a margin lie in one flat array of flags, and each rule is a pass over that at fixed
+//! offsets. Passes run on into the margins, where what they write is never used.
+
+use std::ops::Range;
+
+use super::stencil::{Stencil, wall_sides};
+use crate::agent::CostProfile;
+use crate::base::memory;
+use crate::geometry::{Direction, Directions, Lattice, LocalCell, Window};
+use crate::{DiagonalMode, Result};
+
+/// A bit for each direction in which the step out of a cell is barred.
+pub(super) const OUT: u16 = 0xFF;
+pub(super) const BLOCKED: u16 = 1 << 8;
+/// Solid, or of infinite weight.
+pub(super) const WALL: u16 = 1 << 9;
+pub(super) const STOPS: u16 = 1 << 10;
+pub(super) const CROSSES: u16 = 1 << 11;
+pub(super) const OFF_MAP: u16 = 1 << 12;
+
+/// The flag for an edge that is barred both ways, on one of the [`wall_sides`].
+pub(super) const fn thin_wall(index: usize) -> u16 {
+    1 << (13 + index)
+}
+
+const ANY_THIN_WALL: u16 = thin_wall(0) | thin_wall(1) | thin_wall(2);
+
+pub(super) struct Raster<'a> {
+    pub lattice: &'a Lattice,
+    pub window: Window,
+    pub flags: Vec<u16>,
+    pub weights: Vec<f32>,
+    pub travel_modes: Vec<u8>,
+    pub shortfalls: Vec<u16>,
+}
+
+/// One pass over the cells of one parity, or over all of them.
+struct Pass {
+    parity: usize,
+    cells: Range<usize>,
+    stride: isize,
+}
+
+impl Pass {
+    /// The values that lie at an offset from those cells.
+    #[inline]
+    fn at<'a, T>(&self, values: &'a [T], offsets: [LocalCell; 2]) -> &'a [T] {
+        let shift = offsets[self.parity].y as isize * self.stride + offsets[self.parity].x as isize;
+        &values[self.cells.start.wrapping_add_signed(shift)..][..self.cells.len()]
+    }
+}
+
+const HERE: [LocalCell; 2] = [LocalCell::new(0, 0); 2];
+
+impl Raster<'_> {
+    #[inline]
+    pub fn index(&self, cell: LocalCell) -> usize {
+        let within = cell - self.window.corner();
+        within.y as usize * self.window.columns.len() + within.x as usize
+    }
+
+    #[inline]
+    pub fn weight(&self, index: usize) -> f32 {
+        if self.flags[index] & BLOCKED != 0 {
+            f32::INFINITY
+        } else {
+            self.weights[index].min(f32::MAX)
+        }
+    }
+
+    fn toward(&self, direction: Direction) -> [LocalCell; 2] {
+        self.lattice.offsets.map(|offsets| offsets[direction.index()])
+    }
+
+    /// A value for each cell, from 0, by a rule that looks up to `margin` away.
+    fn pass(&self, margin: i32, rule: impl Fn(&Pass, &mut [u16])) -> Result<Vec<u16>> {
+        let (stride, count) = (self.window.columns.len(), self.flags.len());
+        let skipped = margin as usize * (stride + 1);
+        let run = |parity: usize| -> Result<Vec<u16>> {
+            let (mut values, cells) = (memory::zeroed(count)?, skipped..count - skipped);
+            rule(
+                &Pass { parity, cells: cells.clone(), stride: stride as isize },
+                &mut values[cells],
+            );
+            Ok(values)
+        };
+        let mut values = run(0)?;
+        if self.lattice.tiling().staggered_axis().is_some() {
+            for ((value, odd), cell) in values.iter_mut().zip(run(1)?).zip(self.window.cells()) {
+                *value = [*value, odd][self.lattice.parity(cell)];
+            }
+        }
+        Ok(values)
+    }
+
+    fn add_flags(&mut self, more: Vec<u16>) {
+        self.flags.iter_mut().zip(more).for_each(|(flags, more)| *flags |= more);
+    }
+
+    /// Puts a thin wall between modes of travel, but for beside a crossing.
+    pub fn bar_shores(&mut self, may_cross: bool) -> Result<()> {
+        let passes = OFF_MAP | if may_cross { CROSSES } else { 0 };
+        let shores = self.pass(self.lattice.reach, |pass, shores| {
+            for direction in self.lattice.directions {
+                let [flags, next_flags] =
+                    [HERE, self.toward(direction)].map(|to| pass.at(&self.flags, to));
+                let [modes, next_modes] =
+                    [HERE, self.toward(direction)].map(|to| pass.at(&self.travel_modes, to));
+                for (at, shores) in shores.iter_mut().enumerate() {
+                    let is_barred = (modes[at] != next_modes[at])
+                        & ((flags[at] | next_flags[at]) & passes == 0);
+                    *shores |= u16::from(is_barred) << direction.index();
+                }
+            }
+        })?;
+        self.add_flags(shores);
+        Ok(())
+    }
+
+    pub fn find_thin_walls(&mut self) -> Result<()> {
+        let walls = self.pass(self.lattice.reach, |pass, walls| {
+            for (index, side) in wall_sides(self.lattice) {
+                let [here, there] = [HERE, self.toward(side)].map(|to| pass.at(&self.flags, to));
+                for ((walls, here), there) in walls.iter_mut().zip(here).zip(there) {
+                    *walls |= (here >> side.index() & there >> side.opposite().index() & 1)
+                        * thin_wall(index);
+                }
+            }
+        })?;
+        self.add_flags(walls);
+        Ok(())
+    }
+
+    /// Gives each cell the flags of all the cells that an agent there would stand on.
+    pub fn fit_body(
+        &mut self,
+        margin: i32,
+        stencil: &Stencil,
+        profile: &CostProfile,
+    ) -> Result<()> {
+        let present = self.flags.iter().fold(0, |present, flags| present | flags);
+        self.shortfalls = self.pass(margin, |pass, shortfalls| {
+            for probe in stencil.halo.iter().filter(|probe| probe.flags & present != 0) {
+                for (most, flags) in shortfalls.iter_mut().zip(pass.at(&self.flags, probe.offsets))
+                {
+                    // Signed, for the vector instruction that every processor has.
+                    let shortfall =
+                        if flags & probe.flags != 0 { probe.shortfall as i16 } else { 0 };
+                    *most = shortfall.max(*most as i16) as u16;
+                }
+            }
+        })?;
+        self.flags = self.pass(margin, |pass, all| {
+            for probe in stencil.body.iter().filter(|probe| probe.flags & present != 0) {
+                (all.iter_mut().zip(pass.at(&self.flags, probe.offsets)))
+                    .for_each(|(all, flags)| *all |= flags & probe.flags);
+            }
+        })?;
+        let is_strict = profile.wall_cost == f32::INFINITY;
+        let per_cell = if is_strict {
+            0.0
+        } else {
+            profile.wall_cost / f32::from(profile.wall_distance.max(1))
+        };
+        for ((flags, weight), &shortfall) in
+            self.flags.iter_mut().zip(&mut self.weights).zip(&self.shortfalls)
+        {
+            *flags |=
+                u16::from((*flags & ANY_THIN_WALL != 0) | (is_strict & (shortfall > 0))) * BLOCKED;
+            *weight += per_cell * f32::from(shortfall);
+        }
+        Ok(())
+    }
+
+    /// As [`CostTile::steps`](super::CostTile::steps).
+    pub fn steps(
+        &self,
+        margin: i32,
+        mode: DiagonalMode,
+        profile: &CostProfile,
+    ) -> Result<Vec<u16>> {
+        self.pass(margin, |pass, steps| {
+            let here = pass.at(&self.flags, HERE);
+            let possible = u16::from(
+                if mode == DiagonalMode::Never {
+                    self.lattice.sides()
+                } else {
+                    self.lattice.directions
+                }
+                .0,
+            );
+            steps
+                .iter_mut()
+                .zip(here)
+                .for_each(|(steps, flags)| *steps = !flags & possible | flags & STOPS);
+            for diagonal in
+                Directions(possible as u8).filter(|&step| self.lattice.is_diagonal(step))
+            {
+                // A diagonal passes between two routes of two straight steps each.
+                let LocalCell { x, y } = diagonal.offset();
+                let [a, b] = [LocalCell::new(x, 0), LocalCell::new(0, y)].map(Direction::of);
+                let [by_a, by_b] = [a, b].map(|side| pass.at(&self.flags, self.toward(side)));
+                for (((steps, here), by_a), by_b) in steps.iter_mut().zip(here).zip(by_a).zip(by_b)
+                {
+                    let walled = [
+                        here >> a.index() | by_a >> b.index(),
+                        here >> b.index() | by_b >> a.index(),
+                    ];
+                    let shut = [walled[0] | (by_a / BLOCKED), walled[1] | (by_b / BLOCKED)];
+                    let is_barred = match mode {
+                        DiagonalMode::Always => shut[0] & shut[1] & (walled[0] | walled[1]),
+                        DiagonalMode::AtLeastOneWalkable => shut[0] & shut[1],
+                        _ => shut[0] | shut[1],
+                    };
+                    *steps &= !((is_barred & 1) << diagonal.index());
+                }
+            }
+            for direction in self.lattice.directions.filter(|_| profile.has_travel_modes()) {
+                let [modes, next] =
+                    [HERE, self.toward(direction)].map(|to| pass.at(&self.travel_modes, to));
+                (steps.iter_mut().zip(modes).zip(next))
+                    .for_each(|((steps, a), b)| *steps |= u16::from(a != b) * CROSSES);
+            }
+        })
+    }
+}

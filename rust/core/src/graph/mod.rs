@@ -1,0 +1,282 @@
+//! The graph that one agent moves in: its steps and links across all floors, in one snapshot.
+//!
+//! A* over cells, floods, smoothing and the test for stale paths all take their moves from here.
+
+mod line_of_sight;
+mod moves;
+mod start;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+
+pub(crate) use moves::Neighbour;
+
+use crate::agent::MoveRules;
+use crate::costs::{AgentCosts, CellCost};
+use crate::geometry::{Cell, Direction, Lattice, LocalPlace, Place, Size, Window};
+use crate::grid::DirectedLink;
+use crate::map::MapFeatures;
+use crate::movement::step_cost;
+use crate::plain_grid::PlainGrid;
+use crate::{Map, Result, World};
+
+/// How a path goes from one cell to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Move {
+    Step(Direction),
+    Link { id: i64, is_worlds: bool },
+}
+
+/// One way through a link whose ends both exist.
+#[derive(Clone, Copy)]
+pub(crate) struct LinkEdge {
+    pub from: LocalPlace,
+    pub to: LocalPlace,
+    pub cost: f64,
+    pub by: Move,
+}
+
+#[derive(Clone)]
+pub(crate) struct AgentGraph {
+    pub world: World,
+    pub rules: MoveRules,
+    pub features: MapFeatures,
+    pub has_links: bool,
+    /// For each floor. A query on a plain map seldom needs these, so they are fetched on first use.
+    costs: SmallVec<[OnceLock<Arc<AgentCosts>>; 1]>,
+}
+
+impl AgentGraph {
+    /// The graph for a caller that will look at cell costs.
+    pub fn new(world: &World, rules: &MoveRules) -> Self {
+        let graph = Self::lazy(world.clone(), rules);
+        graph.floors().for_each(|floor| _ = graph.costs(floor));
+        graph
+    }
+
+    /// The graph for a caller that may never look at cell costs.
+    #[inline]
+    pub fn lazy(world: World, rules: &MoveRules) -> Self {
+        let (features, has_links) = (MapFeatures::of(&world, rules), world.has_links());
+        let costs = world.floors().iter().map(|_| OnceLock::new()).collect();
+        Self { world, rules: rules.clone(), features, has_links, costs }
+    }
+
+    /// The graph for an agent that starts on `start`, and whether it may leave that cell although
+    /// a layer blocks it. See [`MoveRules::clear_start`].
+    #[inline]
+    pub fn starting_at(mut world: World, rules: &MoveRules, start: Place) -> Result<(Self, bool)> {
+        let may_leave = rules.clear_start(&mut world, start)?;
+        Ok((Self::lazy(world, rules), may_leave))
+    }
+
+    #[inline]
+    pub fn floors(&self) -> Range<usize> {
+        0..self.costs.len()
+    }
+
+    #[inline]
+    pub fn map(&self, floor: usize) -> &Map {
+        &self.world.floors()[floor]
+    }
+
+    pub fn sizes(&self) -> impl Iterator<Item = Size> {
+        self.world.floors().iter().map(|map| map.plain().grid.size())
+    }
+
+    #[inline(always)]
+    pub fn costs(&self, floor: usize) -> &Arc<AgentCosts> {
+        self.costs[floor].get_or_init(|| self.map(floor).state().agent_costs(&self.rules))
+    }
+
+    /// No cell of any floor has a lower weight than this for the agent.
+    pub fn least_weight(&self) -> f64 {
+        self.floors().map(|floor| self.costs(floor).least_weight).fold(f64::MAX, f64::min)
+    }
+
+    /// The agent's weights on a floor as a plain grid, if they are ready. They are always ready
+    /// where they are the map's own.
+    #[inline]
+    pub fn plain(&self, floor: usize) -> Option<&PlainGrid> {
+        let state = self.map(floor).state();
+        let is_own = self.features != MapFeatures::Plain
+            && self.rules.profile().has_own_weights(&state.overlay);
+        if is_own { self.costs(floor).ready_resolved() } else { Some(&state.plain) }
+    }
+
+    /// Works toward [`plain`](Self::plain) for about as long as `work` steps of a search take.
+    #[inline]
+    pub fn advance_plain(&self, floor: usize, work: usize) -> Result<Option<&PlainGrid>> {
+        self.plain(floor)
+            .map_or_else(|| self.costs(floor).advance_resolved(work), |plain| Ok(Some(plain)))
+    }
+
+    /// Whether the agent can stand on a place.
+    #[inline]
+    pub fn is_open(&self, place: LocalPlace) -> Result<bool> {
+        match self.plain(place.floor) {
+            Some(plain) => Ok(!plain.grid.blocked().get(place.cell)),
+            None => Ok(self.cell_cost(place)?.is_open()),
+        }
+    }
+
+    #[inline]
+    pub fn locate(&self, place: Place) -> Option<LocalPlace> {
+        let floor = usize::try_from(place.floor).ok()?;
+        Some(LocalPlace {
+            cell: self.world.floors().get(floor)?.region().to_local(place.cell).ok()?,
+            floor,
+        })
+    }
+
+    #[inline]
+    pub fn place(&self, place: LocalPlace) -> Place {
+        Place {
+            cell: self.map(place.floor).region().cell_at(place.cell),
+            floor: place.floor as i32,
+        }
+    }
+
+    #[inline]
+    pub fn lattice(&self, floor: usize) -> &Lattice {
+        self.costs(floor).lattice()
+    }
+
+    #[inline]
+    pub fn cell_cost(&self, place: LocalPlace) -> Result<CellCost> {
+        self.costs(place.floor).cell_cost(place.cell)
+    }
+
+    #[inline]
+    pub fn allows(&self, place: LocalPlace) -> bool {
+        !self.rules.has_bounds() || self.rules.allows(self.place(place))
+    }
+
+    /// Whether a path may come to a site.
+    #[inline]
+    pub fn may_enter(&self, place: LocalPlace) -> Result<bool> {
+        Ok(self.is_open(place)? && self.allows(place))
+    }
+
+    /// What a step costs besides its length times the price.
+    #[inline]
+    pub fn crossing_cost(&self, from: CellCost, to: CellCost) -> f64 {
+        if from.travel_mode == to.travel_mode { 0.0 } else { self.rules.profile().crossing_cost }
+    }
+
+    /// Where a step leads, if it would be allowed were its end open.
+    #[inline]
+    pub fn exit(&self, from: LocalPlace, direction: Direction) -> Result<Option<LocalPlace>> {
+        let is_allowed = self.cell_cost(from)?.exits.contains(direction);
+        Ok(self
+            .lattice(from.floor)
+            .neighbour(from.cell, direction)
+            .filter(|_| is_allowed)
+            .map(|cell| from.at(cell)))
+    }
+
+    /// Where a move leads and what it costs, if it is allowed. Stop cells and turns are left aside.
+    #[inline]
+    pub fn take(&self, from: LocalPlace, by: Move) -> Result<Option<(LocalPlace, f64)>> {
+        let taken = match by {
+            Move::Step(direction) => {
+                let Some(to) = self.exit(from, direction)? else { return Ok(None) };
+                let is_diagonal = self.lattice(from.floor).is_diagonal(direction);
+                let (here, there) = (self.cell_cost(from)?, self.cell_cost(to)?);
+                (to, step_cost(there.weight, is_diagonal) + self.crossing_cost(here, there))
+            }
+            Move::Link { .. } => {
+                let Some(edge) =
+                    self.links_from(from.floor, from.cell.window()).find(|edge| edge.by == by)
+                else {
+                    return Ok(None);
+                };
+                (edge.to, edge.cost)
+            }
+        };
+        Ok(self.may_enter(taken.0)?.then_some(taken))
+    }
+
+    /// Each move out of a site that is allowed, as [`take`](Self::take) gives it.
+    pub fn moves(&self, from: LocalPlace) -> Result<SmallVec<[(LocalPlace, f64); 8]>> {
+        let steps = self
+            .cell_cost(from)?
+            .exits
+            .filter_map(|step| self.take(from, Move::Step(step)).transpose());
+        let link_edges = self.links_from(from.floor, from.cell.window());
+        steps
+            .chain(link_edges.filter_map(|edge| {
+                self.may_enter(edge.to).map(|may| may.then_some((edge.to, edge.cost))).transpose()
+            }))
+            .collect()
+    }
+
+    /// What it costs to follow one move with another.
+    #[inline]
+    pub fn turn_cost(&self, floor: usize, last: Move, next: Move) -> f64 {
+        match (last, next) {
+            (Move::Step(last), Move::Step(next)) if last != next => {
+                self.rules.turn_cost * self.lattice(floor).turn(last, next)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// A passage of the world's own, or of the map of a floor.
+    fn edge(&self, link: &DirectedLink, owner: Option<usize>) -> Option<LinkEdge> {
+        let local = |place: Place| {
+            self.locate(Place { floor: owner.map_or(place.floor, |floor| floor as i32), ..place })
+        };
+        let by = Move::Link { id: link.id, is_worlds: owner.is_none() };
+        Some(LinkEdge { from: local(link.from)?, to: local(link.to)?, cost: link.cost, by })
+    }
+
+    /// Every hop, whether or not the agent can stand on its ends.
+    pub fn link_edges(&self) -> impl Iterator<Item = LinkEdge> {
+        let floors = self.floors().map(|floor| (self.map(floor).links(), Some(floor)));
+        let owners = floors.chain([(self.world.links(), None)]);
+        owners.flat_map(move |(links, owner)| {
+            links.directed().iter().filter_map(move |link| self.edge(link, owner))
+        })
+    }
+
+    /// Those that start in a window of a floor.
+    pub fn links_from(&self, floor: usize, window: Window) -> impl Iterator<Item = LinkEdge> {
+        self.links_at(floor, window, false)
+    }
+
+    fn has_links_of(&self, other: &Self) -> bool {
+        let is_same = |floor| self.map(floor).links().is_copy_of(other.map(floor).links());
+        self.world.links().is_copy_of(other.world.links()) && self.floors().all(is_same)
+    }
+
+    /// Those that start there, or else end there.
+    #[inline]
+    pub fn links_at(
+        &self,
+        floor: usize,
+        window: Window,
+        by_end: bool,
+    ) -> impl Iterator<Item = LinkEdge> {
+        let (map, corner) = (self.map(floor), window.corner());
+        let Cell { x: left, y: top } = map.region().cell_at(corner);
+        let (columns, rows) =
+            (left..left + window.columns.len() as i32, top..top + window.rows.len() as i32);
+        let own = map
+            .links()
+            .directed_at(0, rows.clone(), by_end)
+            .iter()
+            .map(move |link| (link, Some(floor)));
+        let all = own.chain(
+            self.world
+                .links()
+                .directed_at(floor as i32, rows, by_end)
+                .iter()
+                .map(|link| (link, None)),
+        );
+        all.filter(move |(link, _)| columns.contains(&link.end(by_end).cell.x))
+            .filter_map(|(link, owner)| self.edge(link, owner))
+    }
+}

@@ -1,0 +1,187 @@
+//! Portals, ladders and stairs.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use crate::base::check_finite_cost;
+use crate::geometry::Place;
+use crate::{Error, Result};
+
+/// A way between two cells that need not be neighbours.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    /// One end.
+    pub from: Place,
+    /// The other.
+    pub to: Place,
+    /// All that taking it costs.
+    pub cost: f64,
+    /// Whether it leads only from `from` to `to`.
+    pub is_one_way: bool,
+    /// Whether it can be taken.
+    pub is_enabled: bool,
+}
+
+impl Link {
+    /// A link that can be taken both ways.
+    pub fn new(from: impl Into<Place>, to: impl Into<Place>, cost: f64) -> Self {
+        Self { from: from.into(), to: to.into(), cost, is_one_way: false, is_enabled: true }
+    }
+}
+
+/// One way through a link that is enabled.
+#[derive(Clone, Copy)]
+pub(crate) struct DirectedLink {
+    pub from: Place,
+    pub to: Place,
+    pub cost: f64,
+    pub id: i64,
+}
+
+impl DirectedLink {
+    #[inline]
+    pub fn end(&self, is_last: bool) -> Place {
+        if is_last { self.to } else { self.from }
+    }
+}
+
+/// The links of a map or a world. Ids count up from 1 within 31 bits, and none is used twice.
+#[derive(Clone, Default)]
+pub struct Links(Option<Arc<Table>>);
+
+#[derive(Clone, Default)]
+struct Table {
+    by_id: BTreeMap<i64, Link>,
+    last_id: i64,
+    /// In the order of the places where they start, and of those where they end.
+    directed: [OnceLock<Arc<[DirectedLink]>>; 2],
+}
+
+impl Links {
+    /// The most links that one map or world can have.
+    pub const MAX_COUNT: usize = crate::base::limits::LINKS;
+
+    /// The link with this id.
+    pub fn get(&self, id: i64) -> Result<Link> {
+        self.0.as_ref().and_then(|table| table.by_id.get(&id).copied()).ok_or(Error::NoSuchLink(id))
+    }
+
+    /// Each link with its id, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (i64, Link)> {
+        self.0.iter().flat_map(|table| table.by_id.iter().map(|(&id, &link)| (id, link)))
+    }
+
+    /// Switches a link on or off.
+    pub fn set_enabled(&mut self, id: i64, is_enabled: bool) -> Result<()> {
+        self.put(id, Link { is_enabled, ..self.get(id)? })
+    }
+
+    /// Sets what a link costs to a finite number from 0 up.
+    pub fn set_cost(&mut self, id: i64, cost: f64) -> Result<()> {
+        self.put(id, Link { cost, ..self.get(id)? })
+    }
+
+    /// Removes a link.
+    pub fn remove(&mut self, id: i64) -> Result<()> {
+        self.get(id)?;
+        self.edit().by_id.remove(&id);
+        Ok(())
+    }
+
+    pub(crate) fn add(&mut self, link: Link) -> Result<i64> {
+        let id = self.last_id().checked_add(1).ok_or(Error::TooManyLinks)?;
+        self.put(id, link).map(|()| id)
+    }
+
+    pub(crate) fn last_id(&self) -> i64 {
+        self.0.as_ref().map_or(0, |table| table.last_id)
+    }
+
+    /// No links, with ids up to `last_id` used up.
+    pub(crate) fn after(last_id: i64) -> Self {
+        Self((last_id > 0).then(|| Arc::new(Table { last_id, ..Table::default() })))
+    }
+
+    pub(crate) fn put(&mut self, id: i64, link: Link) -> Result<()> {
+        let cost = check_finite_cost(link.cost)?;
+        let count = self.0.as_ref().map_or(0, |table| table.by_id.len());
+        if id > i32::MAX.into() || count >= Self::MAX_COUNT && self.get(id).is_err() {
+            return Err(Error::TooManyLinks);
+        }
+        let table = self.edit();
+        table.by_id.insert(id, Link { cost, ..link });
+        table.last_id = table.last_id.max(id);
+        Ok(())
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Link) -> bool) {
+        if self.0.is_some() {
+            self.edit().by_id.retain(|_, link| keep(link));
+        }
+    }
+
+    fn edit(&mut self) -> &mut Table {
+        let table = Arc::make_mut(self.0.get_or_insert_default());
+        table.directed = Default::default();
+        table
+    }
+
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+
+    #[inline]
+    pub(crate) fn directed(&self) -> &[DirectedLink] {
+        self.directed_by(false)
+    }
+
+    #[inline]
+    fn directed_by(&self, by_end: bool) -> &[DirectedLink] {
+        self.0.as_ref().map_or(&[], |table| {
+            table.directed[usize::from(by_end)].get_or_init(|| self.list_directed(by_end))
+        })
+    }
+
+    /// Those that start, or else end, in some rows of a floor.
+    #[inline]
+    pub(crate) fn directed_at(
+        &self,
+        floor: i32,
+        rows: Range<i32>,
+        by_end: bool,
+    ) -> &[DirectedLink] {
+        let all = self.directed_by(by_end);
+        let rest = &all[all
+            .partition_point(|link| link.end(by_end).order() < (floor, rows.start, i32::MIN))..];
+        let is_within =
+            |link: &DirectedLink| link.end(by_end).order() < (floor, rows.end, i32::MIN);
+        if rest.first().is_some_and(is_within) {
+            &rest[..rest.partition_point(is_within)]
+        } else {
+            &[]
+        }
+    }
+
+    fn list_directed(&self, by_end: bool) -> Arc<[DirectedLink]> {
+        let mut directed = Vec::new();
+        for (id, Link { from, to, cost, is_one_way, .. }) in
+            self.iter().filter(|(_, link)| link.is_enabled)
+        {
+            directed.push(DirectedLink { from, to, cost, id });
+            directed.extend((!is_one_way).then_some(DirectedLink { from: to, to: from, cost, id }));
+        }
+        directed.sort_by_key(|link| link.end(by_end).order());
+        directed.into()
+    }
+}
+
+#[test]
+fn the_last_id_fits_in_a_packed_int32_array() {
+    let (most, end) = (i64::from(i32::MAX), Place::default());
+    let mut links = Links::after(most - 1);
+    assert_eq!(links.add(Link::new(end, end, 1.0)), Ok(most));
+    assert_eq!(links.add(Link::new(end, end, 1.0)), Err(Error::TooManyLinks));
+    assert_eq!(links.iter().map(|(id, _)| id).collect::<Vec<_>>(), [most]);
+}

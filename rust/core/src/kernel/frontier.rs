@@ -1,0 +1,51 @@
+//! The state that all kernels have: the open list, and the best goal that has come out of it.
+
+use super::Problem;
+use crate::geometry::LocalPlace;
+use crate::scratch::{Queue, limit_for};
+
+#[derive(Default)]
+pub(crate) struct Frontier {
+    pub queue: Queue,
+    /// The cheapest goal so far, with its cost.
+    pub found: Option<(f64, LocalPlace)>,
+    /// The place that was last taken from the queue.
+    pub current: Option<LocalPlace>,
+    /// Only paths that cost less than this are allowed.
+    pub(super) cost_limit: f64,
+    /// Whether a node was skipped for being over that limit.
+    pub(super) has_skipped: bool,
+    breaks_ties: bool,
+}
+
+impl Frontier {
+    /// Empties the frontier. `first` and `width` are for [`Queue::reset`].
+    #[inline]
+    pub(super) fn reset(&mut self, problem: &Problem, first: f64, width: f64) {
+        self.queue.reset(first, width);
+        (self.found, self.current, self.has_skipped) = (None, None, false);
+        (self.cost_limit, self.breaks_ties) =
+            (limit_for(problem.agent.max_cost()), problem.breaks_ties);
+        // A cell that leads to no goal within the limit may still be the end of a partial path.
+        self.queue.limit = if problem.may_end_anywhere() { f64::INFINITY } else { self.cost_limit };
+    }
+
+    /// Records that the search has come to a goal, and returns whether to expand that node. Order in
+    /// the queue is loose, so the search goes on until nothing cheaper can be left.
+    pub(super) fn reach_goal(&mut self, goal: LocalPlace, cost: f64) -> bool {
+        let is_better = |best| if self.breaks_ties { (cost, goal) < best } else { cost < best.0 };
+        if cost >= self.cost_limit {
+            self.has_skipped |= cost.is_finite();
+        } else if self.found.is_none_or(is_better) {
+            self.found = Some((cost, goal));
+            self.queue.limit = if self.breaks_ties { limit_for(cost) } else { cost };
+        }
+        // Where steps cost nothing, a goal that ties may lie behind this one.
+        self.breaks_ties
+    }
+
+    /// Whether the limit on cost kept the search from any node.
+    pub fn was_cut_short(&self) -> bool {
+        self.cost_limit.is_finite() && (self.has_skipped || self.queue.has_dropped())
+    }
+}

@@ -1,0 +1,262 @@
+//! Settles the costs within a square of cells by sweeping whole rows, with no queue.
+//!
+//! Neighbouring blocks share a row or a column, so each step lies within some block together with
+//! both its flanks.
+
+use std::array::from_fn;
+use std::ops::{Deref, DerefMut};
+
+use wide::{f32x4, f64x2};
+
+use crate::DiagonalMode;
+use crate::geometry::{LocalCell, Size};
+use crate::grid::{Grid, TILE};
+use crate::movement::{DIAGONAL, GridGraph};
+
+pub(crate) const SIDE: usize = 16;
+/// From one block's first cell to the next one's.
+pub(crate) const PITCH: usize = SIDE - 1;
+
+const FAR: f64 = f64::INFINITY;
+
+pub(crate) type Square<T> = [[T; SIDE]; SIDE];
+
+#[derive(bytemuck::Zeroable)]
+pub(crate) struct BlockCosts([Row; SIDE]);
+
+impl BlockCosts {
+    pub const FAR: Self = Self([[f64x2::from_array([FAR; 2]); _]; _]);
+}
+
+impl Deref for BlockCosts {
+    type Target = Square<f64>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Square<f64> {
+        bytemuck::cast_ref(&self.0)
+    }
+}
+
+impl DerefMut for BlockCosts {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Square<f64> {
+        bytemuck::cast_mut(&mut self.0)
+    }
+}
+
+/// Blocks across and down.
+pub(crate) fn block_counts(size: Size) -> Size {
+    let count = |cells: i32| (cells - 1).max(0) / PITCH as i32 + 1;
+    Size { width: count(size.width), height: count(size.height) }
+}
+
+/// The weights of the block whose first cell is `corner`; infinite where blocked.
+#[inline(always)]
+pub(crate) fn load_weights(grid: &Grid, corner: LocalCell, weights: &mut Square<f32>) {
+    const WALLS: [[f32; 4]; 16] = {
+        let (mut walls, mut entry) = ([[0.0; 4]; 16], 0);
+        while entry < 64 {
+            walls[entry / 4][entry % 4] =
+                if (entry / 4) >> (entry % 4) & 1 != 0 { f32::INFINITY } else { 0.0 };
+            entry += 1;
+        }
+        walls
+    };
+    let (size, skipped) = (grid.size(), corner.x as usize % TILE);
+    // The tile to the right, where the block reaches into one.
+    let right = (corner.x + PITCH as i32).min(size.width - 1);
+    for (y, row) in (corner.y..).zip(weights) {
+        if y >= size.height {
+            *row = [f32::INFINITY; SIDE];
+            continue;
+        }
+        let tile_row = |x| {
+            &grid.weights().tile_at(LocalCell::new(x, y)).as_chunks::<TILE>().0[y as usize % TILE]
+        };
+        let (joined, blocked) =
+            (&mut [0.0; 2 * SIDE], grid.blocked().rows().three_lines(y).upward_from(corner.x)[1]);
+        let plain = if skipped <= TILE - SIDE {
+            &tile_row(corner.x)[skipped..][..SIDE]
+        } else {
+            joined[..SIDE].copy_from_slice(&tile_row(corner.x)[TILE - SIDE..]);
+            joined[SIDE..].copy_from_slice(&tile_row(right)[..SIDE]);
+            &joined[skipped - (TILE - SIDE)..][..SIDE]
+        };
+        for (index, (four, plain)) in
+            row.as_chunks_mut().0.iter_mut().zip(plain.as_chunks::<4>().0).enumerate()
+        {
+            *four = (f32x4::from(*plain)
+                + f32x4::from(WALLS[(blocked >> (4 * index)) as usize % 16]))
+            .to_array();
+        }
+    }
+}
+
+/// Two cells to a vector, which every 64-bit processor has.
+type Row = [f64x2; SIDE / 2];
+
+/// Lowers `costs` until no step within the block improves any.
+#[inline]
+pub(crate) fn settle(mode: DiagonalMode, costs: &mut BlockCosts, weights: &Square<f32>) {
+    settle_as::<false>(mode, costs, weights);
+}
+
+/// The same, for costs that may be of going from each cell. A step then pays for the cell that it
+/// spreads from.
+#[inline]
+pub(crate) fn settle_either_way(
+    mode: DiagonalMode,
+    is_back: bool,
+    costs: &mut BlockCosts,
+    weights: &Square<f32>,
+) {
+    if is_back { settle_as::<true>(mode, costs, weights) } else { settle(mode, costs, weights) }
+}
+
+#[inline(never)]
+fn settle_as<const BACK: bool>(mode: DiagonalMode, costs: &mut BlockCosts, weights: &Square<f32>) {
+    let wide: [Row; SIDE] = from_fn(|y| {
+        from_fn(|x| f64x2::from_array([weights[y][2 * x].into(), weights[y][2 * x + 1].into()]))
+    });
+    let has_walls = || {
+        weights.as_flattened().iter().fold(false, |any, &weight| any | (weight == f32::INFINITY))
+    };
+    match mode {
+        DiagonalMode::Never => settle_in::<1, BACK>(&mut costs.0, &wide),
+        DiagonalMode::AtLeastOneWalkable if has_walls() => {
+            settle_in::<2, BACK>(&mut costs.0, &wide)
+        }
+        DiagonalMode::OnlyIfNoObstacles if has_walls() => settle_in::<3, BACK>(&mut costs.0, &wide),
+        _ => settle_in::<0, BACK>(&mut costs.0, &wide),
+    }
+}
+
+#[inline(never)]
+fn settle_in<const MODE: usize, const BACK: bool>(costs: &mut [Row; SIDE], weights: &[Row; SIDE]) {
+    const ROWS: u32 = (1 << SIDE) - 1;
+    // A bit for each row that has changed since it was last swept down, up, and along itself.
+    let (mut to_pass, mut to_level) = ([ROWS; 2], ROWS);
+    for way in [0, 1].into_iter().cycle() {
+        if to_pass == [0; 2] {
+            return;
+        }
+        for passed in 0..SIDE {
+            let (y, next) = if way == 0 {
+                (passed, passed + 1)
+            } else {
+                (PITCH - passed, PITCH.wrapping_sub(passed + 1))
+            };
+            if to_pass[way] >> y & 1 == 0 {
+                continue;
+            }
+            if to_level >> y & 1 != 0 && level::<BACK>(&mut costs[y], &weights[y]) {
+                to_pass[1 - way] |= 1 << y;
+            }
+            if next < SIDE {
+                let changed = u32::from(pass::<MODE, BACK>(costs, weights, y, next)) << next;
+                (to_pass, to_level) = (to_pass.map(|rows| rows | changed), to_level | changed);
+            }
+            to_level &= !(1 << y);
+        }
+        to_pass[way] = 0;
+    }
+}
+
+/// For each cell, the lesser of the two beside it.
+#[inline(always)]
+fn beside(row: Row) -> Row {
+    let pair = |x: usize| row.get(x).map_or([FAR; 2], |pair| pair.to_array());
+    let shifted = |x: usize| f64x2::from_array([pair(x.wrapping_sub(1))[1], pair(x)[0]]);
+    from_fn(|x| shifted(x).fast_min(shifted(x + 1)))
+}
+
+#[inline(always)]
+fn any_below(a: &Row, b: &Row) -> bool {
+    (0..SIDE / 2).fold(f64x2::ZERO, |any, x| any | a[x].simd_lt(b[x])).any()
+}
+
+/// Infinity where a cell is blocked, and else the cost as it is.
+#[inline(always)]
+fn barred(row: Row, weights: &Row) -> Row {
+    let far = f64x2::splat(FAR);
+    from_fn(|x| row[x].fast_max(weights[x].simd_eq(far) & far))
+}
+
+/// Steps along a row, both ways, and says whether any improved it.
+#[inline(always)]
+fn level<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
+    let with_weights = |row: Row| -> Row { from_fn(|x| row[x] + weights[x]) };
+    let candidates =
+        if BACK { barred(beside(with_weights(*row)), weights) } else { with_weights(beside(*row)) };
+    let (improves, wide) = (any_below(&candidates, row), weights);
+    if improves {
+        let (costs, weights): ([f64; SIDE], &[f64; SIDE]) =
+            (bytemuck::cast(*row), bytemuck::cast_ref(weights));
+        let run = |cost: &mut f64, x: usize| {
+            let offered = if BACK { *cost } else { *cost + weights[x] };
+            let least = if offered < costs[x] { offered } else { costs[x] };
+            *cost = if BACK { least + weights[x] } else { least };
+            least
+        };
+        let (mut rightward, mut leftward) = (FAR, FAR);
+        let from_left: Row = from_fn(|x| {
+            f64x2::from_array([run(&mut rightward, 2 * x), run(&mut rightward, 2 * x + 1)])
+        });
+        for x in (0..SIDE / 2).rev() {
+            let [second, first] = [run(&mut leftward, 2 * x + 1), run(&mut leftward, 2 * x)];
+            row[x] = from_left[x].fast_min(f64x2::from_array([first, second]));
+        }
+        if BACK {
+            *row = barred(*row, wide);
+        }
+    }
+    improves
+}
+
+/// Steps from one row into the next, and says whether any improved it.
+#[inline(always)]
+fn pass<const MODE: usize, const BACK: bool>(
+    costs: &mut [Row; SIDE],
+    weights: &[Row; SIDE],
+    from: usize,
+    to: usize,
+) -> bool {
+    let (source, known, far) = (costs[from], costs[to], f64x2::splat(FAR));
+    let barred_by = |y: usize, row: Row| barred(row, &weights[y]);
+    let aslant = |y: usize, row: Row| -> Row { from_fn(|x| row[x] + weights[y][x] * DIAGONAL) };
+    let leaving = if BACK { aslant(from, source) } else { source };
+    let diagonal = match DiagonalMode::ALL[MODE] {
+        DiagonalMode::Always => beside(leaving),
+        DiagonalMode::Never => [far; _],
+        DiagonalMode::AtLeastOneWalkable => {
+            let (one, other) = (beside(barred_by(to, leaving)), barred_by(from, beside(leaving)));
+            from_fn(|x| one[x].fast_min(other[x]))
+        }
+        DiagonalMode::OnlyIfNoObstacles => barred_by(from, beside(barred_by(to, leaving))),
+    };
+    let (diagonal, paid) = if BACK { (diagonal, from) } else { (aslant(to, diagonal), to) };
+    let candidates: Row = from_fn(|x| (source[x] + weights[paid][x]).fast_min(diagonal[x]));
+    let candidates = if BACK { barred_by(to, candidates) } else { candidates };
+    costs[to] = from_fn(|x| candidates[x].fast_min(known[x]));
+    any_below(&candidates, &known)
+}
+
+/// Each cell on the sides of the block that holds `seed`, with the cost from there within the
+/// block, if there is a way.
+pub(crate) fn costs_around(
+    graph: GridGraph,
+    seed: LocalCell,
+    mut visit: impl FnMut(LocalCell, f64, f32),
+) {
+    let (x, y) = (seed.x as usize % PITCH, seed.y as usize % PITCH);
+    let (mut costs, mut weights) = (BlockCosts::FAR, [[0.0; SIDE]; SIDE]);
+    let corner = seed - LocalCell::new(x as i32, y as i32);
+    costs[y][x] = 0.0;
+    load_weights(graph.grid, corner, &mut weights);
+    settle(graph.mode, &mut costs, &weights);
+    for (x, y) in (0..PITCH).flat_map(|at| [(at, 0), (PITCH, at), (at + 1, PITCH), (0, at + 1)]) {
+        if costs[y][x] < FAR {
+            visit(corner + LocalCell::new(x as i32, y as i32), costs[y][x], weights[y][x]);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Builds a path of straight runs, from its end back to its start, and removes needless turns.
+
+use super::Path;
+use crate::geometry::{LocalCell, Region};
+use crate::movement::{GridGraph, step_cost};
+
+/// What a trace needs to know of the ground. A weight is a run's cost over the length of its step.
+pub(super) trait RunCosts: Copy {
+    /// The weight of a run that is known to be allowed.
+    fn weigh(self, from: LocalCell, to: LocalCell) -> f64;
+
+    /// The weight of any run, if it is allowed. None is where some ground costs nothing, since moving
+    /// a run could then tie the path in a loop.
+    fn walk(self, from: LocalCell, to: LocalCell) -> Option<f64>;
+}
+
+impl RunCosts for GridGraph<'_> {
+    #[inline]
+    fn weigh(self, from: LocalCell, to: LocalCell) -> f64 {
+        GridGraph::weigh(self, from, to)
+    }
+
+    #[inline]
+    fn walk(self, from: LocalCell, to: LocalCell) -> Option<f64> {
+        let has_free_ground =
+            self.grid.weights().histogram().is_some_and(|histogram| histogram.has_zero());
+        (!has_free_ground && self.grid.size().contains(from))
+            .then(|| GridGraph::walk(self, from, to))?
+    }
+}
+
+/// The most cells that one attempt at straightening walks over, which bounds a slice.
+const MOST_WALKED: i32 = 1024;
+
+/// A straight or diagonal stretch.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    /// Its end nearer to the start.
+    from: LocalCell,
+    /// One step of it, toward the start.
+    step: LocalCell,
+    /// The sum of the weights that it enters.
+    weight: f64,
+}
+
+pub(crate) struct RunBuilder {
+    /// The first is of no length, at the path's end.
+    runs: Vec<Run>,
+}
+
+impl RunBuilder {
+    pub fn new(end: LocalCell) -> Self {
+        let mut runs = Vec::with_capacity(32);
+        runs.push(Run { from: end, ..Run::default() });
+        Self { runs }
+    }
+
+    /// How far back it has come.
+    #[inline]
+    pub fn at(&self) -> LocalCell {
+        self.last().from
+    }
+
+    /// Its last step.
+    pub fn heading(&self) -> LocalCell {
+        self.last().step
+    }
+
+    #[inline]
+    fn last(&self) -> Run {
+        self.runs[self.runs.len() - 1]
+    }
+
+    /// Goes back to `from` by two runs at most: by the trunk first, or else by the branch first.
+    #[inline]
+    pub fn pass(&mut self, graph: GridGraph, from: LocalCell, trunk_first: bool) {
+        let (at, trunk) = (self.at(), graph.mode.first_leg(from - self.at()));
+        self.push(graph, if trunk_first { at + trunk } else { from - trunk });
+        self.push(graph, from);
+    }
+
+    /// The same where either order is open. It takes the one that spares a turn.
+    #[inline]
+    pub fn pass_freely(&mut self, graph: GridGraph, from: LocalCell) {
+        let trunk = graph.mode.first_step(from - self.at()).offset();
+        self.pass(graph, from, trunk == self.last().step);
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, graph: impl RunCosts, from: LocalCell) {
+        let at = self.at();
+        if from != at {
+            let run = Run { from, step: (from - at).signum(), weight: graph.weigh(from, at) };
+            if run.step != self.last().step {
+                self.straighten(graph);
+            }
+            self.append(run);
+        }
+    }
+
+    #[inline]
+    fn append(&mut self, run: Run) {
+        match self.runs.last_mut() {
+            Some(last) if last.step == run.step => {
+                *last = Run { weight: last.weight + run.weight, ..run };
+            }
+            _ => self.runs.push(run),
+        }
+    }
+
+    /// Where the last three runs go one way, another, and the first way again, moves the middle
+    /// one to either end if that is allowed and no dearer.
+    pub(super) fn straighten(&mut self, graph: impl RunCosts) {
+        while let &[.., before, first, middle, last] = &self.runs[..]
+            && first.step == last.step
+        {
+            let (to, from, across) = (before.from, last.from, middle.from - first.from);
+            let cost = |runs: &[Run]| {
+                runs.iter().map(|run| step_cost(run.weight, run.step.is_diagonal())).sum::<f64>()
+            };
+            let most = cost(&[first, middle, last]) * (1.0 + 1e-12);
+            let run = |from: LocalCell, to: LocalCell| {
+                let is_fair = (from - to).longest() <= MOST_WALKED;
+                let weight = is_fair.then(|| graph.walk(from, to))??;
+                Some(Run { from, step: (from - to).signum(), weight })
+            };
+            // Each option walks only where the path would be new.
+            let middle_first = || {
+                let moved = run(to + across, to)?;
+                let shifted = run(middle.from, moved.from)?;
+                Some([moved, shifted, last])
+            };
+            let middle_last = || {
+                let longer = run(from - across, first.from)?;
+                Some([first, longer, run(from, longer.from)?])
+            };
+            let is_cheap = |runs: &[Run; 3]| cost(runs) <= most;
+            let Some(runs) =
+                middle_first().filter(is_cheap).or_else(|| middle_last().filter(is_cheap))
+            else {
+                return;
+            };
+            self.runs.truncate(self.runs.len() - 3);
+            runs.into_iter().for_each(|run| self.append(run));
+        }
+    }
+
+    /// The offset that each run covers going forwards, the last run first.
+    pub(super) fn offsets(&self) -> impl Iterator<Item = LocalCell> {
+        self.runs.windows(2).map(|pair| pair[0].from - pair[1].from)
+    }
+
+    /// The cells and the cost of the path. See [`Path::completed`] for the rest.
+    pub fn finish(&mut self, graph: GridGraph, region: Region) -> Path {
+        self.straighten(graph);
+        let mut weights = [0.0; 2];
+        for run in &self.runs {
+            weights[usize::from(run.step.is_diagonal())] += run.weight;
+        }
+        let turns = self.runs.iter().rev().map(|run| region.cell_at(run.from)).collect();
+        Path { cost: weights[0] + step_cost(weights[1], true), turns, ..Path::default() }
+    }
+}

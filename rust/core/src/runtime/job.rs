@@ -1,0 +1,75 @@
+//! Work that can be paused.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::workers::spawn;
+
+/// Keeps `Job` to this crate's types, so that it can gain methods.
+pub trait Sealed {}
+
+/// Work that can be done in pieces.
+pub trait Job: Sealed + Send + 'static {
+    /// Takes up to this many steps, and says whether it is done.
+    fn advance(&mut self, steps: u64) -> bool;
+
+    /// Works until `deadline`, and for a few microseconds at least. Says whether it is done.
+    fn advance_until(&mut self, deadline: Instant) -> bool {
+        while !self.advance(4) && Instant::now() < deadline {}
+        self.is_done()
+    }
+
+    /// Whether it has no more work to do.
+    fn is_done(&self) -> bool;
+
+    /// The steps that it has taken.
+    fn steps(&self) -> u64;
+
+    /// Ends it, unless it has ended, and gives up all but its result.
+    fn release(&mut self);
+
+    /// The memory that it holds for work in hand.
+    fn bytes_used(&self) -> usize;
+}
+
+/// A job that any thread may advance, look into or cancel.
+pub struct SharedJob<J>(pub(super) Arc<Mutex<J>>);
+
+impl<J> Clone for SharedJob<J> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<J: Job> SharedJob<J> {
+    /// Shares a job.
+    pub fn new(job: J) -> Self {
+        Self(Arc::new(Mutex::new(job)))
+    }
+
+    /// Runs `call` while no other thread has the job.
+    #[inline]
+    pub fn with<R>(&self, call: impl FnOnce(&mut J) -> R) -> R {
+        call(&mut self.0.lock())
+    }
+
+    /// Has a worker run it to its end, release it and call `when_done`.
+    pub fn run_in_background(&self, when_done: impl FnOnce() + Send + 'static) {
+        const SLICE: Duration = Duration::from_micros(200);
+        let shared = self.clone();
+        spawn(move |stop| {
+            let mut job = shared.0.lock();
+            while !stop.load(Ordering::Relaxed) && !job.advance_until(Instant::now() + SLICE) {
+                MutexGuard::bump(&mut job);
+            }
+            job.release();
+            drop(job);
+            if !stop.load(Ordering::Relaxed) {
+                when_done();
+            }
+        });
+    }
+}

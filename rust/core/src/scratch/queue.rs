@@ -1,0 +1,212 @@
+//! The open list of the searches that may break ties as they like.
+//!
+//! Entries near the front lie in a ring of narrow buckets, each last in, first out. The rest wait
+//! in a heap. Order within a bucket is loose, so a search must reopen a node that it improves, and
+//! must go on until nothing is left below its best answer.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::Result;
+
+const WORDS: usize = 8;
+const BUCKETS: usize = 64 * WORDS;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: f64,
+    id: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Queue {
+    /// Only entries with a key below this come out. A search may lower it as it finds answers.
+    pub limit: f64,
+    /// The key at which the front bucket begins.
+    floor: f64,
+    width: f64,
+    per_unit: f64,
+    front: usize,
+    occupied: [u64; WORDS],
+    buckets: Box<[Vec<Entry>; BUCKETS]>,
+    /// Keys as bits, which sort as the keys do because none is negative.
+    beyond: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The room in all the buckets.
+    room: usize,
+    has_dropped: bool,
+    /// Counted by [`tighten_after`](Self::tighten_after).
+    visits: usize,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self {
+            limit: f64::INFINITY,
+            floor: 0.0,
+            width: 0.0,
+            per_unit: 0.0,
+            front: 0,
+            occupied: [0; _],
+            buckets: Box::new([const { Vec::new() }; _]),
+            beyond: BinaryHeap::new(),
+            room: 0,
+            has_dropped: false,
+            visits: 0,
+        }
+    }
+}
+
+impl Queue {
+    /// Empties it for keys from about `first` up. With a `width` of 0 the order is exact, as long
+    /// as no key is below the last one taken.
+    pub fn reset(&mut self, first: f64, width: f64) {
+        for (index, word) in self.occupied.iter_mut().enumerate() {
+            crate::base::bits::set_bits(std::mem::take(word))
+                .for_each(|bit| self.buckets[index * 64 + bit].clear());
+        }
+        self.beyond.clear();
+        (self.limit, self.front, self.has_dropped, self.visits) = (f64::INFINITY, 0, false, 0);
+        (self.floor, self.width, self.per_unit) = (first, width, (1.0 / width).min(1e200));
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, key: f64, id: u32) {
+        let ahead = (key - self.floor) * self.per_unit;
+        if ahead >= (BUCKETS - 1) as f64 {
+            return self.push_beyond(key, id);
+        }
+        // Adding 2⁵² leaves the nearest whole number in the low bits, sooner than a checked cast.
+        let ahead = (if ahead > 0.0 { ahead } else { 0.0 } + (1u64 << 52) as f64).to_bits();
+        let place = (self.front + ahead as u32 as usize) % BUCKETS;
+        self.occupied[place / 64] |= 1 << (place % 64);
+        let bucket = &mut self.buckets[place];
+        if bucket.len() == bucket.capacity() {
+            self.room += grow(bucket);
+        }
+        bucket.push(Entry { key, id });
+    }
+
+    #[inline(never)]
+    fn push_beyond(&mut self, key: f64, id: u32) {
+        self.beyond.push(Reverse((key.to_bits(), id)));
+    }
+
+    /// Takes the key and id of an entry near the front. Entries at or over the limit are dropped.
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(f64, u32)> {
+        loop {
+            match self.buckets[self.front % BUCKETS].pop() {
+                Some(entry) if entry.key < self.limit => return Some((entry.key, entry.id)),
+                Some(_) => self.has_dropped = true,
+                None => self.move_on()?,
+            }
+        }
+    }
+
+    /// Counts a visit to one of so many nodes. Where many routes differ by less than a bucket, loose
+    /// order can reopen nodes without end, so at two visits for each the order becomes exact.
+    #[inline(always)]
+    pub fn tighten_after(&mut self, nodes: usize) {
+        self.visits += 1;
+        if self.visits > 2 * nodes && self.width > 0.0 {
+            self.tighten();
+        }
+    }
+
+    #[cold]
+    fn tighten(&mut self) {
+        let entries = self.buckets.iter_mut().flat_map(|bucket| bucket.drain(..));
+        self.beyond.extend(entries.map(|Entry { key, id }| Reverse((key.to_bits(), id))));
+        (self.occupied, self.floor, self.width, self.per_unit) = ([0; _], -1.0, 0.0, 1e200);
+    }
+
+    /// No more than any key in it, if none was pushed below one that had been taken.
+    pub fn least(&self) -> f64 {
+        (self.floor - self.width) * (1.0 - 1e-9)
+    }
+
+    /// Whether a limit has cut anything off.
+    pub fn has_dropped(&self) -> bool {
+        self.has_dropped
+    }
+
+    /// Leaves an empty front bucket for the next, unless that lies past `limit`.
+    #[inline]
+    fn move_on(&mut self) -> Option<()> {
+        let (index, bit) = (self.front / 64 % WORDS, self.front % 64);
+        self.occupied[index] &= !(1 << bit);
+        let ahead = match self.occupied[index] >> bit {
+            0 => (1..=WORDS).find_map(|further| {
+                let word = self.occupied[(index + further) % WORDS];
+                (word != 0).then(|| further * 64 + word.trailing_zeros() as usize - bit)
+            }),
+            word => Some(word.trailing_zeros() as usize),
+        };
+        if let Some(ahead) = ahead {
+            self.front = (self.front + ahead) % BUCKETS;
+            self.floor += ahead as i32 as f64 * self.width;
+        } else {
+            self.floor = f64::from_bits(self.beyond.peek()?.0.0);
+        }
+        while let Some(&Reverse((bits, id))) = self.beyond.peek()
+            && (f64::from_bits(bits) - self.floor) * self.per_unit < (BUCKETS - 1) as f64
+        {
+            self.beyond.pop();
+            self.push(f64::from_bits(bits), id);
+        }
+        let is_past = self.floor - self.width > self.limit;
+        self.has_dropped |= is_past;
+        (!is_past).then_some(())
+    }
+
+    /// Every id, in the order in which they would come out.
+    pub fn in_order(&self) -> Vec<u32> {
+        let mut rest = Self { limit: f64::INFINITY, ..self.clone() };
+        std::iter::from_fn(|| Some(rest.pop()?.1)).collect()
+    }
+}
+
+impl super::Scratch for Queue {
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.buckets) + size_of::<Entry>() * (self.room + self.beyond.capacity())
+    }
+}
+
+#[cold]
+fn grow(bucket: &mut Vec<Entry>) -> usize {
+    bucket.reserve(1);
+    bucket.capacity() - bucket.len()
+}
+
+/// The limit for a cap on cost: a hair over, so that rounding cannot hide a path of just that cost.
+pub(crate) fn limit_for(max_cost: f64) -> f64 {
+    (max_cost * (1.0 + 1e-9)).next_up()
+}
+
+/// The best-first loop of A* and of Dijkstra's algorithm. Every search over a [`Queue`] runs in it.
+pub(crate) trait BestFirst {
+    fn queue(&mut self) -> &mut Queue;
+
+    /// Gives `expand` the key and id of each entry in turn. `expand` returns false for an entry
+    /// that it skips, and each other entry takes one from `steps`. The result is true if the queue
+    /// ran out, and false if the steps did.
+    #[inline(always)]
+    fn best_first(
+        &mut self,
+        steps: &mut u64,
+        mut expand: impl FnMut(&mut Self, f64, u32) -> Result<bool>,
+    ) -> Result<bool> {
+        while *steps > 0 {
+            let Some((key, id)) = self.queue().pop() else { return Ok(true) };
+            *steps -= u64::from(expand(self, key, id)?);
+        }
+        Ok(false)
+    }
+}
+
+impl BestFirst for Queue {
+    #[inline(always)]
+    fn queue(&mut self) -> &mut Queue {
+        self
+    }
+}
