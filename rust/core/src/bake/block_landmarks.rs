@@ -1,4 +1,5 @@
-//! Landmarks along the sides of blocks, which are the cells that a block search asks about.
+//! The landmark (ALT) heuristic for block search. Distances are stored only for the cells on the
+//! sides of blocks, because block search needs no others.
 //!
 //! A step costs the weight of the cell entered, so the two directions differ. Charging half of
 //! each cell's weight on entering and half on leaving makes straight steps the same both ways, and
@@ -21,11 +22,11 @@ pub(crate) struct BlockLandmarks {
 
 #[derive(Clone, Copy)]
 pub(crate) struct BlockBounds {
-    aim: GoalBounds<LANDMARKS>,
+    bounds: GoalBounds<LANDMARKS>,
     least_weight: f64,
 }
 
-/// The table's row for a cell on the side of a block: first those along rows, then along columns.
+/// The table's row for a cell on the side of a block. Horizontal sides come before vertical ones.
 #[inline(always)]
 fn row_of(size: Size, cell: LocalCell) -> usize {
     let [width, height, x, y] = [size.width, size.height, cell.x, cell.y].map(|at| at as usize);
@@ -37,13 +38,13 @@ fn row_of(size: Size, cell: LocalCell) -> usize {
 
 impl BlockLandmarks {
     pub(super) fn build(graph: GridGraph, progress: &mut Progress) -> Result<Self> {
-        let (grid, spread) = (graph.grid, graph.grid.weight_range());
+        let (grid, range) = (graph.grid, graph.grid.weight_range());
         let (window, width) = (grid.size().window(), grid.size().width as isize);
         let steps = window.cells().map(|cell| match grid.blocked().around(cell) {
             around if around.is_blocked(0, 0) => Directions(0),
             around => graph.mode.steps(around),
         });
-        let network = Cells {
+        let cells = CellGraph {
             size: grid.size(),
             steps: memory::collect(steps)?,
             weights: memory::collect(window.cells().map(|cell| grid.weights().get(cell)))?,
@@ -51,29 +52,32 @@ impl BlockLandmarks {
                 let step = Direction::from_index(index).offset();
                 step.y as isize * width + step.x as isize
             }),
-            scales: (spread.least, spread.usual),
+            scales: (range.least, range.usual),
         };
-        Ok(Self { size: grid.size(), table: Landmarks::build(&network, progress)? })
+        Ok(Self { size: grid.size(), table: Landmarks::build(&cells, progress)? })
     }
 
     pub fn bounds_for(&self, graph: GridGraph, goals: &[LocalCell]) -> BlockBounds {
-        let mut all = BlockBounds { aim: GoalBounds::NONE, least_weight: f64::MAX };
+        let mut all = BlockBounds { bounds: GoalBounds::NONE, least_weight: f64::MAX };
         for &goal in goals {
-            let (own, mut aim) = (f64::from(graph.grid.weights().get(goal)), GoalBounds::ANY);
+            let (own, mut bounds) = (f64::from(graph.grid.weights().get(goal)), GoalBounds::ANY);
             costs_around(graph, goal, |cell, cost, weight| {
                 let both_ways = cost - (f64::from(weight) - own) / 2.0;
-                self.table.narrow(&mut aim, row_of(self.size, cell), both_ways);
+                self.table.narrow(&mut bounds, row_of(self.size, cell), both_ways);
             });
-            all = BlockBounds { aim: all.aim.either(aim), least_weight: all.least_weight.min(own) };
+            all = BlockBounds {
+                bounds: all.bounds.either(bounds),
+                least_weight: all.least_weight.min(own),
+            };
         }
         all
     }
 
-    /// No more than the cost from an open cell of this weight, on the side of a block, to the nearest goal.
+    /// A lower bound on the cost to the nearest goal from an open cell on the side of a block.
     #[inline(always)]
-    pub fn bound(&self, cell: LocalCell, weight: f32, aim: &BlockBounds) -> f64 {
-        self.table.bound(row_of(self.size, cell), &aim.aim)
-            + (aim.least_weight - f64::from(weight)) / 2.0
+    pub fn bound(&self, cell: LocalCell, weight: f32, bounds: &BlockBounds) -> f64 {
+        self.table.bound(row_of(self.size, cell), &bounds.bounds)
+            + (bounds.least_weight - f64::from(weight)) / 2.0
     }
 
     pub fn bytes(&self) -> usize {
@@ -81,7 +85,7 @@ impl BlockLandmarks {
     }
 }
 
-struct Cells {
+struct CellGraph {
     size: Size,
     steps: Vec<Directions>,
     weights: Vec<f32>,
@@ -89,7 +93,7 @@ struct Cells {
     scales: (f64, f64),
 }
 
-impl LandmarkGraph for Cells {
+impl LandmarkGraph for CellGraph {
     fn node_count(&self) -> usize {
         self.steps.len()
     }
@@ -104,10 +108,6 @@ impl LandmarkGraph for Cells {
         let width = self.size.width as u32;
         let cell = LocalCell::new((node % width) as i32, (node / width) as i32);
         (cell.x % PITCH as i32 == 0 || cell.y % PITCH as i32 == 0).then(|| row_of(self.size, cell))
-    }
-
-    fn has_edges(&self, node: usize) -> bool {
-        self.steps[node].0 != 0
     }
 
     #[inline(always)]

@@ -1,4 +1,5 @@
-//! Distances from a few far-flung nodes, which bound the distance between any two nodes.
+//! The landmark (ALT) heuristic. It stores the distances from a few far-apart nodes, which give a
+//! lower bound on the distance between any two nodes by the triangle inequality.
 
 use wide::i16x8;
 
@@ -15,27 +16,31 @@ pub(super) trait LandmarkGraph {
         self.node_count()
     }
 
-    /// Where a node's distances are kept, if they are.
+    /// The table row that stores a node's distances, if it has one.
     fn row(&self, node: u32) -> Option<usize> {
         Some(node as usize)
     }
 
-    fn has_edges(&self, node: usize) -> bool;
+    fn has_edges(&self, node: usize) -> bool {
+        let mut has_edges = false;
+        self.each_edge(node, |_, _| has_edges = true);
+        has_edges
+    }
 
     fn each_edge(&self, node: usize, visit: impl FnMut(usize, f64));
 
-    /// A cost that no edge is below, and the cost of a usual step.
+    /// A lower bound on the cost of an edge, and the cost of a typical step.
     fn scales(&self) -> (f64, f64);
 }
 
-/// Connected parts smaller than this are searched quickly enough without landmarks.
-const SMALLEST_PART: usize = 16;
+/// Connected components smaller than this are searched quickly enough without landmarks.
+const MIN_COMPONENT_SIZE: usize = 16;
 
-/// `COUNT`, a multiple of 8, distances for each node, rounded down to 16 bits. Each connected part has landmarks of
-/// its own.
+/// Stores `COUNT` distances for each node, rounded down to 16 bits. `COUNT` is a multiple of 8.
+/// Each connected component has its own landmarks.
 pub(crate) struct Landmarks<const COUNT: usize> {
     rows: Vec<u16>,
-    /// The cost that 1 stands for.
+    /// The cost of one unit of stored distance.
     quantum: f64,
 }
 
@@ -47,13 +52,13 @@ pub(crate) struct GoalBounds<const COUNT: usize> {
 }
 
 impl<const COUNT: usize> GoalBounds<COUNT> {
-    /// The aim for no goal at all.
+    /// The bounds for an empty set of goals.
     pub const NONE: Self = Self { low: [u16::MAX; _], high: [0; _] };
 
-    /// The aim for a goal that could be anywhere.
+    /// The bounds for a goal that could be anywhere.
     pub const ANY: Self = Self { low: [0; _], high: [u16::MAX; _] };
 
-    /// The aim for whichever goal is nearer.
+    /// The bounds for the nearer of two goals.
     pub fn either(self, other: Self) -> Self {
         let low = std::array::from_fn(|lane| self.low[lane].min(other.low[lane]));
         Self { low, high: std::array::from_fn(|lane| self.high[lane].max(other.high[lane])) }
@@ -61,18 +66,18 @@ impl<const COUNT: usize> GoalBounds<COUNT> {
 }
 
 impl<const COUNT: usize> Landmarks<COUNT> {
-    pub(super) fn build(network: &impl LandmarkGraph, progress: &mut Progress) -> Result<Self> {
-        let count = network.node_count();
+    pub(super) fn build(graph: &impl LandmarkGraph, progress: &mut Progress) -> Result<Self> {
+        let count = graph.node_count();
         let mut flood = Flood::new(count)?;
-        // A first flood of each part finds its far end, and how large distances get.
-        let (mut parts, mut reach, mut nodes) = (Vec::new(), 0.0, 0);
+        // A first flood of each component finds its farthest node and its greatest distance.
+        let (mut components, mut radius, mut nodes) = (Vec::new(), 0.0, 0);
         for node in 0..count {
-            if flood.costs[node] == f64::INFINITY && network.has_edges(node) {
-                flood.run(network, node, progress)?;
+            if flood.costs[node] == f64::INFINITY && graph.has_edges(node) {
+                flood.run(graph, node, progress)?;
                 let far = flood.best_by(|node| flood.costs[node]);
-                if flood.reached.len() >= SMALLEST_PART {
-                    parts.push(far);
-                    reach = flood.costs[far].max(reach);
+                if flood.reached.len() >= MIN_COMPONENT_SIZE {
+                    components.push(far);
+                    radius = flood.costs[far].max(radius);
                     nodes += flood.reached.len();
                 }
             }
@@ -80,16 +85,16 @@ impl<const COUNT: usize> Landmarks<COUNT> {
         flood.costs.fill(f64::INFINITY);
 
         // Coarser rounding would mislead a search, so distances beyond 16 bits are capped instead.
-        let quantum = (2.0 * reach / f64::from(u16::MAX)).min(network.scales().1).max(1e-60);
-        let mut rows = memory::zeroed::<u16>(network.row_count() * COUNT)?;
+        let quantum = (2.0 * radius / f64::from(u16::MAX)).min(graph.scales().1).max(1e-60);
+        let mut rows = memory::zeroed::<u16>(graph.row_count() * COUNT)?;
         let mut remoteness = memory::zeroed::<f32>(count)?;
         let mut done = 0;
-        for mut landmark in parts {
+        for mut landmark in components {
             for lane in 0..COUNT {
-                flood.run(network, landmark, progress)?;
+                flood.run(graph, landmark, progress)?;
                 for &node in &flood.reached {
                     let steps = flood.costs[node as usize] / quantum;
-                    if let Some(row) = network.row(node) {
+                    if let Some(row) = graph.row(node) {
                         rows[row * COUNT + lane] = steps as u16;
                     }
                     // This sum is least on the rim of the map, in the widest gap between landmarks.
@@ -109,17 +114,17 @@ impl<const COUNT: usize> Landmarks<COUNT> {
         &self.rows.as_chunks().0[node]
     }
 
-    /// Takes in that the goal is no more than `distance` from `node`.
+    /// Tightens the bounds, given that the goal is at most `distance` from `node`.
     #[inline]
-    pub fn narrow(&self, aim: &mut GoalBounds<COUNT>, node: usize, distance: f64) {
+    pub fn narrow(&self, bounds: &mut GoalBounds<COUNT>, node: usize, distance: f64) {
         let (row, slack) = (self.row(node), (distance / self.quantum + 1.0) as u16);
-        for ((low, high), steps) in aim.low.iter_mut().zip(&mut aim.high).zip(row) {
+        for ((low, high), steps) in bounds.low.iter_mut().zip(&mut bounds.high).zip(row) {
             *low = steps.saturating_sub(slack).max(*low);
             *high = steps.saturating_add(slack).min(*high);
         }
     }
 
-    /// The aim for one goal outside the network, given each node that leads to it and the cost.
+    /// The bounds for a goal outside the graph, given each node that leads to it, with the cost.
     pub fn bounds_beyond(&self, exits: impl Iterator<Item = (usize, f64)>) -> GoalBounds<COUNT> {
         let mut low = [u16::MAX; COUNT];
         for (node, cost) in exits {
@@ -132,20 +137,21 @@ impl<const COUNT: usize> Landmarks<COUNT> {
         GoalBounds { low, high }
     }
 
-    /// No more than the distance from `node` to the goal. It may be negative.
+    /// A lower bound on the distance from `node` to the goal. It may be negative.
     #[inline(always)]
-    pub fn bound(&self, node: usize, aim: &GoalBounds<COUNT>) -> f64 {
+    pub fn bound(&self, node: usize, bounds: &GoalBounds<COUNT>) -> f64 {
         let row = self.row(node);
         let gaps: [u16; COUNT] = std::array::from_fn(|lane| {
-            aim.low[lane].saturating_sub(row[lane]) | row[lane].saturating_sub(aim.high[lane])
+            bounds.low[lane].saturating_sub(row[lane]) | row[lane].saturating_sub(bounds.high[lane])
         });
-        // Signed, because that is the maximum which every processor has a vector instruction for.
-        let fold = |most: i16x8, eight: &[u16; 8]| {
-            most.max(bytemuck::cast::<_, i16x8>(*eight) ^ i16x8::splat(i16::MIN))
+        // The values are signed because every processor has a vector instruction for a signed
+        // maximum.
+        let fold = |max: i16x8, eight: &[u16; 8]| {
+            max.max(bytemuck::cast::<_, i16x8>(*eight) ^ i16x8::splat(i16::MIN))
         };
-        let most = (gaps.as_chunks().0.iter().fold(i16x8::splat(i16::MIN), fold).reduce_max()
+        let max = (gaps.as_chunks().0.iter().fold(i16x8::splat(i16::MIN), fold).reduce_max()
             ^ i16::MIN) as u16;
-        f64::from(i32::from(most) - 1) * self.quantum
+        f64::from(i32::from(max) - 1) * self.quantum
     }
 
     pub fn bytes(&self) -> usize {
@@ -168,15 +174,11 @@ impl Flood {
         Ok(Self { costs, is_open: memory::zeroed(count)?, reached, queue: Queue::default() })
     }
 
-    /// The costs in the part that holds `seed` must be infinite.
-    fn run(
-        &mut self,
-        network: &impl LandmarkGraph,
-        seed: usize,
-        progress: &Progress,
-    ) -> Result<()> {
+    /// Runs Dijkstra's algorithm from `seed`. All costs in its component must be infinite
+    /// beforehand.
+    fn run(&mut self, graph: &impl LandmarkGraph, seed: usize, progress: &Progress) -> Result<()> {
         let Self { costs, is_open, reached, queue } = self;
-        queue.reset(0.0, network.scales().0 / 2.0);
+        queue.reset(0.0, graph.scales().0 / 2.0);
         queue.push(0.0, seed as u32);
         (costs[seed], is_open[seed]) = (0.0, true);
         reached.clear();
@@ -186,7 +188,7 @@ impl Flood {
                 progress.check()?;
                 if std::mem::take(&mut is_open[node as usize]) {
                     let so_far = costs[node as usize];
-                    network.each_edge(node as usize, |next, cost| {
+                    graph.each_edge(node as usize, |next, cost| {
                         if so_far + cost < costs[next] {
                             if costs[next] == f64::INFINITY {
                                 reached.push(next as u32);

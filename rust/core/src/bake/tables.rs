@@ -1,4 +1,4 @@
-//! What baking builds, and how far it still holds after edits.
+//! The result of baking, and a record of whether it is still valid after edits.
 
 use std::sync::Arc;
 
@@ -15,12 +15,18 @@ use crate::{DiagonalMode, Error, Region, Result};
 #[derive(Clone)]
 pub struct Tables(Arc<Baked>);
 
+impl std::fmt::Debug for Tables {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Tables").field("region", &self.0.region).finish_non_exhaustive()
+    }
+}
+
 struct Baked {
     region: Region,
     grid: Grid,
     mode: DiagonalMode,
     baked_data: BakedData,
-    /// The agent whose prices `grid` holds, unless it is the map's own.
+    /// The agent whose weights `grid` holds, or `None` if they are the map's own weights.
     profile: Option<Box<CostProfile>>,
 }
 
@@ -110,14 +116,14 @@ pub(crate) struct TablesInUse {
 }
 
 impl TablesInUse {
-    /// `None` if the tables are for another region.
+    /// Returns `None` if the tables were baked for another region.
     pub fn new(tables: Tables, region: Region, grid: &Grid) -> Option<Self> {
-        let mut in_use = (tables.0.region == region).then(|| Self::exact(tables))?;
-        in_use.count(grid, &grid.size().window(), 1);
-        Some(in_use)
+        let mut tables = (tables.0.region == region).then(|| Self::exact(tables))?;
+        tables.count(grid, &grid.size().window(), 1);
+        Some(tables)
     }
 
-    /// For the very cells that were baked.
+    /// Wraps tables for a grid that is known to be the same as the baked one.
     pub fn exact(tables: Tables) -> Self {
         Self { tables, costlier: 0, cheaper: 0 }
     }
@@ -126,11 +132,12 @@ impl TablesInUse {
         &self.tables
     }
 
-    /// To be called with -1 before an edit of `window`, and with 1 after it.
+    /// Updates the counts. Call it with a `sign` of -1 before an edit of `window`, and 1
+    /// afterwards.
     pub fn count(&mut self, grid: &Grid, window: &Window, sign: isize) {
         let baked = &self.tables.0.grid;
-        for (subgoal, part) in parts_by_tile(window) {
-            if part.area() == 1 || !grid.shares_tile(baked, subgoal) {
+        for (corner, part) in parts_by_tile(window) {
+            if part.area() == 1 || !grid.shares_tile(baked, corner) {
                 for cell in part.cells() {
                     let (now, then) = (grid.entry_weight(cell), baked.entry_weight(cell));
                     self.costlier += sign * isize::from(now > then);
@@ -144,7 +151,7 @@ impl TablesInUse {
         self.baked_data(mode).is_some() && self.costlier == 0
     }
 
-    /// The tables, unless the map has become cheaper than they know.
+    /// The baked data, unless the diagonal mode has changed or a cell has become cheaper.
     #[inline]
     pub fn baked_data(&self, mode: DiagonalMode) -> Option<&BakedData> {
         (self.cheaper == 0 && self.tables.0.mode == mode).then_some(&self.tables.0.baked_data)

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::CostTile;
-use super::MapRef;
 use super::changes::CostInputs;
 use super::raster::{BLOCKED, CROSSES, OFF_MAP, Raster, STOPS, WALL};
 use super::stencil::Stencil;
+use super::{CostTile, MapRef};
 use crate::agent::{Agent, CostProfile, MoveRules};
 use crate::base::memory;
 use crate::geometry::{Lattice, LocalCell, Window};
@@ -22,14 +21,14 @@ pub(super) struct CostTileBuilder {
     stencil: Arc<Stencil>,
 }
 
-/// The whole cells between an agent and the nearest wall, if it fits there at all.
+/// The number of cells between an agent and the nearest wall, or `None` if the agent does not fit.
 pub(crate) fn clearance(map: MapRef, profile: &CostProfile, cell: LocalCell) -> Result<Option<u8>> {
     let mut profile = profile.clone();
     // Each try costs about the square of its distance, and most cells are near a wall.
     for distance in [2, 8, Agent::MAX_WALL_DISTANCE] {
         (profile.wall_distance, profile.wall_cost) = (distance, 0.0);
         let builder = CostTileBuilder::new(map, MoveRules::of(profile.clone()));
-        let raster = builder.bodies(&cell.window(), 0)?;
+        let raster = builder.rasterize(&cell.window(), 0)?;
         match (raster.flags[raster.index(cell)] & BLOCKED, raster.shortfalls[raster.index(cell)]) {
             (BLOCKED, _) => return Ok(None),
             (_, 0) => {}
@@ -46,23 +45,18 @@ impl CostTileBuilder {
         Self { inputs: CostInputs::of(map), rules, lattice, stencil }
     }
 
-    /// The same for a later state of the same shape.
-    pub fn moved_on(&self, map: MapRef) -> Self {
-        let Self { rules, lattice, stencil, .. } = self;
-        Self {
-            inputs: CostInputs::of(map),
-            rules: rules.clone(),
-            lattice: *lattice,
-            stencil: stencil.clone(),
-        }
+    /// Returns a builder for a later state of the map, which must have the same shape.
+    pub fn for_state(&self, map: MapRef) -> Self {
+        let (rules, stencil) = (self.rules.clone(), self.stencil.clone());
+        Self { inputs: CostInputs::of(map), rules, stencil, ..*self }
     }
 
-    /// How far away a cell can be and still bear on another's price.
+    /// The greatest distance at which one cell can affect the weight of another.
     pub fn weight_reach(&self) -> i32 {
         if self.rules.profile().has_body() { self.body_reach() } else { 0 }
     }
 
-    /// The same for its footing.
+    /// The greatest distance at which one cell can affect the weight or exits of another.
     pub fn step_reach(&self) -> i32 {
         self.body_reach() + self.lattice.reach
     }
@@ -74,38 +68,38 @@ impl CostTileBuilder {
                 * (i32::from(profile.has_travel_modes()) + i32::from(profile.has_body()))
     }
 
-    /// The prices in a window, row by row.
+    /// The agent's weights in a window, row by row.
     pub fn weights(&self, window: &Window) -> Result<Vec<f32>> {
         let raster = match self.rules.profile().has_body() {
-            true => self.bodies(window, 0)?,
+            true => self.rasterize(window, 0)?,
             false => self.read(window.clone())?,
         };
         memory::collect(window.cells().map(|cell| raster.weight(raster.index(cell))))
     }
 
-    /// `part` is all of a tile that is on the map.
+    /// Builds one tile. `part` is the part of the tile that lies on the map.
     pub fn cost_tile(&self, part: &Window) -> Result<triomphe::Arc<CostTile>> {
-        let raster = self.bodies(part, self.lattice.reach)?;
+        let raster = self.rasterize(part, self.lattice.reach)?;
         let steps = raster.steps(self.step_reach(), self.inputs.mode, self.rules.profile())?;
-        let mut cost_tile =
+        let mut tile =
             CostTile { weights: [f32::INFINITY; _], steps: [0; _], travel_modes: [0; _] };
         for first in part.rows.clone().map(|y| LocalCell::new(part.columns.start, y)) {
             let (to, from, count) = (index_in_tile(first), raster.index(first), part.columns.len());
-            cost_tile.steps[to..][..count].copy_from_slice(&steps[from..][..count]);
-            cost_tile.travel_modes[to..][..count]
-                .copy_from_slice(&raster.travel_modes[from..][..count]);
-            (cost_tile.weights[to..][..count].iter_mut().zip(from..))
+            tile.steps[to..][..count].copy_from_slice(&steps[from..][..count]);
+            tile.travel_modes[to..][..count].copy_from_slice(&raster.travel_modes[from..][..count]);
+            (tile.weights[to..][..count].iter_mut().zip(from..))
                 .for_each(|(weight, at)| *weight = raster.weight(at));
         }
-        triomphe::Arc::try_new(cost_tile).map_err(|_| Error::OutOfMemory)
+        triomphe::Arc::try_new(tile).map_err(|_| Error::OutOfMemory)
     }
 
-    /// Flags and prices for the whole agent, right within `spare` of the window.
-    fn bodies(&self, window: &Window, spare: i32) -> Result<Raster<'_>> {
+    /// Computes flags and weights for the agent's whole body. They are valid up to `padding` cells
+    /// outside the window.
+    fn rasterize(&self, window: &Window, padding: i32) -> Result<Raster<'_>> {
         let (profile, margin) = (self.rules.profile(), self.body_reach());
-        let mut raster = self.read(window.grown(margin + spare))?;
+        let mut raster = self.read(window.grown(margin + padding))?;
         if profile.has_travel_modes() {
-            raster.bar_shores(profile.crossing_cost.is_finite())?;
+            raster.separate_travel_modes(profile.crossing_cost.is_finite())?;
         }
         if profile.has_body() {
             raster.find_thin_walls()?;
@@ -114,7 +108,7 @@ impl CostTileBuilder {
         Ok(raster)
     }
 
-    /// Each cell by itself.
+    /// Reads the flags and weight of each cell, without regard to its neighbours.
     fn read(&self, window: Window) -> Result<Raster<'_>> {
         let (lattice, cells) = (&self.lattice, window.area());
         let (flags, weights, travel_modes) =
@@ -146,7 +140,7 @@ impl CostTileBuilder {
         Ok(raster)
     }
 
-    /// Cells of one row of one tile.
+    /// Reads a run of cells from one row of one tile.
     #[inline]
     fn read_run(&self, raster: &mut Raster, first: LocalCell, run: Range<usize>) {
         let (CostInputs { grid, overlay, .. }, profile) = (&self.inputs, self.rules.profile());

@@ -1,7 +1,7 @@
 //! Finds what has changed between two states of a map.
 //!
-//! Edits keep no journal, so a map that nobody compares pays nothing. Parts that two states share
-//! are passed over by their addresses and stamps.
+//! Edits keep no journal, so they cost nothing extra on a map that is never compared. Parts that
+//! the two states share are recognised by their addresses and stamps, and are skipped.
 
 use std::ops::Range;
 
@@ -10,8 +10,8 @@ use crate::geometry::{Lattice, LocalCell, Region, Tiling, Window};
 use crate::grid::{Grid, Overlay, TILE};
 use crate::plain_grid::PlainGrid;
 
-/// Past this many changed rows of tiles, it is as quick to start afresh.
-const MOST_ROWS: usize = 1 << 13;
+/// With more changed tile rows than this, rebuilding everything is just as fast.
+const MAX_ROWS: usize = 1 << 13;
 
 /// The parts of a map's state that an agent's costs depend on.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ impl MapRef<'_> {
     }
 }
 
-/// All that footings are made from.
+/// A snapshot of everything that cell costs are computed from.
 #[derive(Clone)]
 pub(super) struct CostInputs {
     shape: (Region, Tiling, [bool; 2]),
@@ -57,7 +57,7 @@ impl CostInputs {
         self.shape == (map.plain.region, map.tiling, map.wraps) && self.mode == map.plain.mode
     }
 
-    /// A quick test that, if true, shows nothing to have changed.
+    /// A quick test for changes. If it returns true, nothing has changed.
     #[inline]
     pub fn is_copy_of(&self, map: MapRef) -> bool {
         self.has_shape_of(map)
@@ -68,11 +68,11 @@ impl CostInputs {
             && self.overlay.marks.is_copy_of(&map.overlay.marks)
     }
 
-    /// Windows that cover each cell that differs in `state`, heeding only these layers. `None`
-    /// if too much does.
+    /// Returns windows that cover each cell that differs in `map`, ignoring layers outside
+    /// `layers`. Returns `None` if too much has changed.
     pub fn changes(&self, map: MapRef, layers: u32) -> Option<Vec<Window>> {
         self.has_shape_of(map).then_some(())?;
-        let (mut windows, mut rows) = (Vec::<Window>::new(), 0..MOST_ROWS);
+        let (mut windows, mut rows) = (Vec::<Window>::new(), 0..MAX_ROWS);
         let mut note = |LocalCell { x, y }: LocalCell, bits: u32| {
             if bits == 0 {
                 return Some(());

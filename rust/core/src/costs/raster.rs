@@ -1,7 +1,7 @@
-//! The rules that look at more cells than one.
+//! Applies the rules that depend on more than one cell, such as an agent's size and diagonal steps.
 //!
-//! A window and a margin lie in one flat array of flags, and each rule is a pass over that at fixed
-//! offsets. Passes run on into the margins, where what they write is never used.
+//! The flags of a window and its margin lie in one flat array, and each rule is a pass over that
+//! array at fixed offsets. A pass also writes into the margin, but those values are never used.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::{DiagonalMode, Result};
 /// A bit for each direction in which the step out of a cell is barred.
 pub(super) const OUT: u16 = 0xFF;
 pub(super) const BLOCKED: u16 = 1 << 8;
-/// Solid, or of infinite weight.
+/// The cell is solid or has an infinite weight.
 pub(super) const WALL: u16 = 1 << 9;
 pub(super) const STOPS: u16 = 1 << 10;
 pub(super) const CROSSES: u16 = 1 << 11;
@@ -74,7 +74,8 @@ impl Raster<'_> {
         self.lattice.offsets.map(|offsets| offsets[direction.index()])
     }
 
-    /// A value for each cell, from 0, by a rule that looks up to `margin` away.
+    /// Computes a value for each cell, starting from 0, with a rule that reads up to `margin` cells
+    /// away.
     fn pass(&self, margin: i32, rule: impl Fn(&Pass, &mut [u16])) -> Result<Vec<u16>> {
         let (stride, count) = (self.window.columns.len(), self.flags.len());
         let skipped = margin as usize * (stride + 1);
@@ -99,23 +100,23 @@ impl Raster<'_> {
         self.flags.iter_mut().zip(more).for_each(|(flags, more)| *flags |= more);
     }
 
-    /// Puts a thin wall between modes of travel, but for beside a crossing.
-    pub fn bar_shores(&mut self, may_cross: bool) -> Result<()> {
+    /// Puts a thin wall between cells of different travel modes, except beside a crossing.
+    pub fn separate_travel_modes(&mut self, may_cross: bool) -> Result<()> {
         let passes = OFF_MAP | if may_cross { CROSSES } else { 0 };
-        let shores = self.pass(self.lattice.reach, |pass, shores| {
+        let borders = self.pass(self.lattice.reach, |pass, borders| {
             for direction in self.lattice.directions {
                 let [flags, next_flags] =
                     [HERE, self.toward(direction)].map(|to| pass.at(&self.flags, to));
                 let [modes, next_modes] =
                     [HERE, self.toward(direction)].map(|to| pass.at(&self.travel_modes, to));
-                for (at, shores) in shores.iter_mut().enumerate() {
+                for (at, borders) in borders.iter_mut().enumerate() {
                     let is_barred = (modes[at] != next_modes[at])
                         & ((flags[at] | next_flags[at]) & passes == 0);
-                    *shores |= u16::from(is_barred) << direction.index();
+                    *borders |= u16::from(is_barred) << direction.index();
                 }
             }
         })?;
-        self.add_flags(shores);
+        self.add_flags(borders);
         Ok(())
     }
 
@@ -143,12 +144,11 @@ impl Raster<'_> {
         let present = self.flags.iter().fold(0, |present, flags| present | flags);
         self.shortfalls = self.pass(margin, |pass, shortfalls| {
             for probe in stencil.halo.iter().filter(|probe| probe.flags & present != 0) {
-                for (most, flags) in shortfalls.iter_mut().zip(pass.at(&self.flags, probe.offsets))
-                {
-                    // Signed, for the vector instruction that every processor has.
+                for (max, flags) in shortfalls.iter_mut().zip(pass.at(&self.flags, probe.offsets)) {
+                    // Every processor has a vector instruction for a signed maximum.
                     let shortfall =
                         if flags & probe.flags != 0 { probe.shortfall as i16 } else { 0 };
-                    *most = shortfall.max(*most as i16) as u16;
+                    *max = shortfall.max(*max as i16) as u16;
                 }
             }
         })?;
@@ -174,7 +174,7 @@ impl Raster<'_> {
         Ok(())
     }
 
-    /// As [`CostTile::steps`](super::CostTile::steps).
+    /// Computes the values of [`CostTile::steps`](super::CostTile::steps).
     pub fn steps(
         &self,
         margin: i32,
@@ -208,11 +208,11 @@ impl Raster<'_> {
                         here >> a.index() | by_a >> b.index(),
                         here >> b.index() | by_b >> a.index(),
                     ];
-                    let shut = [walled[0] | (by_a / BLOCKED), walled[1] | (by_b / BLOCKED)];
+                    let closed = [walled[0] | (by_a / BLOCKED), walled[1] | (by_b / BLOCKED)];
                     let is_barred = match mode {
-                        DiagonalMode::Always => shut[0] & shut[1] & (walled[0] | walled[1]),
-                        DiagonalMode::AtLeastOneWalkable => shut[0] & shut[1],
-                        _ => shut[0] | shut[1],
+                        DiagonalMode::Always => closed[0] & closed[1] & (walled[0] | walled[1]),
+                        DiagonalMode::AtLeastOneWalkable => closed[0] & closed[1],
+                        _ => closed[0] | closed[1],
                     };
                     *steps &= !((is_barred & 1) << diagonal.index());
                 }

@@ -1,6 +1,6 @@
-//! An agent's prices, written out as a map of plain solids and weights.
+//! An agent's weights, written out as a plain grid of solid cells and weights.
 //!
-//! Where prices are all that the rules change, that map is searched instead, at a plain map's speed.
+//! If the agent's rules change only weights, the fast kernels can search this grid.
 
 use std::sync::OnceLock;
 
@@ -38,8 +38,9 @@ impl ResolvedGrid {
         self.tables.as_ref().map(Tables::address) == tables.map(Tables::address)
     }
 
-    /// Starts from the view of another state, unless mending that is more work than a new one.
-    pub fn follow(&mut self, old: &Self, builder: &CostTileBuilder, changes: &[Window]) {
+    /// Starts from the grid of an earlier state, unless repairing it is more work than building a
+    /// new one.
+    pub fn reuse(&mut self, old: &Self, builder: &CostTileBuilder, changes: &[Window]) {
         let finished =
             |plain: &PlainGrid| Draft { plain: plain.clone(), unwritten: 0, stale: Vec::new() };
         let draft = old.draft.lock().clone().or_else(|| old.ready.get().map(finished));
@@ -63,10 +64,10 @@ impl ResolvedGrid {
     }
 
     fn write(&self, builder: &CostTileBuilder, mut work: usize) -> Result<()> {
-        let (mut slot, inputs, size) = (self.draft.lock(), &builder.inputs, builder.lattice.size);
+        let (mut saved, inputs, size) = (self.draft.lock(), &builder.inputs, builder.lattice.size);
         let (across, down) = size.in_squares(TILE);
         while work > 0 && self.ready.get().is_none() {
-            let mut draft = slot.take().unwrap_or_else(|| Draft {
+            let mut draft = saved.take().unwrap_or_else(|| Draft {
                 plain: PlainGrid::new(
                     inputs.region(),
                     inputs.mode,
@@ -90,7 +91,7 @@ impl ResolvedGrid {
                     .plain
                     .edit_solids(&part, |grid| grid.set_entry_weights(&part, &mut weights))?;
                 work = work.saturating_sub(4 + part.area() / 8);
-                *slot = Some(draft);
+                *saved = Some(draft);
             } else {
                 self.ready.get_or_init(|| draft.plain);
             }

@@ -1,29 +1,30 @@
-//! The cells around an agent's own that bear on whether it can stand there.
+//! Lists the cells around an agent that decide whether it can stand on a cell.
 
 use super::raster::{BLOCKED, OUT, STOPS, WALL, thin_wall};
 use crate::agent::CostProfile;
 use crate::geometry::{Direction, Lattice, LocalCell};
 
-/// The flags of one cell that count.
+/// One nearby cell, and the flags to test on it.
 pub(super) struct Probe {
-    /// From the agent's own spot, for each parity of that.
+    /// The offset from the agent's cell, for each parity of that cell on a staggered map.
     pub offsets: [LocalCell; 2],
     pub flags: u16,
-    /// How much of its distance from walls the agent lacks if any of them is set.
+    /// How many cells too close to a wall the agent is if any of the flags is set.
     pub shortfall: u16,
 }
 
 #[derive(Default)]
 pub(super) struct Stencil {
-    /// The cells that it stands on.
+    /// The cells that the agent stands on.
     pub body: Vec<Probe>,
-    /// Those in which a wall would be too near.
+    /// The cells in which a wall would be too close.
     pub halo: Vec<Probe>,
     /// The longest offset.
     pub reach: i32,
 }
 
-/// One of each pair of opposite sides. A thin wall is flagged on the cell that has it on one of these.
+/// One side from each pair of opposite sides. A thin wall is flagged on the cell that has the wall
+/// on one of these sides.
 pub(super) fn wall_sides(lattice: &Lattice) -> impl Iterator<Item = (usize, Direction)> + use<> {
     [1, 2, 7]
         .map(Direction::from_index)
@@ -35,7 +36,7 @@ pub(super) fn wall_sides(lattice: &Lattice) -> impl Iterator<Item = (usize, Dire
 impl Stencil {
     pub fn new(lattice: &Lattice, profile: &CostProfile) -> Self {
         let (last, distance) = (i32::from(profile.size) - 1, i32::from(profile.wall_distance));
-        // The whole cells between the body and the cell at a point, or -1 within the body.
+        // The number of cells between the body and a point, or -1 within the body.
         let gap = |point: LocalCell| {
             let beyond = |at: i32, last: i32| (-at).max(at - last).max(0);
             let (x, y) = (beyond(point.x, last), beyond(point.y, last));
@@ -52,12 +53,12 @@ impl Stencil {
             let thin = wall_sides(lattice).map(|(index, side)| {
                 (thin_wall(index), gap(point).max(gap(point + side.offset())))
             });
-            let mut under = if gap(point) < 0 { BLOCKED | STOPS | OUT } else { 0 };
+            let mut body_flags = if gap(point) < 0 { BLOCKED | STOPS | OUT } else { 0 };
             for (flags, gap) in thin.chain([(WALL, gap(point))]).filter(|&(_, gap)| gap < distance)
             {
                 let shortfall = (distance - gap) as u16;
                 match stencil.halo.last_mut() {
-                    _ if gap < 0 => under |= flags,
+                    _ if gap < 0 => body_flags |= flags,
                     Some(last) if (last.offsets, last.shortfall) == (offsets, shortfall) => {
                         last.flags |= flags
                     }
@@ -65,9 +66,9 @@ impl Stencil {
                 }
                 stencil.reach = stencil.reach.max(offsets[0].longest()).max(offsets[1].longest());
             }
-            stencil.body.extend((under != 0).then_some(Probe {
+            stencil.body.extend((body_flags != 0).then_some(Probe {
                 offsets,
-                flags: under,
+                flags: body_flags,
                 shortfall: 0,
             }));
         }

@@ -1,15 +1,16 @@
-//! What the rules come to, cell by cell.
+//! The result of an agent's rules for one cell, and for one tile of cells.
 
 use super::raster::STOPS;
 use crate::geometry::Directions;
 use crate::grid::Tile;
 
-/// What one cell is to an agent.
+/// The weight and exits of one cell for one agent.
 #[derive(Clone, Copy)]
 pub(crate) struct CellCost {
-    /// What entering it costs for each unit of length; infinite if the agent cannot stand there.
+    /// The cost of entering the cell, per unit of length. It is infinite if the agent cannot stand
+    /// there.
     pub weight: f32,
-    /// The steps that may leave it, provided that the agent can stand where they end.
+    /// The steps that may leave the cell, provided that the agent can stand where they end.
     pub exits: Directions,
     pub is_stop: bool,
     pub travel_mode: u8,
@@ -22,23 +23,23 @@ impl CellCost {
     }
 }
 
-/// The footings of one tile.
+/// The [`CellCost`] of each cell of one tile.
 pub(crate) struct CostTile {
     pub weights: Tile<f32>,
-    /// The exits in the low byte. Any higher bit means that a step from here needs more than
-    /// exits and prices.
+    /// The low byte holds the exits. A higher bit is set if the cell is a stop cell or borders
+    /// another travel mode.
     pub steps: Tile<u16>,
     pub(super) travel_modes: Tile<u8>,
 }
 
 impl CostTile {
     #[inline]
-    pub fn cell_cost(&self, place: usize) -> CellCost {
+    pub fn cell_cost(&self, index: usize) -> CellCost {
         CellCost {
-            weight: self.weights[place],
-            exits: Directions(self.steps[place] as u8),
-            is_stop: self.steps[place] & STOPS != 0,
-            travel_mode: self.travel_modes[place],
+            weight: self.weights[index],
+            exits: Directions(self.steps[index] as u8),
+            is_stop: self.steps[index] & STOPS != 0,
+            travel_mode: self.travel_modes[index],
         }
     }
 }

@@ -75,7 +75,8 @@ impl CellFlood {
         else {
             return Ok(false);
         };
-        let (ring, labels) = (agent_costs.ring(place.cell), flood.labels.page_mut(cell));
+        let (ring, labels) =
+            (agent_costs.neighbour_indices(place.cell), flood.labels.page_mut(cell));
         let weights = ring.map(|slot| cost_tile.weights[slot]);
         let (allowed, weights) = if flood.is_toward {
             let leads_here = |lane: usize| {
@@ -91,7 +92,7 @@ impl CellFlood {
             (exits, weights)
         };
         let (costs, better) =
-            agent_costs.offers(labels[slot], weights, ring.map(|slot| labels[slot]));
+            agent_costs.relax_neighbours(labels[slot], weights, ring.map(|slot| labels[slot]));
         for lane in Directions(better & allowed)
             .map(|direction| direction.index())
             .filter(|&lane| costs[lane] < flood.limit)

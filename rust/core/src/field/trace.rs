@@ -104,7 +104,7 @@ impl Flood {
             .contains(place.cell);
         let is_simple =
             is_inner && self.labels.lane_bits == 0 && !self.graph.has_links && node.lane.is_some();
-        let ring = agent_costs.ring(place.cell);
+        let ring = agent_costs.neighbour_indices(place.cell);
         // With nothing special in or round the cell, all its neighbours are taken at once.
         if let Some(cell) = self.labels.places.find(place).filter(|_| {
             is_simple

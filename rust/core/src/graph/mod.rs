@@ -29,7 +29,7 @@ pub(crate) enum Move {
     Link { id: i64, is_worlds: bool },
 }
 
-/// One way through a link whose ends both exist.
+/// One direction of a link whose ends both exist.
 #[derive(Clone, Copy)]
 pub(crate) struct LinkEdge {
     pub from: LocalPlace,
@@ -44,7 +44,8 @@ pub(crate) struct AgentGraph {
     pub rules: MoveRules,
     pub features: MapFeatures,
     pub has_links: bool,
-    /// For each floor. A query on a plain map seldom needs these, so they are fetched on first use.
+    /// The costs of each floor. A query on a plain map seldom needs them, so they are fetched on
+    /// first use.
     costs: SmallVec<[OnceLock<Arc<AgentCosts>>; 1]>,
 }
 
@@ -154,19 +155,19 @@ impl AgentGraph {
         !self.rules.has_bounds() || self.rules.allows(self.place(place))
     }
 
-    /// Whether a path may come to a site.
+    /// Whether a path may enter a place.
     #[inline]
     pub fn may_enter(&self, place: LocalPlace) -> Result<bool> {
         Ok(self.is_open(place)? && self.allows(place))
     }
 
-    /// What a step costs besides its length times the price.
+    /// The extra cost of a step that changes the travel mode.
     #[inline]
     pub fn crossing_cost(&self, from: CellCost, to: CellCost) -> f64 {
         if from.travel_mode == to.travel_mode { 0.0 } else { self.rules.profile().crossing_cost }
     }
 
-    /// Where a step leads, if it would be allowed were its end open.
+    /// The place that a step leads to, if the step is allowed. That place may be blocked.
     #[inline]
     pub fn exit(&self, from: LocalPlace, direction: Direction) -> Result<Option<LocalPlace>> {
         let is_allowed = self.cell_cost(from)?.exits.contains(direction);
@@ -177,7 +178,7 @@ impl AgentGraph {
             .map(|cell| from.at(cell)))
     }
 
-    /// Where a move leads and what it costs, if it is allowed. Stop cells and turns are left aside.
+    /// The end and the cost of a move, if it is allowed. Stop cells and turn costs are ignored.
     #[inline]
     pub fn take(&self, from: LocalPlace, by: Move) -> Result<Option<(LocalPlace, f64)>> {
         let taken = match by {
@@ -199,7 +200,7 @@ impl AgentGraph {
         Ok(self.may_enter(taken.0)?.then_some(taken))
     }
 
-    /// Each move out of a site that is allowed, as [`take`](Self::take) gives it.
+    /// Each move out of a place that is allowed, as [`take`](Self::take) gives it.
     pub fn moves(&self, from: LocalPlace) -> Result<SmallVec<[(LocalPlace, f64); 8]>> {
         let steps = self
             .cell_cost(from)?
@@ -213,7 +214,7 @@ impl AgentGraph {
             .collect()
     }
 
-    /// What it costs to follow one move with another.
+    /// The cost of turning between two consecutive moves.
     #[inline]
     pub fn turn_cost(&self, floor: usize, last: Move, next: Move) -> f64 {
         match (last, next) {
@@ -224,16 +225,17 @@ impl AgentGraph {
         }
     }
 
-    /// A passage of the world's own, or of the map of a floor.
+    /// Converts a link to an edge. `owner` is the floor whose map has the link, or `None` for the
+    /// world.
     fn edge(&self, link: &DirectedLink, owner: Option<usize>) -> Option<LinkEdge> {
-        let local = |place: Place| {
+        let locate = |place: Place| {
             self.locate(Place { floor: owner.map_or(place.floor, |floor| floor as i32), ..place })
         };
         let by = Move::Link { id: link.id, is_worlds: owner.is_none() };
-        Some(LinkEdge { from: local(link.from)?, to: local(link.to)?, cost: link.cost, by })
+        Some(LinkEdge { from: locate(link.from)?, to: locate(link.to)?, cost: link.cost, by })
     }
 
-    /// Every hop, whether or not the agent can stand on its ends.
+    /// Every link edge, whether or not the agent can stand on its ends.
     pub fn link_edges(&self) -> impl Iterator<Item = LinkEdge> {
         let floors = self.floors().map(|floor| (self.map(floor).links(), Some(floor)));
         let owners = floors.chain([(self.world.links(), None)]);
@@ -242,7 +244,7 @@ impl AgentGraph {
         })
     }
 
-    /// Those that start in a window of a floor.
+    /// The link edges that start in a window of a floor.
     pub fn links_from(&self, floor: usize, window: Window) -> impl Iterator<Item = LinkEdge> {
         self.links_at(floor, window, false)
     }
@@ -252,7 +254,7 @@ impl AgentGraph {
         self.world.links().is_copy_of(other.world.links()) && self.floors().all(is_same)
     }
 
-    /// Those that start there, or else end there.
+    /// The link edges that start in a window of a floor, or that end there if `by_end` is set.
     #[inline]
     pub fn links_at(
         &self,

@@ -14,14 +14,15 @@ use crate::movement::step_cost;
 pub(crate) struct Neighbour {
     pub place: LocalPlace,
     pub cell_cost: CellCost,
-    /// As the agent makes it, whichever end was asked about.
+    /// The move in the direction of travel, even when moves into a cell were requested.
     pub by: Move,
     pub cost: f64,
 }
 
 impl AgentGraph {
-    /// Each move out of a site, or else `into` it, that ends where the agent can stand: links, then
-    /// diagonals, then the rest. Stop cells, turns and the agent's bounds are left aside.
+    /// Visits each move out of a place, or into it if `into` is set, that ends where the agent can
+    /// stand. Links come first, then diagonal steps, then straight steps. Stop cells, turn costs
+    /// and the agent's bounds are ignored.
     #[inline(always)]
     pub fn each_move(
         &self,
@@ -29,8 +30,8 @@ impl AgentGraph {
         into: bool,
         mut visit: impl FnMut(Neighbour) -> Result<()>,
     ) -> Result<()> {
-        let agent_costs = self.costs(place.floor);
-        let (lattice, cost_tile) = (agent_costs.lattice(), agent_costs.cost_tile(place.cell)?);
+        let costs = self.costs(place.floor);
+        let (lattice, cost_tile) = (costs.lattice(), costs.cost_tile(place.cell)?);
         let (here, window) =
             (cost_tile.cell_cost(index_in_tile(place.cell)), tile_window(place.cell, lattice.size));
         if into && !here.is_open() {
@@ -45,14 +46,14 @@ impl AgentGraph {
                 }
             }
         }
-        let (offsets, ways_out) = (
+        let (offsets, directions) = (
             &lattice.offsets[lattice.parity(place.cell)],
             if into { lattice.directions } else { here.exits },
         );
         for direction in (0..8)
             .rev()
             .map(Direction::from_index)
-            .filter(|&direction| ways_out.contains(direction))
+            .filter(|&direction| directions.contains(direction))
         {
             let mut cell = place.cell + offsets[direction.index()];
             let cell_cost = if window.contains(cell) {
@@ -60,7 +61,7 @@ impl AgentGraph {
             } else {
                 let Some(wrapped) = lattice.on_map(cell) else { continue };
                 cell = wrapped;
-                agent_costs.cell_cost(cell)?
+                costs.cell_cost(cell)?
             };
             let (step, entered) =
                 if into { (direction.opposite(), here) } else { (direction, cell_cost) };
@@ -73,8 +74,8 @@ impl AgentGraph {
         Ok(())
     }
 
-    /// Floors and windows that hold both ends of each move that differs from those of `old`, which
-    /// are the same agent's. `None` if too much does.
+    /// Returns floors and windows that hold both ends of each move that differs in `old`, which
+    /// must be a graph of the same agent. Returns `None` if too much has changed.
     pub fn changes_since(&self, old: &Self) -> Option<Vec<(usize, Window)>> {
         (self.floors() == old.floors()).then_some(())?;
         let mut changes = Vec::new();
@@ -106,7 +107,7 @@ impl AgentGraph {
                     .map(|end| (end.floor, end.cell.window())),
             );
         }
-        // What becomes of one end of a link bears on the other.
+        // A change at one end of a link affects the other end.
         let is_near = |place: LocalPlace| {
             changes
                 .iter()
@@ -131,7 +132,7 @@ impl AgentGraph {
         around(self.lattice(floor), window, reach)
     }
 
-    /// Each site from which the agent has a cell under it.
+    /// Each place at which the agent's body would cover `place`.
     pub fn covers(&self, place: LocalPlace) -> impl Iterator<Item = LocalPlace> {
         let lattice = self.lattice(place.floor);
         self.rules
@@ -139,7 +140,7 @@ impl AgentGraph {
             .filter_map(move |offset| Some(place.at(lattice.shifted(place.cell, offset * -1)?)))
     }
 
-    /// Each site that could step onto one were it open, whether or not it is open itself.
+    /// Visits each neighbour, open or not, that could step onto `place` if `place` were open.
     pub fn approaches(
         &self,
         place: LocalPlace,
@@ -156,8 +157,8 @@ impl AgentGraph {
         Ok(())
     }
 
-    /// The sites at which a blocked goal is met: those that cover it, or could with one more step.
-    /// Some may be blocked themselves.
+    /// Visits the places where a path to a blocked goal may end: those where the agent covers the
+    /// goal, or would after one more step. Some of them may be blocked.
     pub fn ends_beside(
         &self,
         goal: LocalPlace,

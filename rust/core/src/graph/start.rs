@@ -1,4 +1,5 @@
-//! An agent is often on a layer or a stop cell itself. These functions keep that from holding it.
+//! Lets an agent leave its start cell when that cell is on a blocking layer or is a stop cell.
+//! Games often mark the cells of their own units in this way.
 
 use crate::agent::MoveRules;
 use crate::geometry::{LocalCell, Place};
@@ -7,7 +8,7 @@ use crate::map::MapState;
 use crate::{Map, Result, World};
 
 impl MoveRules {
-    /// Whether it stands on one cell, and nothing but a layer blocks this one.
+    /// Whether the agent covers a single cell, and only a layer blocks `cell`.
     pub fn is_only_on_layer(&self, state: &MapState, cell: LocalCell) -> bool {
         let profile = self.profile();
         state.overlay.layers.get(cell) & profile.blocking_layers() != 0
@@ -16,9 +17,9 @@ impl MoveRules {
             && !state.plain.grid.blocked().get(cell)
     }
 
-    /// An agent is not held up by the layers and stop cells that it starts on, since it is often on
-    /// one itself. This takes them from under a body, and says whether a single cell [is let
-    /// off](Self::is_only_on_layer).
+    /// Removes blocking layers and stop marks from the cells under an agent that has a body. For
+    /// other agents it changes nothing, and returns whether [only a layer](Self::is_only_on_layer)
+    /// blocks the start.
     #[inline]
     pub fn clear_start(&self, world: &mut World, start: Place) -> Result<bool> {
         let (profile, Ok(state)) = (self.profile(), world.floor(start.floor).map(Map::state))
@@ -32,7 +33,7 @@ impl MoveRules {
         if !profile.has_body() {
             return Ok(self.is_only_on_layer(state, cell));
         }
-        // One cell can always be left, stop or not.
+        // An agent of one cell can always leave a stop cell that it starts on.
         let (layers, marks) = match profile.size {
             1 => (profile.blocking_layers(), 0),
             _ => (profile.blocking_layers() | profile.stopping_layers, STOP),
@@ -54,7 +55,8 @@ impl MoveRules {
         Ok(false)
     }
 
-    /// The same for a journey of several legs, which takes the layers from under a single cell too.
+    /// Like [`clear_start`](Self::clear_start), but also removes the layers under an agent of one
+    /// cell. A route of several legs needs this.
     pub fn vacate(&self, world: &mut World, start: Place) -> Result<()> {
         self.clear_start(world, start)?;
         let (cell, profile) = (world.locate(start)?.cell, self.profile());

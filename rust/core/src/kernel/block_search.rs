@@ -13,7 +13,7 @@ use crate::scratch::{BestFirst, Lease, Queue, Scratch};
 
 /// Rounded landmarks can mislead where weights are far apart. After this many visits for each
 /// block, the search starts again without them.
-const MOST_VISITS: u64 = 16;
+const MAX_VISITS: u64 = 16;
 
 #[derive(Default)]
 pub(crate) struct BlockSearch {
@@ -62,11 +62,11 @@ impl BlockSearch {
     #[inline(always)]
     fn expand(&mut self, problem: &Problem, plain: &PlainGrid, id: u32) -> Result<bool> {
         let Self { frontier, blocks, goals, least_weight, bounds, visits } = self;
-        let guide = landmarks(plain).zip(bounds.as_ref());
+        let alt = landmarks(plain).zip(bounds.as_ref());
         let heuristic = |cell, weight| {
             let straight = goals.distance(plain.mode, cell) * *least_weight;
             let bound =
-                guide.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, weight, bounds));
+                alt.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, weight, bounds));
             if bound > straight { bound } else { straight }
         };
         let Some(block) = blocks.visit(plain.grid_graph(), id, &mut frontier.queue, heuristic)?
@@ -80,7 +80,7 @@ impl BlockSearch {
         frontier.queue.tighten_after(2 * blocks.count() as usize);
         *visits += 1;
         if frontier.found.is_none()
-            && *visits > MOST_VISITS * u64::from(blocks.count())
+            && *visits > MAX_VISITS * u64::from(blocks.count())
             && bounds.take().is_some()
         {
             self.restart(problem)?;
@@ -126,7 +126,7 @@ impl Kernel for BlockSearch {
     fn reached(&self, LocalPlace { cell, .. }: LocalPlace) -> Option<Reached> {
         let cost = Some(self.blocks.cost(cell)).filter(|cost| cost.is_finite())?;
         let is_open =
-            self.blocks.holders(cell).any(|block| block.is_waiting() && block.entry == cell);
+            self.blocks.blocks_at(cell).any(|block| block.is_waiting() && block.entry == cell);
         Some(Reached { cost, is_open })
     }
 
@@ -136,8 +136,8 @@ impl Kernel for BlockSearch {
         // Landmarks know only the sides of blocks, which is where open cells lie.
         let is_on_side =
             place != problem.start && self.reached(place).is_some_and(|node| node.is_open);
-        let guide = landmarks(plain).zip(self.bounds.as_ref()).filter(|_| is_on_side);
-        guide.map_or(straight, |(landmarks, bounds)| {
+        let alt = landmarks(plain).zip(self.bounds.as_ref()).filter(|_| is_on_side);
+        alt.map_or(straight, |(landmarks, bounds)| {
             straight.max(landmarks.bound(cell, plain.grid.weights().get(cell), bounds))
         })
     }

@@ -1,4 +1,5 @@
-//! Spreads costs over a weighted map a block at a time.
+//! The blocks of a block search. Settling a block computes the costs of its cells, and passes the
+//! costs on its sides to the neighbouring blocks.
 
 use std::hint::select_unpredictable;
 
@@ -18,8 +19,8 @@ use crate::{Error, Result};
 pub(crate) struct Block {
     costs: BlockCosts,
     weights: Square<f32>,
-    /// Its column and row among the blocks.
-    place: LocalCell,
+    /// The block's column and row among the blocks.
+    position: LocalCell,
     /// The lowest key among the cells that have improved since it was settled.
     key: f64,
     /// The cell with that key.
@@ -29,10 +30,10 @@ pub(crate) struct Block {
 
 impl Block {
     pub fn corner(&self) -> LocalCell {
-        self.place * PITCH as i32
+        self.position * PITCH as i32
     }
 
-    /// The cost of one of its cells.
+    /// The cost of one of the block's cells.
     #[inline]
     pub fn cost(&self, cell: LocalCell) -> f64 {
         let within = cell - self.corner();
@@ -64,14 +65,14 @@ impl Blocks {
     /// Forgets every block, and then gives `seed` a cost of 0 and queues it.
     pub fn begin(&mut self, size: Size, seed: LocalCell, queue: &mut Queue) -> Result<()> {
         for id in 0..std::mem::take(&mut self.used) {
-            let index = self.index(self.blocks[id].place);
+            let index = self.index(self.blocks[id].position);
             self.ids[index] = 0;
         }
         self.counts = block_counts(size);
         if self.ids.len() < self.counts.area() {
             self.ids = memory::zeroed(self.counts.area())?;
         }
-        let id = self.reach(LocalCell::new(seed.x / PITCH as i32, seed.y / PITCH as i32))?;
+        let id = self.find_or_add(LocalCell::new(seed.x / PITCH as i32, seed.y / PITCH as i32))?;
         self.blocks[id].costs[seed.y as usize % PITCH][seed.x as usize % PITCH] = 0.0;
         (self.blocks[id].key, self.blocks[id].entry) = (0.0, seed);
         queue.push(0.0, id as u32);
@@ -90,19 +91,19 @@ impl Blocks {
         self.used * size_of::<Block>()
     }
 
-    fn index(&self, place: LocalCell) -> usize {
-        (place.y * self.counts.width + place.x) as usize
+    fn index(&self, position: LocalCell) -> usize {
+        (position.y * self.counts.width + position.x) as usize
     }
 
-    fn reach(&mut self, place: LocalCell) -> Result<usize> {
-        let index = self.index(place);
+    fn find_or_add(&mut self, position: LocalCell) -> Result<usize> {
+        let index = self.index(position);
         if self.ids[index] == 0 {
             if self.used == self.blocks.len() {
                 self.blocks.push(bytemuck::try_zeroed_box().map_err(|()| Error::OutOfMemory)?);
             }
             let block = &mut self.blocks[self.used];
             block.costs = BlockCosts::FAR;
-            (block.place, block.key, block.has_weights) = (place, f64::INFINITY, false);
+            (block.position, block.key, block.has_weights) = (position, f64::INFINITY, false);
             self.used += 1;
             self.ids[index] = self.used as u32;
         }
@@ -151,12 +152,12 @@ impl Blocks {
                 block.costs[y][x]
             })
         };
-        let (costs, place) =
-            (side(&self.blocks[id], own_line), self.blocks[id].place + LocalCell::new(DX, DY));
-        if !self.counts.contains(place) {
+        let (costs, position) =
+            (side(&self.blocks[id], own_line), self.blocks[id].position + LocalCell::new(DX, DY));
+        if !self.counts.contains(position) {
             return Ok(());
         }
-        let known = match self.ids[self.index(place)].checked_sub(1) {
+        let known = match self.ids[self.index(position)].checked_sub(1) {
             Some(other) => side(self.get(other), PITCH - own_line),
             None => [f64::INFINITY; SIDE],
         };
@@ -174,7 +175,7 @@ impl Blocks {
             let key = own.costs[y][x] + heuristic(cell, own.weights[y][x]);
             best = select_unpredictable(key < best.0, (key, cell), best);
         }
-        let other_id = self.reach(place)?;
+        let other_id = self.find_or_add(position)?;
         let other = &mut self.blocks[other_id];
         for along in 0..SIDE {
             let (x, y) = on_line(PITCH - own_line, along);
@@ -188,18 +189,18 @@ impl Blocks {
         Ok(())
     }
 
-    /// The blocks so far that hold a cell of the map.
+    /// The reached blocks that contain a cell. Neighbouring blocks share the cells on their sides.
     #[inline]
-    pub fn holders(&self, cell: LocalCell) -> impl Iterator<Item = &Block> {
+    pub fn blocks_at(&self, cell: LocalCell) -> impl Iterator<Item = &Block> {
         let span = |at: i32| (at - 1).max(0) / PITCH as i32..at / PITCH as i32 + 1;
         let places =
             span(cell.y).flat_map(move |y| span(cell.x).map(move |x| LocalCell::new(x, y)));
-        places.filter_map(|place| Some(self.get(self.ids[self.index(place)].checked_sub(1)?)))
+        places.filter_map(|position| Some(self.get(self.ids[self.index(position)].checked_sub(1)?)))
     }
 
     /// The least cost that any block has for a cell of the map.
     #[inline]
     pub fn cost(&self, cell: LocalCell) -> f64 {
-        self.holders(cell).map(|block| block.cost(cell)).fold(f64::INFINITY, f64::min)
+        self.blocks_at(cell).map(|block| block.cost(cell)).fold(f64::INFINITY, f64::min)
     }
 }

@@ -24,14 +24,15 @@ use crate::{Error, Path, Result};
 /// The cost of a node that may not be entered, which no candidate beats.
 const BARRED: f64 = -1.0;
 
-/// A node's state. The low bits are the direction of its last step, or else the lane before.
-const WAY_BACK: u8 = 7;
+/// The bits of a node's state. The low bits hold the direction of its last step or, with turn
+/// costs, its parent's lane.
+const PARENT_BITS: u8 = 7;
 const OPEN: u8 = 1 << 3;
-/// It is the start, or was reached by a link.
+/// The node is the start, or was reached by a link.
 const ARRIVED: u8 = 1 << 4;
-/// These two belong to the cell, and outlast any way to it.
+/// These two bits describe the cell, and are kept when a cheaper route to it is found.
 const GOAL: u8 = 1 << 5;
-const MOUTH: u8 = 1 << 6;
+const HAS_LINK: u8 = 1 << 6;
 
 /// The cost of turning from each direction to each.
 fn turn_costs(lattice: &Lattice, turn_cost: f64) -> [[f64; 8]; 8] {
@@ -45,7 +46,7 @@ fn turn_costs(lattice: &Lattice, turn_cost: f64) -> [[f64; 8]; 8] {
 struct Tile {
     corner: LocalPlace,
     cost_tile: triomphe::Arc<CostTile>,
-    /// The spots, counted from the corner, whose neighbours all lie in it.
+    /// The cells whose neighbours all lie in this tile, relative to its corner.
     inner: Window,
     metric: Metric,
     targets: Range<usize>,
@@ -57,9 +58,9 @@ pub(crate) struct CellAStar {
     start: LocalPlace,
     goals: Places,
     heuristic: GraphHeuristic,
-    /// 0, or 3 for eight lanes.
+    /// This is 3 if a cell has eight lanes, and otherwise 0.
     lane_bits: u32,
-    /// For each floor, where turns cost.
+    /// The turn costs of each floor. The list is empty if turns are free.
     turns: Vec<[[f64; 8]; 8]>,
     places: PlaceTable,
     tiles: Vec<Tile>,
@@ -109,7 +110,7 @@ impl CellAStar {
         1 << self.lane_bits
     }
 
-    /// The number of a cell. Its nodes are numbered from that times the lanes.
+    /// The number of a cell. Its first node is that number times the number of lanes.
     #[inline]
     fn number(&mut self, graph: &AgentGraph, place: LocalPlace) -> Result<usize> {
         self.places.find(place).map_or_else(|| self.add_tile(graph, place), Ok)
@@ -143,8 +144,8 @@ impl CellAStar {
             .filter(|&cell| window.contains(cell))
             .flat_map(nodes)
             .for_each(|node| self.states[node] |= GOAL);
-        let mouths = graph.links_from(place.floor, window.clone()).map(|edge| edge.from.cell);
-        mouths.flat_map(nodes).for_each(|node| self.states[node] |= MOUTH);
+        let entrances = graph.links_from(place.floor, window.clone()).map(|edge| edge.from.cell);
+        entrances.flat_map(nodes).for_each(|node| self.states[node] |= HAS_LINK);
 
         let (metric, targets) = self.heuristic.shortlist(lattice, place.floor, &window);
         let whole =
@@ -162,7 +163,7 @@ impl CellAStar {
         node: usize,
         cell: LocalCell,
         cost: f64,
-        way_back: u8,
+        parent_bits: u8,
     ) {
         let tile = &self.tiles[(node >> self.lane_bits) / TILE_CELLS];
         let (targets, point) = (
@@ -170,9 +171,9 @@ impl CellAStar {
             graph.lattice(tile.corner.floor).point(cell),
         );
         let state = &mut self.states[node];
-        (self.costs[node], *state) = (cost, *state & (GOAL | MOUTH) | OPEN | way_back);
+        (self.costs[node], *state) = (cost, *state & (GOAL | HAS_LINK) | OPEN | parent_bits);
         let total = cost + tile.metric.least(targets, point, self.heuristic.cap);
-        // An infinite estimate shows that no goal lies this way, whatever the cap.
+        // An infinite heuristic shows that no goal can be reached from this node.
         if total < f64::INFINITY {
             self.frontier.queue.push(total, node as u32);
         }
@@ -203,13 +204,14 @@ impl CellAStar {
             return Ok(false);
         } else if self.lane_bits > 0 {
             self.expand::<3>(graph, node, place, cost)?;
-        } else if state & MOUTH != 0 || !self.expand_within(graph, node, place, cost) {
+        } else if state & HAS_LINK != 0 || !self.expand_within(graph, node, place, cost) {
             self.expand::<0>(graph, node, place, cost)?;
         }
         Ok(true)
     }
 
-    /// The quick way, for a cell with nothing special about it whose neighbours lie in its tile.
+    /// Expands an ordinary cell whose neighbours all lie in its tile. Returns false for any other
+    /// cell.
     #[inline(always)]
     fn expand_within(
         &mut self,
@@ -218,35 +220,35 @@ impl CellAStar {
         place: LocalPlace,
         cost: f64,
     ) -> bool {
-        let (tile, slot) = (&self.tiles[node / TILE_CELLS], node % TILE_CELLS);
-        let Ok(exits) = u8::try_from(tile.cost_tile.steps[slot]) else { return false };
+        let (tile, index) = (&self.tiles[node / TILE_CELLS], node % TILE_CELLS);
+        let Ok(exits) = u8::try_from(tile.cost_tile.steps[index]) else { return false };
         if !tile.inner.contains(place.cell - tile.corner.cell) {
             return false;
         }
         let lattice = graph.lattice(place.floor);
         let (costs, states) = (self.costs.page_mut(node), self.states.page_mut(node));
         let agent_costs = graph.costs(place.floor);
-        let places = agent_costs.ring(place.cell);
-        let (candidates, better) = agent_costs.offers(
+        let neighbours = agent_costs.neighbour_indices(place.cell);
+        let (candidates, better) = agent_costs.relax_neighbours(
             cost,
-            places.map(|slot| tile.cost_tile.weights[slot]),
-            places.map(|slot| costs[slot]),
+            neighbours.map(|index| tile.cost_tile.weights[index]),
+            neighbours.map(|index| costs[index]),
         );
         let (targets, point) =
             (&self.heuristic.shortlists[tile.targets.clone()], lattice.point(place.cell));
         for direction in Directions(better & exits) {
             let (next, cost) =
-                (places[direction.index()] % TILE_CELLS, candidates[direction.index()]);
+                (neighbours[direction.index()] % TILE_CELLS, candidates[direction.index()]);
             (costs[next], states[next]) =
-                (cost, states[next] & (GOAL | MOUTH) | OPEN | direction.index() as u8);
+                (cost, states[next] & (GOAL | HAS_LINK) | OPEN | direction.index() as u8);
             let total =
                 cost + tile.metric.least(targets, point + direction.offset(), self.heuristic.cap);
-            self.frontier.queue.push(total, (node - slot + next) as u32);
+            self.frontier.queue.push(total, (node - index + next) as u32);
         }
         true
     }
 
-    /// The least cost of facing as a node does, by turning from any lane of its cell.
+    /// The lowest cost of facing in a node's direction, by turning from any lane of its cell.
     #[inline(always)]
     fn by_turning(&mut self, floor: usize, node: usize) -> f64 {
         let costs = self.costs.page_mut(node).as_chunks::<8>().0[node % TILE_CELLS / 8];
@@ -290,12 +292,12 @@ impl CellAStar {
                 let (next, cost) =
                     (number << LANE_BITS | lane, cost + self.turns[place.floor][node % 8][lane]);
                 if cost < self.by_turning(place.floor, next) {
-                    self.improve(graph, next, cell, cost, node as u8 & WAY_BACK);
+                    self.improve(graph, next, cell, cost, node as u8 & PARENT_BITS);
                 }
             }
         }
-        let has_mouth = self.states[node] & MOUTH != 0;
-        for edge in has_mouth
+        let has_link = self.states[node] & HAS_LINK != 0;
+        for edge in has_link
             .then(|| graph.links_from(place.floor, place.cell.window()))
             .into_iter()
             .flatten()
@@ -318,9 +320,9 @@ impl CellAStar {
         if state & ARRIVED != 0 {
             return self.arrivals.get(&node).copied();
         }
-        let way_back = usize::from(state & WAY_BACK);
+        let parent_bits = usize::from(state & PARENT_BITS);
         let (direction, lane) =
-            if self.lane_bits > 0 { (node as usize, way_back) } else { (way_back, 0) };
+            if self.lane_bits > 0 { (node as usize, parent_bits) } else { (parent_bits, 0) };
         let direction = Direction::from_index(direction);
         let cell = graph.lattice(place.floor).neighbour(place.cell, direction.opposite())?;
         Some((
@@ -371,7 +373,7 @@ impl Kernel for CellAStar {
                     parent.map(|(node, by)| (self.place_of(node), by)),
                 );
                 *at = parent.map(|(node, _)| node);
-            } else if !builder.lay_next(graph)? {
+            } else if !builder.add_next_move(graph)? {
                 return Ok(Some(builder.finish(graph)));
             }
         }

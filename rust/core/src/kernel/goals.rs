@@ -11,9 +11,9 @@ type Cells = SmallVec<[LocalCell; 2]>;
 pub(super) struct Goals {
     by_row: Cells,
     by_column: Cells,
-    /// The corners of the box around them.
-    least: LocalCell,
-    most: LocalCell,
+    /// The corners of the bounding box of the goals.
+    min: LocalCell,
+    max: LocalCell,
 }
 
 fn row_order(cell: &LocalCell) -> (i32, i32) {
@@ -34,7 +34,7 @@ impl Goals {
                 .zip(pick(&by_row))
                 .map_or(LocalCell::default(), |(x, y)| LocalCell::new(x.x, y.y))
         };
-        Self { least: corner(<[_]>::first), most: corner(<[_]>::last), by_row, by_column }
+        Self { min: corner(<[_]>::first), max: corner(<[_]>::last), by_row, by_column }
     }
 
     pub fn cells(&self) -> &[LocalCell] {
@@ -43,14 +43,11 @@ impl Goals {
 
     #[inline(always)]
     fn gap(&self, cell: LocalCell) -> LocalCell {
-        let gap = |at: i32, least: i32, most: i32| at - at.max(least).min(most);
-        LocalCell::new(
-            gap(cell.x, self.least.x, self.most.x),
-            gap(cell.y, self.least.y, self.most.y),
-        )
+        let gap = |at: i32, min: i32, max: i32| at - at.max(min).min(max);
+        LocalCell::new(gap(cell.x, self.min.x, self.max.x), gap(cell.y, self.min.y, self.max.y))
     }
 
-    /// No more than the length of a route to the nearest.
+    /// A lower bound on the length of a route to the nearest goal.
     #[inline(always)]
     pub fn distance(&self, mode: DiagonalMode, cell: LocalCell) -> f64 {
         mode.distance(self.gap(cell))
@@ -58,11 +55,11 @@ impl Goals {
 
     #[inline(always)]
     pub fn contains(&self, cell: LocalCell) -> bool {
-        (cell.x.wrapping_sub(self.least.x) as u32 <= (self.most.x - self.least.x) as u32)
+        (cell.x.wrapping_sub(self.min.x) as u32 <= (self.max.x - self.min.x) as u32)
             && self.by_row.binary_search_by_key(&row_order(&cell), row_order).is_ok()
     }
 
-    /// Those in the square that reaches `reach` cells right of `corner` and below it.
+    /// The goals in the square that extends `reach` cells to the right of `corner` and below it.
     pub fn within(&self, corner: LocalCell, reach: i32) -> impl Iterator<Item = LocalCell> {
         let from_top = &self.by_row[self.by_row.partition_point(|goal| goal.y < corner.y)..];
         let rows = from_top.iter().copied().take_while(move |goal| goal.y <= corner.y + reach);
@@ -78,10 +75,10 @@ impl Goals {
         length: i32,
     ) -> Option<LocalCell> {
         let within =
-            |at: i32, least: i32, most: i32| at.wrapping_sub(least) as u32 <= (most - least) as u32;
+            |at: i32, min: i32, max: i32| at.wrapping_sub(min) as u32 <= (max - min) as u32;
         let crosses_box = match step.y {
-            0 => within(origin.y, self.least.y, self.most.y),
-            _ => within(origin.x, self.least.x, self.most.x),
+            0 => within(origin.y, self.min.y, self.max.y),
+            _ => within(origin.x, self.min.x, self.max.x),
         };
         if crosses_box { self.search_along(origin, step, length) } else { None }
     }
@@ -92,11 +89,11 @@ impl Goals {
             0 => (&self.by_row, row_order),
             _ => (&self.by_column, column_order),
         };
-        let place = match step.x + step.y {
+        let index = match step.x + step.y {
             1 => list.partition_point(|goal| order(goal) <= order(&origin)),
             _ => list.partition_point(|goal| order(goal) < order(&origin)).checked_sub(1)?,
         };
-        let goal = *list.get(place)?;
+        let goal = *list.get(index)?;
         ((goal - origin).signum() == step && (goal - origin).longest() <= length).then_some(goal)
     }
 }

@@ -1,7 +1,9 @@
-//! A bound on the cost from a cell to the nearest goal, which allows for links, seams and floors.
+//! The heuristic for A* over cells: a lower bound on the cost to the nearest goal that allows for
+//! links, wrapping and floors.
 //!
-//! It is the least, over some *targets*, of the cost across open ground to the target plus a bound
-//! on the rest. The goals are targets, and so is the mouth of each link that could be a short cut.
+//! The bound is the minimum, over a set of *targets*, of the cost to the target without obstacles
+//! plus a bound on the remaining cost. The targets are the goals and the entrances of the links
+//! that could be shortcuts.
 
 use std::ops::Range;
 
@@ -10,11 +12,11 @@ use crate::geometry::{Lattice, LocalCell, LocalPlace, Window};
 use crate::graph::AgentGraph;
 use crate::movement::DIAGONAL;
 
-/// More goals than this on one floor are taken together, as the box around them.
-const MOST_GOALS: usize = 16;
-/// The most links that become targets, and the most links looked at in choosing them.
-const MOST_MOUTHS: usize = 64;
-const MOST_LOOKS: usize = 1 << 13;
+/// If a floor has more goals than this, their bounding box becomes a single target.
+const MAX_GOALS: usize = 16;
+/// The limits on the links that become targets, and on the links examined to choose them.
+const MAX_LINK_TARGETS: usize = 64;
+const MAX_LINK_CHECKS: usize = 1 << 13;
 
 /// A box of points, with sides along x, y and x + y.
 #[derive(Clone, Copy)]
@@ -28,13 +30,13 @@ fn axes(point: LocalCell) -> [i32; 3] {
     [point.x, point.y, point.x + point.y]
 }
 
-/// What crossing open ground costs on one floor.
+/// The cost of distance on one floor, without obstacles.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Metric {
     is_hex: bool,
     straight: f64,
     /// What each step along the shorter axis adds.
-    aslant: f64,
+    diagonal_extra: f64,
 }
 
 impl Metric {
@@ -45,7 +47,7 @@ impl Metric {
         };
         let (x, y) = (gap(0), gap(1));
         let longest = if self.is_hex { x.max(y).max(gap(2)) } else { x.max(y) };
-        f64::from(longest) * self.straight + f64::from(x.min(y)) * self.aslant + target.rest
+        f64::from(longest) * self.straight + f64::from(x.min(y)) * self.diagonal_extra + target.rest
     }
 
     #[inline(always)]
@@ -58,28 +60,28 @@ impl Metric {
 #[derive(Default)]
 pub(crate) struct GraphHeuristic {
     floors: Vec<(Metric, Vec<Target>)>,
-    /// No estimate is higher. It stands for the routes that the targets leave out.
+    /// The highest value of the heuristic. It accounts for the routes that the targets leave out.
     pub cap: f64,
     /// For each tile in turn, the targets that can be the best for one of its cells.
     pub(super) shortlists: Vec<Target>,
 }
 
 impl GraphHeuristic {
-    /// `goals` are in order. With none, every estimate is 0.
+    /// Sets the goals, which must be sorted. With no goals, the heuristic is 0 everywhere.
     pub fn aim(&mut self, graph: &AgentGraph, goals: &[LocalPlace]) {
         self.cap = if goals.is_empty() { 0.0 } else { f64::INFINITY };
         self.shortlists.clear();
         self.floors.resize_with(graph.floors().len(), Default::default);
         for ((metric, targets), floor) in self.floors.iter_mut().zip(graph.floors()) {
             let (lattice, straight) = (graph.lattice(floor), graph.costs(floor).least_weight);
-            let aslant = match graph.map(floor).diagonal_mode() {
+            let diagonal_extra = match graph.map(floor).diagonal_mode() {
                 _ if lattice.is_hex() => 0.0,
                 DiagonalMode::Never => straight,
                 _ => straight * (DIAGONAL - 1.0),
             };
-            *metric = Metric { is_hex: lattice.is_hex(), straight, aslant };
+            *metric = Metric { is_hex: lattice.is_hex(), straight, diagonal_extra };
             targets.clear();
-            // Where the two axes are not at right angles, the best way may go round more than once.
+            // If the axes are not at right angles, the best route may wrap around more than once.
             let is_skewed =
                 !lattice.tiling().is_square_like() && lattice.tiling().staggered_axis().is_none();
             for axis in (0..2).filter(|&axis| is_skewed && lattice.wraps[axis]) {
@@ -88,15 +90,15 @@ impl GraphHeuristic {
             }
         }
         for on_floor in goals.chunk_by(|a, b| a.floor == b.floor) {
-            let group = if on_floor.len() > MOST_GOALS { on_floor.len() } else { 1 };
+            let group = if on_floor.len() > MAX_GOALS { on_floor.len() } else { 1 };
             on_floor
                 .chunks(group)
                 .for_each(|goals| _ = self.add(graph.lattice(goals[0].floor), goals, 0.0));
         }
-        self.add_mouths(graph);
+        self.add_links(graph);
     }
 
-    /// Adds a target with its images beyond the seams, and gives their places in the floor's list.
+    /// Adds a target and its copies beyond the seams. Returns their indices in the floor's list.
     fn add(&mut self, lattice: &Lattice, places: &[LocalPlace], rest: f64) -> Range<usize> {
         let targets = &mut self.floors[places[0].floor].1;
         let [columns, rows] = lattice.wraps.map(|wraps| if wraps { -1..2 } else { 0..1 });
@@ -113,31 +115,31 @@ impl GraphHeuristic {
         first..targets.len()
     }
 
-    /// Takes the links that beat the estimate at their mouths, cheapest first.
-    fn add_mouths(&mut self, graph: &AgentGraph) {
+    /// Adds the links that lower the heuristic at their entrances as targets, cheapest first.
+    fn add_links(&mut self, graph: &AgentGraph) {
         let mut link_edges: Vec<_> = graph
             .link_edges()
             .map(|edge| (edge, [edge.from, edge.to].map(|end| self.at(graph, end))))
             .collect();
         for taken in 0.. {
-            let short_cuts = link_edges
+            let shortcuts = link_edges
                 .iter()
                 .map(|(edge, [here, there])| (edge.from, *here, edge.cost + there));
             let best =
-                short_cuts.filter(|(_, here, rest)| rest < here).min_by(|a, b| a.2.total_cmp(&b.2));
-            let Some((mouth, _, rest)) = best else { return };
-            if taken == MOST_MOUTHS || taken * link_edges.len() > MOST_LOOKS {
+                shortcuts.filter(|(_, here, rest)| rest < here).min_by(|a, b| a.2.total_cmp(&b.2));
+            let Some((entrance, _, rest)) = best else { return };
+            if taken == MAX_LINK_TARGETS || taken * link_edges.len() > MAX_LINK_CHECKS {
                 self.cap = self.cap.min(rest);
                 return;
             }
-            let lattice = graph.lattice(mouth.floor);
-            let added = self.add(lattice, &[mouth], rest);
-            let (metric, targets) = &self.floors[mouth.floor];
-            for (edge, estimates) in &mut link_edges {
+            let lattice = graph.lattice(entrance.floor);
+            let added = self.add(lattice, &[entrance], rest);
+            let (metric, targets) = &self.floors[entrance.floor];
+            for (edge, bounds) in &mut link_edges {
                 for (end, heuristic) in [edge.from, edge.to]
                     .into_iter()
-                    .zip(estimates)
-                    .filter(|(end, _)| end.floor == mouth.floor)
+                    .zip(bounds)
+                    .filter(|(end, _)| end.floor == entrance.floor)
                 {
                     *heuristic =
                         metric.least(&targets[added.clone()], lattice.point(end.cell), *heuristic);
@@ -167,9 +169,10 @@ impl GraphHeuristic {
             .into_iter()
             .fold(0.0, f64::max);
         // Staggered rows are ragged, so a corner may not be quite the farthest cell.
-        let most = metric.least(targets, middle, self.cap) + 2.0 * (radius + 2.0 * metric.straight);
+        let limit =
+            metric.least(targets, middle, self.cap) + 2.0 * (radius + 2.0 * metric.straight);
         self.shortlists
-            .extend(targets.iter().filter(|target| metric.through(target, middle) <= most));
+            .extend(targets.iter().filter(|target| metric.through(target, middle) <= limit));
         (*metric, first..self.shortlists.len())
     }
 }

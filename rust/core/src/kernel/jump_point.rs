@@ -14,12 +14,12 @@ use crate::plain_grid::PlainGrid;
 use crate::scratch::{BestFirst, Lease, Node, Pages, Queue, Scratch, TileTable};
 use crate::{DiagonalMode, Result};
 
-/// A longer trunk is queued where it stands and goes on when its turn comes. That bounds
-/// the time of a step, and spares most of the walk along those that lead away from the goal.
-const LONGEST_TRUNK: i32 = 16;
+/// A longer trunk is queued, and continues when it is expanded. This limits the time of a step, and
+/// avoids most of the work on trunks that lead away from the goal.
+const MAX_TRUNK: i32 = 16;
 
-/// Nearer goals are usually found sooner than landmarks can be aimed at them.
-const SHORTEST_AIMED: f64 = 24.0;
+/// For nearer goals, the search usually takes less time than preparing the landmark bounds.
+const MIN_LANDMARK_DISTANCE: f64 = 24.0;
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 struct JumpPoint {
@@ -67,7 +67,7 @@ impl JumpPointSearch {
     pub(super) fn start(problem: &Problem) -> Result<Lease<Self>> {
         let (mut search, plain) = (Lease::<Self>::take(), problem.plain());
         search.goals = Goals::new(problem);
-        let is_far = search.goals.distance(plain.mode, problem.start.cell) >= SHORTEST_AIMED;
+        let is_far = search.goals.distance(plain.mode, problem.start.cell) >= MIN_LANDMARK_DISTANCE;
         let landmarks =
             landmarks(plain).filter(|_| problem.is_whole && is_far && problem.has_few_goals());
         search.bounds = landmarks.map(|landmarks| landmarks.bounds_for(search.goals.cells()));
@@ -83,13 +83,13 @@ impl JumpPointSearch {
         let (cell, heuristic) = (problem.start.cell, self.heuristic(problem, problem.start));
         self.frontier.reset(problem, heuristic, 0.5);
         self.reopened = 0;
-        self.offer(JumpPoint { g: 0.0, cell, parent: 0, arrival: 0, is_open: true }, |_, _| {
+        self.relax(JumpPoint { g: 0.0, cell, parent: 0, arrival: 0, is_open: true }, |_, _| {
             heuristic
         })
     }
 
     #[inline(always)]
-    fn offer(
+    fn relax(
         &mut self,
         point: JumpPoint,
         heuristic: impl Fn(&Goals, LocalCell) -> f64,
@@ -132,14 +132,14 @@ impl JumpPointSearch {
     fn run<const MODE: usize>(&mut self, problem: &Problem, steps: &mut u64) -> Result<bool> {
         let (plain, bounds, mode) = (problem.plain(), self.bounds, DiagonalMode::ALL[MODE]);
         let (blocked, is_edited) = (plain.grid.blocked(), !plain.is_baked());
-        let mut guide = landmarks(plain).zip(bounds.as_ref());
+        let mut alt = landmarks(plain).zip(bounds.as_ref());
         let table =
             landmarks(plain).filter(|_| !is_edited).and_then(|baked| baked.branches.as_ref());
         self.best_first(steps, |search, _, id| {
-            // Landmarks know nothing of the corners that were made since baking, and many such
-            // corners mislead the search. It then starts again without landmarks.
-            if is_edited && guide.is_some() && search.reopened > 32 + search.count / 4 {
-                (guide, search.bounds) = (None, None);
+            // Landmarks do not cover the subgoals that were made since baking, and many such
+            // subgoals mislead the search. It then starts again without landmarks.
+            if is_edited && alt.is_some() && search.reopened > 32 + search.count / 4 {
+                (alt, search.bounds) = (None, None);
                 return search.restart(problem).map(|()| false);
             }
             let point = &mut search.points[id as usize];
@@ -156,7 +156,7 @@ impl JumpPointSearch {
                 0 => mode.steps(around),
                 _ => mode.onward(around, Direction::from_index(arrival.into())),
             };
-            let mut jumps = Jumps::<MODE> { search, blocked, guide, table, parent: id };
+            let mut jumps = Jumps::<MODE> { search, blocked, alt, table, parent: id };
             for direction in directions {
                 match direction.index() {
                     0 => jumps.follow::<0, -1>(cell, g),
@@ -179,7 +179,7 @@ struct Jumps<'a, const MODE: usize> {
     search: &'a mut JumpPointSearch,
     blocked: &'a BitGrid,
 
-    guide: Option<(&'a SubgoalLandmarks, &'a SubgoalBounds)>,
+    alt: Option<(&'a SubgoalLandmarks, &'a SubgoalBounds)>,
     table: Option<&'a JumpTable>,
     parent: u32,
 }
@@ -187,7 +187,7 @@ struct Jumps<'a, const MODE: usize> {
 impl<const MODE: usize> Jumps<'_, MODE> {
     const MODE: DiagonalMode = DiagonalMode::ALL[MODE];
 
-    /// The first step is known to be allowed.
+    /// Jumps in one direction. The first step is known to be allowed.
     #[inline(always)]
     fn follow<const DX: i32, const DY: i32>(
         &mut self,
@@ -204,12 +204,12 @@ impl<const MODE: usize> Jumps<'_, MODE> {
             g += step_cost(1.0, direction.is_diagonal());
             let blocked = self.blocked;
             let around = || blocked.around(cell);
-            if walked == LONGEST_TRUNK
+            if walked == MAX_TRUNK
                 || (Self::MODE.forced() == Forced::Ahead
                     && Self::MODE.forced_turns(around(), direction).0 != 0)
                 || self.search.goals.contains(cell)
             {
-                return self.land(cell, g, direction);
+                return self.add_jump_point(cell, g, direction);
             }
             let has_flanks = self.branch(cell, g, one_side)? & self.branch(cell, g, other_side)?;
             let goes_on = match Self::MODE {
@@ -223,7 +223,7 @@ impl<const MODE: usize> Jumps<'_, MODE> {
         Ok(())
     }
 
-    /// Says whether its first cell is open.
+    /// Scans one branch for a jump point or a goal. Returns whether its first cell is open.
     #[inline(always)]
     fn branch(&mut self, from: LocalCell, g: f64, step: LocalCell) -> Result<bool> {
         let stop = match self.table {
@@ -238,20 +238,21 @@ impl<const MODE: usize> Jumps<'_, MODE> {
             None if stop.is_wall => return Ok(length > 0),
             None => {}
         }
-        self.land(from + step * length, g + f64::from(length), Direction::of(step)).map(|()| true)
+        self.add_jump_point(from + step * length, g + f64::from(length), Direction::of(step))
+            .map(|()| true)
     }
 
     #[inline(always)]
-    fn land(&mut self, cell: LocalCell, g: f64, arrival: Direction) -> Result<()> {
+    fn add_jump_point(&mut self, cell: LocalCell, g: f64, arrival: Direction) -> Result<()> {
         let (parent, arrival) = (self.parent, arrival.index() as u8);
         let point = JumpPoint { g, cell, parent, arrival, is_open: true };
-        self.search.offer(
+        self.search.relax(
             point,
             #[inline(always)]
             |goals, cell| {
                 let plain = goals.distance(Self::MODE, cell);
                 let bound =
-                    self.guide.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, bounds));
+                    self.alt.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, bounds));
                 if bound > plain { bound } else { plain }
             },
         )

@@ -18,35 +18,35 @@ const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Label {
-    /// The length so far, less the side's `floor`. See [`Side`].
+    /// The side's `base` minus the length so far. See [`Side`].
     mark: u64,
     parent: u32,
     is_open: bool,
 }
 
-/// What is known from one end.
+/// The search from one end of the path.
 ///
-/// A label holds `floor - length`, and each search raises `floor` past every earlier mark. So an
-/// old label reads as farther than any length, and nothing is ever cleared.
+/// A label holds `base - length`, and each search raises `base` past every earlier mark. An old
+/// label therefore reads as unreached, and labels never need clearing.
 #[derive(Default)]
 struct Side {
     labels: Vec<Label>,
-    floor: u64,
-    /// Contracted nodes that are yet to pass their length on. Edges lead only to later nodes.
+    base: u64,
+    /// The contracted nodes that have not been expanded yet. Edges lead only to later nodes.
     waiting: BinaryHeap<Reverse<u32>>,
     climbed: Vec<u32>,
     in_core: Vec<u32>,
 }
 
-/// More than any length.
+/// A value that is greater than any length.
 const FAR: u64 = 1 << 42;
 
 impl Side {
     fn climb(&mut self, graph: &SubgoalGraph, end: LocalCell) -> Result<()> {
-        if self.labels.len() < graph.cells.len() || self.floor > u64::MAX / 4 {
-            (self.labels, self.floor) = (memory::zeroed(graph.cells.len())?, 0);
+        if self.labels.len() < graph.cells.len() || self.base > u64::MAX / 4 {
+            (self.labels, self.base) = (memory::zeroed(graph.cells.len())?, 0);
         }
-        self.floor += FAR;
+        self.base += FAR;
         self.climbed.clear();
         self.in_core.clear();
         let mode = graph.subgoals.grid_graph().mode;
@@ -77,15 +77,15 @@ impl Side {
         }
     }
 
-    /// At least `FAR` if the node has not been reached.
+    /// The length to a node. It is at least `FAR` if the node has not been reached.
     #[inline(always)]
     fn length(&self, node: u32) -> u64 {
-        self.floor - self.labels[node as usize].mark
+        self.base - self.labels[node as usize].mark
     }
 
     #[inline(always)]
     fn set(&mut self, node: u32, length: u64, parent: u32) {
-        self.labels[node as usize] = Label { mark: self.floor - length, parent, is_open: true };
+        self.labels[node as usize] = Label { mark: self.base - length, parent, is_open: true };
     }
 
     fn chain(&self, node: u32) -> impl Iterator<Item = u32> {
@@ -120,9 +120,9 @@ impl SubgoalQuery {
             let exits = from_goal.in_core.iter();
             let exits =
                 exits.map(|&node| (node as usize - first, from_goal.length(node) as i64 as f64));
-            let aim = graph.landmarks.bounds_beyond(exits);
+            let bounds = graph.landmarks.bounds_beyond(exits);
             let key = |node: u32, so_far: u64| {
-                let bound = graph.landmarks.bound(node as usize - first, &aim);
+                let bound = graph.landmarks.bound(node as usize - first, &bounds);
                 let straight = f64::from(length(mode, graph.cells[node as usize] - goal));
                 so_far as i64 as f64 + if bound > straight { bound } else { straight }
             };
@@ -171,11 +171,11 @@ impl SubgoalQuery {
                 (best, end) = (path, goal);
             }
         }
-        let holds = best.cost() < limit_for(agent.max_cost())
+        let is_valid = best.cost() < limit_for(agent.max_cost())
             && (plain.is_baked() || !best.is_stale_on_cells(plain));
         query.frontier.reset(problem, 0.0, 1.0);
         (query.frontier.found, query.path) = (Some((best.cost(), end)), best);
-        Ok(holds.then_some(query))
+        Ok(is_valid.then_some(query))
     }
 
     /// A shortest route, if there is one.

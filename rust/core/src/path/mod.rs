@@ -1,4 +1,4 @@
-//! The answer to a query.
+//! [`Path`], the answer to a query.
 
 mod move_list;
 mod runs;
@@ -37,9 +37,9 @@ pub enum PathStatus {
     StartSolid,
     /// The agent can stand on no goal that is on the map.
     GoalSolid,
-    /// No route is within the agent's cap on cost.
+    /// Every route costs more than the agent's cost limit.
     CostLimit,
-    /// The search reached the agent's cap on cells.
+    /// The search reached the agent's limit on cells.
     CellLimit,
     /// The search was cancelled.
     Cancelled,
@@ -48,6 +48,15 @@ pub enum PathStatus {
 }
 
 /// A route, or the reason for there being none.
+///
+/// ```
+/// use fast_grid::{Agent, Cell, Map, Region};
+///
+/// let map = Map::new(Region::new(0, 0, 8, 8))?;
+/// let path = map.find_path(Cell::new(0, 0), Cell::new(3, 0), &Agent::default());
+/// assert_eq!((path.cost(), path.cells().len()), (3.0, 4));
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     status: PathStatus,
@@ -57,7 +66,7 @@ pub struct Path {
     layout: Layout,
     left_solid: bool,
     rules: MoveRules,
-    /// Without one, the path is on floor 0 and runs straight from turn to turn.
+    /// If this is `None`, the path is on floor 0 and runs straight from turn to turn.
     move_list: Option<Arc<MoveList>>,
 }
 
@@ -65,11 +74,12 @@ pub struct Path {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LinkTaken {
-    /// The index of the cell at which the path enters it. The next cell is its other end.
+    /// The index of the cell at which the path enters the link. The next cell is the link's other
+    /// end.
     pub index: usize,
-    /// Its id.
+    /// The id of the link.
     pub id: i64,
-    /// The floor whose map has the link, or none if it is a world's own.
+    /// The floor whose map has the link, or `None` if the link belongs to the world.
     pub floor: Option<i32>,
 }
 
@@ -83,7 +93,7 @@ impl Path {
         Self { status, ..Self::default() }
     }
 
-    /// Adds the question's details to a path that has only its cells and its cost.
+    /// Adds the query's details to a path that has only its cells and its cost.
     #[inline]
     pub(crate) fn completed(
         self,
@@ -102,7 +112,8 @@ impl Path {
         self.status
     }
 
-    /// The sum of what its steps, links and turns cost. Infinite when there are no cells.
+    /// The total cost of the path's steps, links and turns. It is infinite if the path has no
+    /// cells.
     pub fn cost(&self) -> f64 {
         if self.turns.is_empty() { f64::INFINITY } else { self.cost }
     }
@@ -112,21 +123,21 @@ impl Path {
         self.goal_place().map(|goal| goal.cell)
     }
 
-    /// The same, with its floor.
+    /// The [goal](Self::goal), with its floor.
     pub fn goal_place(&self) -> Option<Place> {
         self.turns.first().map(|_| self.goal)
     }
 
-    /// Where the map's cells lay in the world when the search began.
+    /// The map's layout at the time when the search began.
     pub fn layout(&self) -> Layout {
         self.layout
     }
 
-    /// The same for one floor.
+    /// The layout of one floor at the time when the search began.
     pub fn layout_of(&self, floor: i32) -> Layout {
-        let own =
+        let layout =
             self.move_list.as_ref().and_then(|move_list| move_list.layouts.get(floor as usize));
-        own.copied().unwrap_or(self.layout)
+        layout.copied().unwrap_or(self.layout)
     }
 
     /// Both ends, each cell at which the direction changes, and both sides of each link and seam.
@@ -134,7 +145,7 @@ impl Path {
         &self.turns
     }
 
-    /// The same, with their floors.
+    /// The [turning cells](Self::turning_cells), with their floors.
     pub fn turning_places(&self) -> impl ExactSizeIterator<Item = Place> {
         let listed = |index: usize| {
             self.move_list.as_ref().map(|move_list| move_list.places[move_list.turns[index]])
@@ -145,7 +156,7 @@ impl Path {
             .map(move |(index, &cell)| listed(index).unwrap_or(cell.into()))
     }
 
-    /// The indices of those among all its cells.
+    /// The indices of the turning cells among all cells of the path.
     fn turning_indices(&self) -> Vec<usize> {
         let Some(move_list) = &self.move_list else {
             let ends = self.runs().scan(0, |index, run| {
@@ -163,7 +174,7 @@ impl Path {
         self.places().map(|place| place.cell)
     }
 
-    /// The same, with their floors.
+    /// Every cell with its floor, both ends included.
     #[inline]
     pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
         let listed = self.move_list.as_ref().map_or(&[][..], |move_list| &move_list.places);
@@ -190,7 +201,7 @@ impl Path {
         })
     }
 
-    /// The links that it takes, in order.
+    /// The links that the path takes, in order.
     pub fn links(&self) -> impl Iterator<Item = LinkTaken> {
         let moves = self
             .move_list
@@ -204,12 +215,12 @@ impl Path {
         })
     }
 
-    /// The index of each cell from which it steps off one edge of a map and onto the other.
+    /// The index of each cell from which the path wraps around to the opposite edge of the map.
     pub fn wrap_indices(&self) -> &[usize] {
         self.move_list.as_ref().map_or(&[], |move_list| &move_list.seams)
     }
 
-    /// From turn to turn, unless it lists its moves.
+    /// The offset from each turn to the next. A path with a move list has none.
     #[inline]
     fn runs(&self) -> impl Iterator<Item = LocalCell> {
         let turns = if self.move_list.is_none() { &self.turns[..] } else { &[] };

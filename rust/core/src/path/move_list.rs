@@ -1,4 +1,4 @@
-//! A path under rules, which lists each of its moves.
+//! A path stored as a list of moves, which is needed for links, floors, wrapping and other rules.
 
 use super::runs::{RunBuilder, RunCosts};
 use super::{Path, PathStatus};
@@ -10,13 +10,13 @@ use crate::movement::step_cost;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct MoveList {
     pub places: Vec<Place>,
-    /// From each place to the next.
+    /// The move from each place to the next.
     pub moves: Vec<Move>,
     /// The indices of the ends, the turns, and both sides of each link and seam.
     pub turns: Vec<usize>,
-    /// The index of each place from which it steps across a seam.
+    /// The index of each place from which the path steps across the seam of a wrapping map.
     pub seams: Vec<usize>,
-    /// Of each floor.
+    /// The layout of each floor.
     pub layouts: Vec<Layout>,
 }
 
@@ -32,11 +32,11 @@ impl CostCounter {
         Self { at, cost: 0.0, last: None }
     }
 
-    /// Says whether the move is allowed. Only the first may leave a stop cell.
+    /// Takes a move and returns whether it was allowed. Only the first move may leave a stop cell.
     #[inline]
     pub fn take(&mut self, graph: &AgentGraph, by: Move) -> Result<bool> {
-        let is_held = self.last.is_some() && graph.cell_cost(self.at)?.is_stop;
-        let Some((to, cost)) = graph.take(self.at, by)?.filter(|_| !is_held) else {
+        let must_stop = self.last.is_some() && graph.cell_cost(self.at)?.is_stop;
+        let Some((to, cost)) = graph.take(self.at, by)?.filter(|_| !must_stop) else {
             return Ok(false);
         };
         self.cost +=
@@ -46,7 +46,7 @@ impl CostCounter {
     }
 }
 
-/// One floor in points that run on past its seams, so that any run on it is a straight line.
+/// One floor in coordinates that continue past its seams, so that every run is a straight line.
 #[derive(Clone, Copy)]
 struct Unrolled<'a> {
     graph: &'a AgentGraph,
@@ -63,7 +63,8 @@ impl Unrolled<'_> {
         });
         let may_leave = counter.at == self.start || !self.graph.cell_cost(counter.at).ok()?.is_stop;
         let mut steps = 0..(to - from).longest();
-        // Over ground that costs next to nothing, a run could otherwise come back to a start that is a stop cell.
+        // Where cells cost almost nothing, a run could otherwise return to a start that is a stop
+        // cell.
         let take = |_| {
             counter.take(self.graph, Move::Step(direction)) == Ok(true) && counter.at != self.start
         };
@@ -77,19 +78,19 @@ impl RunCosts for Unrolled<'_> {
         self.cost(from, to).unwrap_or_default()
     }
 
-    /// Where turns cost, the search has already spared all that it should.
+    /// With a turn cost, the search has already chosen the best turns, so no run is moved.
     fn walk(self, from: LocalCell, to: LocalCell) -> Option<f64> {
         (self.graph.rules.turn_cost == 0.0 && self.graph.costs(self.floor).least_weight > 0.0)
             .then(|| self.cost(from, to))?
     }
 }
 
-/// Goes back from the end of a path to its start, and then lays it out forwards.
+/// Follows a path back from its end to its start, and then lists its moves forwards.
 pub(crate) struct MoveListBuilder {
     /// The stretch since the last link.
-    trace: RunBuilder,
+    stretch: RunBuilder,
     floor: usize,
-    /// The moves that are behind it, each with a count, the last of the path first.
+    /// The moves found so far, each with a repeat count, in reverse order.
     runs: Vec<(Move, i32)>,
     counter: CostCounter,
     move_list: MoveList,
@@ -97,9 +98,9 @@ pub(crate) struct MoveListBuilder {
 
 impl MoveListBuilder {
     pub fn new(graph: &AgentGraph, end: LocalPlace) -> Self {
-        let trace = RunBuilder::new(graph.lattice(end.floor).point(end.cell));
+        let stretch = RunBuilder::new(graph.lattice(end.floor).point(end.cell));
         Self {
-            trace,
+            stretch,
             floor: end.floor,
             runs: Vec::new(),
             counter: CostCounter::new(end),
@@ -107,7 +108,7 @@ impl MoveListBuilder {
         }
     }
 
-    /// The path of these moves, the last first.
+    /// Builds a path from its moves, which are given in reverse order.
     pub fn lay(
         graph: &AgentGraph,
         start: LocalPlace,
@@ -122,11 +123,12 @@ impl MoveListBuilder {
                 _ => builder.runs.push((by, 1)),
             }
         }
-        while builder.lay_next(graph)? {}
+        while builder.add_next_move(graph)? {}
         builder.finish(graph).completed(graph, start, PathStatus::Found, goal)
     }
 
-    /// Takes the site before and the move from there, or none at the start.
+    /// Goes back by one move. `parent` is the previous place with the move from it, or `None` at
+    /// the start.
     pub fn go_back(
         &mut self,
         graph: &AgentGraph,
@@ -135,15 +137,15 @@ impl MoveListBuilder {
     ) {
         let runs = Unrolled { graph, floor: self.floor, start };
         if let Some((_, Move::Step(direction))) = parent {
-            return self.trace.push(runs, self.trace.at() - direction.offset());
+            return self.stretch.push(runs, self.stretch.at() - direction.offset());
         }
-        self.trace.straighten(runs);
+        self.stretch.straighten(runs);
         self.runs.extend(
-            self.trace.offsets().map(|run| (Move::Step(Direction::of(run)), run.longest())),
+            self.stretch.offsets().map(|run| (Move::Step(Direction::of(run)), run.longest())),
         );
         if let Some((place, link)) = parent {
             self.runs.push((link, 1));
-            (self.trace, self.floor) =
+            (self.stretch, self.floor) =
                 (RunBuilder::new(graph.lattice(place.floor).point(place.cell)), place.floor);
         } else {
             self.counter = CostCounter::new(start);
@@ -155,8 +157,8 @@ impl MoveListBuilder {
         }
     }
 
-    /// Lays one move. False once there is none.
-    pub fn lay_next(&mut self, graph: &AgentGraph) -> Result<bool> {
+    /// Adds the next move to the list. Returns false if no move is left.
+    pub fn add_next_move(&mut self, graph: &AgentGraph) -> Result<bool> {
         let Self { runs, counter, move_list, .. } = self;
         let Some((by, left)) = runs.last_mut() else { return Ok(false) };
         let (by, from, index) = (*by, counter.at, move_list.moves.len());

@@ -4,13 +4,13 @@ use super::Path;
 use crate::geometry::{LocalCell, Region};
 use crate::movement::{GridGraph, step_cost};
 
-/// What a trace needs to know of the ground. A weight is a run's cost over the length of its step.
+/// The weights of runs on a map. The weight of a run is its cost divided by the length of one step.
 pub(super) trait RunCosts: Copy {
     /// The weight of a run that is known to be allowed.
     fn weigh(self, from: LocalCell, to: LocalCell) -> f64;
 
-    /// The weight of any run, if it is allowed. None is where some ground costs nothing, since moving
-    /// a run could then tie the path in a loop.
+    /// The weight of any run, if it is allowed. This returns `None` on a map where some cells cost
+    /// nothing, because moving a run could then put a loop in the path.
     fn walk(self, from: LocalCell, to: LocalCell) -> Option<f64>;
 }
 
@@ -22,29 +22,29 @@ impl RunCosts for GridGraph<'_> {
 
     #[inline]
     fn walk(self, from: LocalCell, to: LocalCell) -> Option<f64> {
-        let has_free_ground =
+        let has_free_cells =
             self.grid.weights().histogram().is_some_and(|histogram| histogram.has_zero());
-        (!has_free_ground && self.grid.size().contains(from))
+        (!has_free_cells && self.grid.size().contains(from))
             .then(|| GridGraph::walk(self, from, to))?
     }
 }
 
-/// The most cells that one attempt at straightening walks over, which bounds a slice.
-const MOST_WALKED: i32 = 1024;
+/// The maximum length of a run that straightening examines. It limits the time of one slice.
+const MAX_WALKED: i32 = 1024;
 
 /// A straight or diagonal stretch.
 #[derive(Clone, Copy, Default)]
 struct Run {
-    /// Its end nearer to the start.
+    /// The end of the run that is nearer to the start.
     from: LocalCell,
-    /// One step of it, toward the start.
+    /// One step of the run, toward the start.
     step: LocalCell,
-    /// The sum of the weights that it enters.
+    /// The sum of the weights of the cells that the run enters.
     weight: f64,
 }
 
 pub(crate) struct RunBuilder {
-    /// The first is of no length, at the path's end.
+    /// The runs in reverse order. The first has no length and marks the end of the path.
     runs: Vec<Run>,
 }
 
@@ -55,13 +55,13 @@ impl RunBuilder {
         Self { runs }
     }
 
-    /// How far back it has come.
+    /// The cell that the builder has gone back to.
     #[inline]
     pub fn at(&self) -> LocalCell {
         self.last().from
     }
 
-    /// Its last step.
+    /// The direction of the latest run, toward the start.
     pub fn heading(&self) -> LocalCell {
         self.last().step
     }
@@ -71,7 +71,8 @@ impl RunBuilder {
         self.runs[self.runs.len() - 1]
     }
 
-    /// Goes back to `from` by two runs at most: by the trunk first, or else by the branch first.
+    /// Goes back to `from` in at most two runs. `movement/canonical.rs` explains trunks and
+    /// branches.
     #[inline]
     pub fn pass(&mut self, graph: GridGraph, from: LocalCell, trunk_first: bool) {
         let (at, trunk) = (self.at(), graph.mode.first_leg(from - self.at()));
@@ -79,7 +80,8 @@ impl RunBuilder {
         self.push(graph, from);
     }
 
-    /// The same where either order is open. It takes the one that spares a turn.
+    /// Like [`pass`](Self::pass), when both orders are open. It chooses the order that saves a
+    /// turn.
     #[inline]
     pub fn pass_freely(&mut self, graph: GridGraph, from: LocalCell) {
         let trunk = graph.mode.first_step(from - self.at()).offset();
@@ -108,8 +110,8 @@ impl RunBuilder {
         }
     }
 
-    /// Where the last three runs go one way, another, and the first way again, moves the middle
-    /// one to either end if that is allowed and no dearer.
+    /// If the last three runs form a zigzag, this moves the middle run to either end, provided that
+    /// the result is allowed and costs no more.
     pub(super) fn straighten(&mut self, graph: impl RunCosts) {
         while let &[.., before, first, middle, last] = &self.runs[..]
             && first.step == last.step
@@ -118,10 +120,10 @@ impl RunBuilder {
             let cost = |runs: &[Run]| {
                 runs.iter().map(|run| step_cost(run.weight, run.step.is_diagonal())).sum::<f64>()
             };
-            let most = cost(&[first, middle, last]) * (1.0 + 1e-12);
+            let max_cost = cost(&[first, middle, last]) * (1.0 + 1e-12);
             let run = |from: LocalCell, to: LocalCell| {
-                let is_fair = (from - to).longest() <= MOST_WALKED;
-                let weight = is_fair.then(|| graph.walk(from, to))??;
+                let is_short = (from - to).longest() <= MAX_WALKED;
+                let weight = is_short.then(|| graph.walk(from, to))??;
                 Some(Run { from, step: (from - to).signum(), weight })
             };
             // Each option walks only where the path would be new.
@@ -134,7 +136,7 @@ impl RunBuilder {
                 let longer = run(from - across, first.from)?;
                 Some([first, longer, run(from, longer.from)?])
             };
-            let is_cheap = |runs: &[Run; 3]| cost(runs) <= most;
+            let is_cheap = |runs: &[Run; 3]| cost(runs) <= max_cost;
             let Some(runs) =
                 middle_first().filter(is_cheap).or_else(|| middle_last().filter(is_cheap))
             else {

@@ -1,4 +1,4 @@
-//! Any-angle waypoints along a path.
+//! Path smoothing (string pulling), which gives any-angle waypoints along a path.
 
 use super::Path;
 use crate::geometry::{LocalPlace, Place};
@@ -7,9 +7,10 @@ use crate::movement::step_cost;
 use crate::{Result, World};
 
 impl Path {
-    /// Some of its turns, with both ends and both sides of each link and seam. From
-    /// each to the next its agent can go in a straight line, in `world` as it is now. No line costs
-    /// more than the stretch that it replaces, or enters a cell dearer than any of that stretch.
+    /// Returns a subset of the path's turns, including both ends and both sides of each link and
+    /// seam. The agent can move straight from each to the next in `world` as it is now. No line
+    /// costs more than the stretch that it replaces, or enters a cell with a higher weight than any
+    /// in that stretch.
     pub fn smooth(&self, world: &World) -> Result<Vec<Place>> {
         let turns = self.turning_indices();
         let Some(start) = self.places().next() else { return Ok(self.turning_places().collect()) };
@@ -26,8 +27,8 @@ impl Path {
             let (mut best, mut stride, mut is_growing) = (at + 1, 1, true);
             while stride > 0 && best + 1 < turns.len() {
                 let next = (best + stride).min(turns.len() - 1);
-                let is_fair = stretches.may_cut(turns[at], turns[next])?;
-                (best, is_growing) = (if is_fair { next } else { best }, is_growing && is_fair);
+                let may_cut = stretches.may_cut(turns[at], turns[next])?;
+                (best, is_growing) = (if may_cut { next } else { best }, is_growing && may_cut);
                 stride = if is_growing { stride * 2 } else { stride / 2 };
             }
             kept.push(graph.place(stretches.places[turns[best]]));
@@ -46,14 +47,10 @@ struct Stretches<'a> {
 impl Stretches<'_> {
     fn may_cut(&self, first: usize, last: usize) -> Result<bool> {
         let (graph, lattice) = (self.graph, self.graph.lattice(self.places[first].floor));
-        let weight = |place| {
-            Ok::<_, crate::Error>(
-                Some(graph.cell_cost(place)?.weight)
-                    .filter(|weight| weight.is_finite())
-                    .unwrap_or(0.0),
-            )
-        };
-        // Measured as a line is: each cell for the length that lies within it.
+        let finite = |weight: f32| if weight.is_finite() { weight } else { 0.0 };
+        let weight = |place| graph.cell_cost(place).map(|cost| finite(cost.weight));
+        // The stretch is measured like a line: each cell is charged for the length that lies within
+        // it.
         let (mut cost, mut greatest_weight) = (0.0, 0f32);
         for (ends, &by) in self.places[first..=last].windows(2).zip(&self.moves[first..]) {
             let Move::Step(direction) = by else { return Ok(false) };

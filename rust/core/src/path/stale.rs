@@ -1,4 +1,4 @@
-//! Whether a path still holds.
+//! Checks whether a path is still valid after the map has changed.
 
 use super::Path;
 use super::move_list::CostCounter;
@@ -10,12 +10,12 @@ use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
 
 impl Path {
-    /// Whether `map` now bars a step of the path, or gives it another cost.
+    /// Whether `map` now blocks a step of the path, or gives the path another cost.
     pub fn is_stale(&self, map: &Map) -> bool {
         self.is_stale_in(&map.clone().into())
     }
 
-    /// The same, across floors.
+    /// Like [`is_stale`](Self::is_stale), for a world with several floors.
     pub fn is_stale_in(&self, world: &World) -> bool {
         match self.move_list.is_none() && MapFeatures::of(world, &self.rules) == MapFeatures::Plain
         {
@@ -24,14 +24,13 @@ impl Path {
         }
     }
 
-    /// Whether `world` now bars a step of what is left to an agent that has come to the cell at this
-    /// index. What it costs plays no part.
+    /// Whether `world` now blocks a step of the path after the cell at `index`. Costs are ignored.
     pub fn is_blocked_from(&self, index: usize, world: &World) -> Result<bool> {
         check_range("index", index as i64, 0, self.places().len().max(1) as i64 - 1)?;
         Ok(!self.turns.is_empty() && self.cost_in(world.clone(), index)?.is_none())
     }
 
-    /// The same as [`is_stale`](Self::is_stale), heeding only solids and weights.
+    /// Like [`is_stale`](Self::is_stale), but considers only solid cells and weights.
     pub(crate) fn is_stale_on_cells(&self, plain: &PlainGrid) -> bool {
         !self.turns.is_empty() && !self.has_cost(self.cost_on(plain))
     }
@@ -44,17 +43,14 @@ impl Path {
 
     fn cost_on(&self, plain: &PlainGrid) -> Result<Option<f64>> {
         let mut at = plain.region.to_local(self.turns[0])?;
-        let mut cost = (self.left_solid || !plain.grid.blocked().get(at)).then_some(0.0);
+        let (may_start, mut cost) = (self.left_solid || !plain.grid.blocked().get(at), 0.0);
         for &turn in &self.turns[1..] {
             let next = plain.region.to_local(turn)?;
-            cost = cost.and_then(|cost| {
-                Some(
-                    cost + step_cost(plain.grid_graph().walk(at, next)?, (next - at).is_diagonal()),
-                )
-            });
+            let Some(weight) = plain.grid_graph().walk(at, next) else { return Ok(None) };
+            cost += step_cost(weight, (next - at).is_diagonal());
             at = next;
         }
-        Ok(cost)
+        Ok(may_start.then_some(cost))
     }
 
     fn cost_in(&self, world: World, index: usize) -> Result<Option<f64>> {

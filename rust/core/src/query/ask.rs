@@ -49,8 +49,8 @@ impl World {
         }
     }
 
-    /// Whether no route would join two cells if these others were solid. Any that do not exist are
-    /// passed over.
+    /// Whether making `places` solid would leave no route between two cells. Places outside the
+    /// world are ignored.
     pub fn would_cut_off(
         &self,
         places: &[Place],
@@ -68,8 +68,9 @@ impl World {
         Ok(!trial.is_reachable(from, to, agent)?)
     }
 
-    /// The cell of a floor where the agent can stand that is closest in a straight line to one,
-    /// which may be off the map. Of several, the topmost and then the leftmost.
+    /// The nearest cell to `place`, in a straight line on the same floor, where the agent can
+    /// stand. `place` may be outside the map. Ties go to the topmost cell, and then to the
+    /// leftmost.
     pub fn closest_open_place(&self, place: Place, agent: &Agent) -> Result<Option<Place>> {
         let (graph, mut closest) = (AgentGraph::lazy(self.clone(), &agent.rules), Closest::new());
         while closest.scan(&graph, &[place], None)? {}

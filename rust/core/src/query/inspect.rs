@@ -1,4 +1,4 @@
-//! A look inside a search.
+//! Inspection of a search: its open list, its closed cells and their costs.
 
 use std::collections::HashSet;
 
@@ -6,19 +6,19 @@ use super::Search;
 use crate::geometry::{Cell, LocalCell, LocalPlace, Place};
 use crate::kernel::{AnyKernel, Problem};
 
-/// What a search knows of a cell that it has come to.
+/// What a search knows of a cell that it has reached.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Visit {
-    /// The cost of the best way to it so far.
+    /// The cost of the best route to the cell so far.
     pub g: f64,
-    /// The estimate of the way that is left.
+    /// The heuristic, which is a lower bound on the remaining cost.
     pub h: f64,
-    /// Where that way came from. The start is its own parent.
+    /// The previous node on that route. The start is its own parent.
     pub parent: Cell,
-    /// The floor of that.
+    /// The floor of the parent.
     pub parent_floor: i32,
-    /// Whether it is waiting in the queue.
+    /// Whether the cell is in the open list.
     pub is_open: bool,
 }
 
@@ -27,8 +27,7 @@ impl Search {
         self.driver.as_ref().and_then(|driver| Some((&driver.problem, driver.kernel.as_ref()?)))
     }
 
-    /// The places of the queue's ids and then those that the kernel has touched, each once, as far
-    /// as they are open, or else closed.
+    /// Lists each open place once, in queue order, or each closed place if `is_open` is false.
     fn list(&self, is_open: bool) -> Vec<Place> {
         let Some((problem, kernel)) = self.inside() else { return Vec::new() };
         let queued = if is_open { kernel.frontier().queue.in_order() } else { Vec::new() };
@@ -47,12 +46,12 @@ impl Search {
             .and_then(|(problem, kernel)| Some(problem.graph.place(kernel.frontier().current?)))
     }
 
-    /// What it knows of `cell`, if it has come to it.
+    /// What the search knows of `cell`, if it has reached that cell.
     pub fn visit(&self, cell: Cell) -> Option<Visit> {
         self.visit_place(cell.into())
     }
 
-    /// The same, across floors.
+    /// Like [`visit`](Self::visit), for a cell on any floor.
     pub fn visit_place(&self, place: Place) -> Option<Visit> {
         let (problem, kernel) = self.inside()?;
         let local = problem.graph.locate(place)?;
@@ -62,23 +61,23 @@ impl Search {
         Some(Visit { g: node.cost, h, parent: cell, parent_floor: floor, is_open: node.is_open })
     }
 
-    /// The cell that it was asked to start from.
+    /// The cell that the search was asked to start from.
     pub fn start(&self) -> Cell {
         self.from.cell
     }
 
-    /// The cell that it last took from its queue.
+    /// The cell that was last taken from the open list.
     pub fn current_cell(&self) -> Option<Cell> {
         Some(self.current()?.cell)
     }
 
-    /// The place that it last took from its queue, or else the start.
+    /// The place that was last taken from the open list, or else the start.
     #[doc(hidden)]
     pub fn current_place(&self) -> Place {
         self.current().unwrap_or(self.from)
     }
 
-    /// The open cells, in the order in which it would take them.
+    /// The open cells, in the order in which the search would take them.
     pub fn open_cells(&self) -> Vec<Cell> {
         self.open_places().into_iter().map(|place| place.cell).collect()
     }
@@ -88,7 +87,7 @@ impl Search {
         self.list(true)
     }
 
-    /// The cells that it has gone on from.
+    /// The cells that the search has expanded.
     pub fn closed_cells(&self) -> Vec<Cell> {
         self.closed_places().into_iter().map(|place| place.cell).collect()
     }

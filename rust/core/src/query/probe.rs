@@ -1,4 +1,4 @@
-//! What the rules make of one cell, one step or one line.
+//! Queries about one cell, one step or one line under an agent's rules.
 
 use crate::costs::clearance;
 use crate::geometry::Place;
@@ -6,7 +6,8 @@ use crate::graph::AgentGraph;
 use crate::{Agent, Result, World};
 
 impl World {
-    /// What entering a cell costs an agent for each unit of length; infinite if it cannot.
+    /// The agent's cost of entering a cell, per unit of length. It is infinite if the agent cannot
+    /// enter.
     pub fn cell_cost(&self, place: Place, agent: &Agent) -> Result<f32> {
         let (local, graph) = (self.locate(place)?, AgentGraph::new(self, &agent.rules));
         Ok(if graph.allows(local) { graph.cell_cost(local)?.weight } else { f32::INFINITY })
@@ -45,12 +46,11 @@ impl World {
         )
     }
 
-    /// The cells that an agent on this one stands on, as far as they exist.
+    /// The cells of the map that an agent covers when it stands on `place`.
     pub fn footprint(&self, place: Place, agent: &Agent) -> Result<Vec<Place>> {
-        let (local_place, state) = (self.locate(place)?, self.floor(place.floor)?.state());
+        let (origin, state) = (self.locate(place)?, self.floor(place.floor)?.state());
         let lattice = state.lattice();
-        let cells =
-            agent.rules.body().filter_map(|offset| lattice.shifted(local_place.cell, offset));
+        let cells = agent.rules.body().filter_map(|offset| lattice.shifted(origin.cell, offset));
         Ok(cells.map(|local| Place { cell: state.plain.region.cell_at(local), ..place }).collect())
     }
 }

@@ -13,27 +13,38 @@ use crate::path::{Path, PathStatus};
 use crate::runtime::{Job, Sealed};
 use crate::{Agent, Map, World};
 
-/// Single cells' worth of work between two looks at the clock: a few microseconds at most.
-const WORK_PER_LOOK: u64 = 4;
+/// The work between two checks of the clock, in cell expansions. It takes a few microseconds at
+/// most.
+const WORK_PER_CLOCK_CHECK: u64 = 4;
 
-/// How far a search is.
+/// The progress of a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SearchStatus {
-    /// It has done no work yet.
+    /// The search has done no work yet.
     Ready,
-    /// It is under way.
+    /// The search is in progress.
     Searching,
-    /// It has found a path to a goal.
+    /// The search has found a path to a goal.
     Found,
-    /// It has ended without one. Its path says why, and may be a partial one.
+    /// The search has ended without reaching a goal. Its path says why, and may be a partial path.
     Impossible,
-    /// It was cancelled.
+    /// The search was cancelled.
     #[default]
     Cancelled,
 }
 
 /// A search that can be paused. It sees the map as it was when it began.
+///
+/// ```
+/// use fast_grid::{Agent, Cell, Map, Region, Search, SearchStatus};
+///
+/// let map = Map::new(Region::new(0, 0, 8, 8))?;
+/// let mut search = Search::new(&map, Cell::new(0, 0), &[Cell::new(7, 3)], &Agent::default());
+/// while !search.advance(10) {} // A game would make one call in each frame.
+/// assert_eq!(search.status(), SearchStatus::Found);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 pub struct Search {
     pub(super) from: Place,
     /// `None` if the ends were refused, or the search has given up its memory.
@@ -49,7 +60,8 @@ impl Search {
         Self::on_map(map, from, goals, agent, false)
     }
 
-    /// A search that gives just what [`Map::find_nearest`] does. One of its steps may be long.
+    /// A search that gives exactly the answer of [`Map::find_nearest`]. One of its steps may take
+    /// long.
     pub fn whole(map: &Map, from: Cell, goals: &[Cell], agent: &Agent) -> Self {
         Self::on_map(map, from, goals, agent, true)
     }
@@ -90,7 +102,7 @@ impl Search {
         search
     }
 
-    /// How far it is.
+    /// The progress of the search.
     pub fn status(&self) -> SearchStatus {
         match self.path().map(Path::status) {
             None if self.has_begun => SearchStatus::Searching,
@@ -106,13 +118,13 @@ impl Search {
         self.answer.as_ref()
     }
 
-    /// The number of entries that it has taken from its queue and gone on from.
+    /// The number of nodes that the search has expanded.
     pub fn steps(&self) -> u64 {
         self.steps
     }
 
-    /// Takes up to this many steps, and says whether it is done. Where it stands afterwards
-    /// depends on the map, the question and the calls made, and on nothing else.
+    /// Takes up to this many steps, and returns whether the search is done. Its state afterwards
+    /// depends only on the map, the query and the calls made.
     pub fn advance(&mut self, steps: u64) -> bool {
         let end = self.steps.saturating_add(steps);
         while self.answer.is_none()
@@ -123,10 +135,14 @@ impl Search {
         self.answer.is_some()
     }
 
-    /// Works until `deadline`, and for a few microseconds at least. Says whether it is done.
+    /// Works until `deadline`, and for a few microseconds at least. Returns whether the search is
+    /// done.
     pub fn advance_until(&mut self, deadline: Instant) -> bool {
         while self.answer.is_none() {
-            self.work(WORK_PER_LOOK.div_ceil(self.step_size()), WORK_PER_LOOK as usize);
+            self.work(
+                WORK_PER_CLOCK_CHECK.div_ceil(self.step_size()),
+                WORK_PER_CLOCK_CHECK as usize,
+            );
             if Instant::now() >= deadline {
                 break;
             }
@@ -140,7 +156,7 @@ impl Search {
         self.answer.unwrap_or_default()
     }
 
-    /// Ends it, unless it has ended, and gives up its memory. It keeps only its path.
+    /// Cancels the search if it is still running, and frees its memory. Only its path is kept.
     pub fn cancel(&mut self) {
         self.answer.get_or_insert_with(|| Path::none(PathStatus::Cancelled));
         self.driver = None;
@@ -155,7 +171,7 @@ impl Search {
         self.kernel().map_or(1, |kernel| kernel.step_size())
     }
 
-    /// Its steps so far, in single cells' worth of time.
+    /// The work done so far, in cell expansions.
     pub(crate) fn work_done(&self) -> u64 {
         self.steps * self.step_size()
     }
@@ -168,6 +184,12 @@ impl Search {
             Some(Ok(answer)) => self.answer = answer,
             _ => (self.driver, self.answer) = (None, Some(Path::none(PathStatus::OutOfMemory))),
         }
+    }
+}
+
+impl std::fmt::Debug for Search {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Search").field("status", &self.status()).finish_non_exhaustive()
     }
 }
 

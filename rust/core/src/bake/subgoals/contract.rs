@@ -1,20 +1,22 @@
-//! Takes nodes out of a graph, adding the shortcuts that keep all other distances as they were.
+//! Builds a contraction hierarchy. Contracting a node removes it from the graph, and adds the
+//! shortcuts that keep all other distances unchanged.
 //!
-//! It stops where nodes have so many edges that taking them out would cost more than it saves.
+//! Contraction stops when nodes have so many edges that it would cost more than it saves. The nodes
+//! that remain are called the core.
 
 use super::hierarchy::{ContractionHierarchy, Edge};
 use crate::Result;
 use crate::base::memory;
 use crate::runtime::Progress;
 
-/// Marks an edge that is no shortcut.
+/// Marks an edge that is not a shortcut.
 pub(crate) const DIRECT: u32 = u32::MAX;
 
 /// Each round allows more shortcuts for a node's edges, up to a tenth more than it had.
 const ROUNDS: u8 = 40;
-/// The time to judge a node grows with the cube of its edges.
-const MOST_EDGES: usize = 40;
-/// A core this small is searched sooner than more levels are climbed.
+/// The time to evaluate a node grows with the cube of its number of edges.
+const MAX_EDGES: usize = 40;
+/// Searching a core this small is faster than climbing more levels.
 const SMALL_CORE: usize = 256;
 
 #[derive(Clone, Copy)]
@@ -31,10 +33,10 @@ impl Shortcut {
 }
 
 pub(super) struct Contraction {
-    /// A node that is out keeps the edges that it had then.
+    /// The edges of each node. A contracted node keeps the edges that it had at that time.
     lists: Vec<Vec<Shortcut>>,
     order: Vec<u32>,
-    /// Lengths of detours from the neighbour in hand; `u32::MAX` elsewhere.
+    /// The lengths of witness paths from the current neighbour, and `u32::MAX` for other nodes.
     detours: Vec<u32>,
     needed: Vec<(u32, Shortcut)>,
 }
@@ -45,56 +47,58 @@ impl Contraction {
         Ok(Self { lists, order: Vec::new(), detours, needed: Vec::new() })
     }
 
-    /// The new number of each node, and the graph in those numbers.
+    /// Returns the new number of each node, and the hierarchy, which uses those numbers.
     pub fn run(mut self, progress: &mut Progress) -> Result<(Vec<u32>, ContractionHierarchy)> {
         let count = self.lists.len();
-        let mut left = memory::collect(0..count as u32)?;
+        let mut remaining = memory::collect(0..count as u32)?;
         self.order.try_reserve_exact(count)?;
-        // The last round in which a neighbour went, and about how many shortcuts it is known to need.
+        // For each node: the last round that contracted a neighbour, and about how many shortcuts
+        // it needs.
         let mut states = memory::zeroed::<(u8, u8)>(count)?;
         for round in 1..=ROUNDS {
             let mut kept = 0;
-            for place in 0..left.len() {
+            for index in 0..remaining.len() {
                 progress.check()?;
-                let node = left[place] as usize;
+                let node = remaining[index] as usize;
                 let edges = self.lists[node].len();
                 let allowed = edges * usize::from(round + ROUNDS / 10) / usize::from(ROUNDS);
-                // Neighbours go in different rounds, which keeps the hierarchy shallow.
+                // Neighbours are contracted in different rounds, which keeps the hierarchy shallow.
                 let is_due = states[node].0 != round && usize::from(states[node].1) <= allowed;
-                if is_due && edges <= MOST_EDGES && count - self.order.len() > SMALL_CORE {
-                    if self.is_worth_taking(node, allowed) {
+                if is_due && edges <= MAX_EDGES && count - self.order.len() > SMALL_CORE {
+                    if self.is_worth_contracting(node, allowed) {
                         for edge in &self.lists[node] {
                             let state = &mut states[edge.to as usize];
                             *state = (round, state.1.saturating_sub(1));
                         }
-                        self.take_out(node)?;
+                        self.contract(node)?;
                         continue;
                     }
                     states[node].1 = self.needed.len() as u8;
                 }
-                left[kept] = node as u32;
+                remaining[kept] = node as u32;
                 kept += 1;
             }
-            left.truncate(kept);
+            remaining.truncate(kept);
             progress.report(round.into(), ROUNDS.into())?;
         }
         let first_in_core = self.order.len();
-        self.order.extend(left);
+        self.order.extend(remaining);
         self.renumber(first_in_core)
     }
 
-    /// Lists the shortcuts that taking the node out needs, unless they are too many.
-    fn is_worth_taking(&mut self, node: usize, allowed: usize) -> bool {
+    /// Lists the shortcuts that contracting the node needs. Returns false if there are too many.
+    fn is_worth_contracting(&mut self, node: usize, allowed: usize) -> bool {
         let Self { lists, detours, needed, .. } = self;
         let edges = &lists[node];
         needed.clear();
-        for (place, first) in edges.iter().enumerate() {
-            // Detours of one or two edges: mark this end's neighbours, and look from the other.
+        for (index, first) in edges.iter().enumerate() {
+            // To find witness paths of one or two edges, mark the neighbours of one end and look
+            // from the other.
             let near = &lists[first.to as usize];
             near.iter().for_each(|edge| detours[edge.to as usize] = edge.length);
             (detours[node], detours[first.to as usize]) = (u32::MAX, 0);
             let mut fits = true;
-            for second in &edges[place + 1..] {
+            for second in &edges[index + 1..] {
                 let length = first.length.saturating_add(second.length);
                 let is_as_short = |edge: &Shortcut| {
                     detours[edge.to as usize].saturating_add(edge.length) <= length
@@ -113,10 +117,10 @@ impl Contraction {
         true
     }
 
-    fn take_out(&mut self, node: usize) -> Result<()> {
+    fn contract(&mut self, node: usize) -> Result<()> {
         self.order.push(node as u32);
-        for place in 0..self.lists[node].len() {
-            let neighbour = self.lists[node][place].to as usize;
+        for index in 0..self.lists[node].len() {
+            let neighbour = self.lists[node][index].to as usize;
             self.lists[neighbour].retain(|edge| edge.to as usize != node);
         }
         for &(from, shortcut) in &self.needed {

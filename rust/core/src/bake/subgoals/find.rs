@@ -1,4 +1,5 @@
-//! The corners of a grid, and which of them a cell reaches directly.
+//! Finds the subgoals of a grid, which are the open cells at the corners of obstacles, and the
+//! subgoals that a cell reaches directly.
 
 use crate::base::bits::{set_bits, up_to};
 use crate::base::memory;
@@ -11,10 +12,10 @@ use crate::{DiagonalMode, Result};
 pub(crate) struct Subgoals {
     grid: Grid,
     mode: DiagonalMode,
-    /// Cells that are corners or blocked.
+    /// The cells that are subgoals or blocked.
     stops: BitGrid,
-    across: usize,
-    /// Each word of the corners' bits, row by row, with the number of corners before it.
+    words_per_row: usize,
+    /// One bit for each subgoal, row by row. Each word comes with the number of subgoals before it.
     words: Vec<(u64, u32)>,
     count: usize,
 }
@@ -22,23 +23,23 @@ pub(crate) struct Subgoals {
 impl Subgoals {
     pub fn find(graph: GridGraph, progress: &Progress) -> Result<Self> {
         let (blocked, size) = (graph.grid.blocked(), graph.grid.size());
-        let across = (size.width as usize).div_ceil(64);
-        let mut stops = memory::zeroed::<u64>(across * size.height as usize)?;
+        let words_per_row = (size.width as usize).div_ceil(64);
+        let mut stops = memory::zeroed::<u64>(words_per_row * size.height as usize)?;
         let (mut words, mut count) = (memory::zeroed(stops.len())?, 0);
-        for (place, stop) in stops.iter_mut().enumerate() {
+        for (word_index, stop) in stops.iter_mut().enumerate() {
             progress.check()?;
-            let (y, index) = ((place / across) as i32, place % across);
+            let (y, index) = ((word_index / words_per_row) as i32, word_index % words_per_row);
             *stop = blocked.rows().word(y, index);
             let is_corner = |&bit: &usize| {
                 graph.mode.is_corner(blocked.around(LocalCell::new((index * 64 + bit) as i32, y)))
             };
             let subgoals = set_bits(!*stop).filter(is_corner).fold(0, |word, bit| word | 1 << bit);
             *stop |= subgoals;
-            words[place] = (subgoals, count);
+            words[word_index] = (subgoals, count);
             count += u64::count_ones(subgoals);
         }
         let (grid, stops) = (graph.grid.clone(), BitGrid::from_rows(size, &stops)?);
-        Ok(Self { grid, mode: graph.mode, stops, across, words, count: count as usize })
+        Ok(Self { grid, mode: graph.mode, stops, words_per_row, words, count: count as usize })
     }
 
     pub fn grid_graph(&self) -> GridGraph<'_> {
@@ -49,24 +50,24 @@ impl Subgoals {
         self.count
     }
 
-    /// In the order of their numbers.
+    /// The cells of the subgoals, in the order of their numbers.
     pub fn cells(&self) -> impl Iterator<Item = LocalCell> {
-        self.words.iter().enumerate().flat_map(|(place, &(word, _))| {
-            let (y, left) = (place / self.across, place % self.across * 64);
+        self.words.iter().enumerate().flat_map(|(word_index, &(word, _))| {
+            let (y, left) = (word_index / self.words_per_row, word_index % self.words_per_row * 64);
             set_bits(word).map(move |bit| LocalCell::new((left + bit) as i32, y as i32))
         })
     }
 
-    /// The number of the corner at `cell`, which may lie just outside the grid.
+    /// The number of the subgoal at `cell`, which may lie just outside the grid.
     #[inline(always)]
     pub fn number(&self, cell: LocalCell) -> Option<u32> {
         let x = cell.x as usize;
-        let place = (cell.y as usize).wrapping_mul(self.across).wrapping_add(x / 64);
-        let &(word, before) = self.words.get(place).filter(|_| x < self.across * 64)?;
+        let word_index = (cell.y as usize).wrapping_mul(self.words_per_row).wrapping_add(x / 64);
+        let &(word, before) = self.words.get(word_index).filter(|_| x < self.words_per_row * 64)?;
         (word >> (x % 64) & 1 != 0).then(|| before + (word & up_to(x % 64)).count_ones() - 1)
     }
 
-    /// The corners through which an open cell joins the graph: itself, or those of a sweep.
+    /// Reports the subgoals that connect an open cell to the graph. A subgoal reports only itself.
     #[inline]
     pub fn connect(&self, cell: LocalCell, mut found: impl FnMut(u32, LocalCell)) {
         match self.number(cell) {
@@ -75,8 +76,8 @@ impl Subgoals {
         }
     }
 
-    /// Gives the number and offset of each corner to which every shortest way from `origin` is
-    /// open and passes no other corner. Any other corner is as near by way of one of these.
+    /// Reports the number and offset of each subgoal that is directly reachable: every shortest
+    /// route to it from `origin` is open and passes no other subgoal.
     #[inline]
     pub fn sweep(&self, origin: LocalCell, mut found: impl FnMut(u32, LocalCell)) {
         let found = &mut |end: LocalCell| {
@@ -92,7 +93,7 @@ impl Subgoals {
         for direction in self.mode.steps(blocked.around(origin)) {
             let step = direction.offset();
             let Some(sides) = self.mode.branches(step) else { continue };
-            let mut most = sides.map(|side| room[Direction::of(side).index()]);
+            let mut limit = sides.map(|side| room[Direction::of(side).index()]);
             let mut cell = origin;
             loop {
                 if self.stops.get(cell + step) {
@@ -102,8 +103,8 @@ impl Subgoals {
                     break;
                 }
                 cell = cell + step;
-                for (side, most) in sides.into_iter().zip(&mut most) {
-                    *most = self.branch(cell, side, *most, found);
+                for (side, limit) in sides.into_iter().zip(&mut limit) {
+                    *limit = self.branch(cell, side, *limit, found);
                 }
                 if !self.mode.steps(blocked.around(cell)).contains(direction) {
                     break;
@@ -112,20 +113,21 @@ impl Subgoals {
         }
     }
 
-    /// The free cells beyond `from`, up to `most`. A stop within that reach goes to `found`.
+    /// Counts the free cells beyond `from`, up to `limit`. If a subgoal or a blocked cell ends the
+    /// run sooner, it is passed to `found`.
     #[inline(always)]
     fn branch(
         &self,
         from: LocalCell,
         step: LocalCell,
-        most: i32,
+        limit: i32,
         found: &mut impl FnMut(LocalCell),
     ) -> i32 {
-        let clear = self.stops.clear_run(from, step, most);
-        if clear < most {
+        let clear = self.stops.clear_run(from, step, limit);
+        if clear < limit {
             found(from + step * (clear + 1));
         }
-        clear.min(most)
+        clear.min(limit)
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,4 +1,4 @@
-//! A contracted graph of corners, with landmarks for the core that is left.
+//! The subgoal graph as a contraction hierarchy, with landmarks for its uncontracted core.
 
 use super::contract::{Contraction, Shortcut};
 use super::find::Subgoals;
@@ -19,17 +19,17 @@ pub(crate) struct Edge {
 /// Nodes are numbered in the order of their contraction, with the core last. A contracted node
 /// lists only its edges to later nodes.
 pub(crate) struct ContractionHierarchy {
-    /// Where each node's edges begin, and then their count.
+    /// The index of each node's first edge, followed by the total number of edges.
     pub starts: Vec<u32>,
     pub edges: Vec<Edge>,
-    /// For each edge, the node that it is a shortcut past.
+    /// For each shortcut, the node that it bypasses. Other edges have `DIRECT`.
     pub vias: Vec<u32>,
     pub first_in_core: usize,
 }
 
 pub(crate) struct SubgoalGraph {
     pub subgoals: Subgoals,
-    /// The node of each corner.
+    /// The node of each subgoal.
     pub nodes: Vec<u32>,
     pub cells: Vec<LocalCell>,
     pub hierarchy: ContractionHierarchy,
@@ -79,14 +79,10 @@ impl ContractionHierarchy {
     }
 }
 
-/// The core alone.
+/// Landmarks cover only the core of the hierarchy.
 impl LandmarkGraph for ContractionHierarchy {
     fn node_count(&self) -> usize {
         self.starts.len() - 1 - self.first_in_core
-    }
-
-    fn has_edges(&self, node: usize) -> bool {
-        !self.edges(self.first_in_core + node).is_empty()
     }
 
     #[inline(always)]

@@ -1,4 +1,5 @@
-//! Where a straight scan from each cell ends, so that jump point search need not scan.
+//! Stores where a straight scan from each cell ends, as JPS+ does, so that jump point search does
+//! not have to scan.
 
 use crate::Result;
 use crate::base::memory;

@@ -1,4 +1,4 @@
-//! Landmarks at the corners alone, which are the cells that jump point search asks about.
+//! The landmark (ALT) heuristic for jump point search. Distances are stored only for subgoals.
 
 use super::contract::Shortcut;
 use super::find::Subgoals;
@@ -11,7 +11,7 @@ use crate::runtime::Progress;
 pub(crate) struct SubgoalLandmarks {
     subgoals: Subgoals,
     table: Table,
-    /// Left out where corners are so dense that it would take the tables past 32 bytes a cell.
+    /// This is `None` where subgoals are so dense that the baked data would exceed 32 bytes a cell.
     pub branches: Option<JumpTable>,
 }
 
@@ -30,7 +30,7 @@ impl SubgoalLandmarks {
         Ok(Self { subgoals, table, branches })
     }
 
-    /// The aim for the nearest of these open cells.
+    /// The bounds for the nearest of these open cells.
     pub fn bounds_for(&self, goals: &[LocalCell]) -> SubgoalBounds {
         let mode = self.subgoals.grid_graph().mode;
         let bounds_for = |&goal: &LocalCell| {
@@ -43,11 +43,12 @@ impl SubgoalLandmarks {
         goals.iter().map(bounds_for).fold(GoalBounds::NONE, GoalBounds::either)
     }
 
-    /// No more than the cost from `cell` to the goal. It knows nothing of a cell that is no corner.
+    /// A lower bound on the cost from `cell` to the goal. It is 0 if the cell is not a subgoal.
     #[inline(always)]
-    pub fn bound(&self, cell: LocalCell, aim: &SubgoalBounds) -> f64 {
-        let bound =
-            |subgoal| self.table.bound(subgoal as usize, aim) * (1.0 / f64::from(STRAIGHT_UNITS));
+    pub fn bound(&self, cell: LocalCell, bounds: &SubgoalBounds) -> f64 {
+        let bound = |subgoal| {
+            self.table.bound(subgoal as usize, bounds) * (1.0 / f64::from(STRAIGHT_UNITS))
+        };
         self.subgoals.number(cell).map_or(0.0, bound)
     }
 
@@ -61,10 +62,6 @@ impl SubgoalLandmarks {
 impl LandmarkGraph for Vec<Vec<Shortcut>> {
     fn node_count(&self) -> usize {
         self.len()
-    }
-
-    fn has_edges(&self, node: usize) -> bool {
-        !self[node].is_empty()
     }
 
     #[inline(always)]

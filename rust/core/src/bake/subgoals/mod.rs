@@ -1,9 +1,10 @@
-//! Tables over the corners of obstacles, for maps whose weights are all 1.
+//! The subgoal graph, for maps whose weights are all 1.
 //!
-//! A cheapest path can always be made to bend at corners only, so corners with nothing but open
-//! ground between them are joined into a graph. Where that graph is sparse, as in rooms and mazes,
-//! it is contracted and searched. In open country each corner sees dozens of others, and contracting
-//! only adds edges; there the graph gives landmarks to jump point search, and is then dropped.
+//! A shortest path only needs to bend at the corners of obstacles, which are called subgoals.
+//! Subgoals with only open cells between them are joined by an edge. Where this graph is sparse, as
+//! in rooms and mazes, it becomes a contraction hierarchy. On open maps each subgoal has dozens of
+//! edges, and contraction only adds more. There the graph is used to build landmarks for jump point
+//! search, and is then dropped.
 
 mod contract;
 mod find;
@@ -26,7 +27,7 @@ use crate::{DiagonalMode, Result};
 use contract::Shortcut;
 use find::Subgoals;
 
-/// Whole lengths for the two kinds of step. Their ratio is within 1 part in 10⁸ of √2.
+/// Integer lengths for straight and diagonal steps. Their ratio is within 1 part in 10⁸ of √2.
 pub(crate) const STRAIGHT_UNITS: u32 = 5741;
 const DIAGONAL_UNITS: u32 = 8119;
 
