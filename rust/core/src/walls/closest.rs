@@ -1,15 +1,14 @@
-//! The free point that is closest to another.
+//! Finds the closest point outside all walls.
 
 use super::obstacles::Obstacles;
 use super::point::Point;
 use super::ring::Edge;
 
+/// The point of an edge that is closest to `point`.
 fn foot(edge: &Edge, point: Point) -> Point {
     let along = edge.to - edge.from;
-    edge.from
-        + along
-            * ((point - edge.from).dot(along) / along.dot(along).max(f64::MIN_POSITIVE))
-                .clamp(0.0, 1.0)
+    let share = (point - edge.from).dot(along) / along.dot(along).max(f64::MIN_POSITIVE);
+    edge.from + along * share.clamp(0.0, 1.0)
 }
 
 fn crossing(a: &Edge, b: &Edge) -> Option<Point> {
@@ -19,31 +18,25 @@ fn crossing(a: &Edge, b: &Edge) -> Option<Point> {
 }
 
 impl Obstacles {
-    /// It lies on an edge, at a corner or where two edges cross. Ever wider squares are looked through.
+    /// The closest free point lies on an edge, at a corner or where two edges cross. The search
+    /// looks for these in a square that doubles in size.
     pub fn closest_free(&self, point: Point) -> Option<Point> {
-        let (frame, [least, most]) = (&self.frame, self.bounds);
-        if self.is_open(point) || least.x > most.x || least.y > most.y {
+        let (grid, [min, max]) = (&self.grid, self.bounds);
+        if self.is_open(point) || min.x > max.x || min.y > max.y {
             return Some(point).filter(|&point| self.is_open(point));
         }
-        let (mut done, mut reach) = (-1.0, frame.pitch());
-        while done < point.distance(least) + least.distance(most) {
+        let (mut done, mut reach) = (-1.0, grid.bin_size);
+        while done < point.distance(min) + min.distance(max) {
             let mut found: Vec<_> =
-                self.rim.iter().flat_map(|edge| [edge.from, foot(edge, point)]).collect();
-            for row in frame.lines(1, point.y - reach, point.y + reach) {
-                for edges in frame
-                    .lines(0, point.x - reach, point.x + reach)
-                    .map(|column| self.bins.get(frame.bin(0, column, row)))
-                {
+                self.border.iter().flat_map(|edge| [edge.from, foot(edge, point)]).collect();
+            for row in grid.lines(1, point.y - reach, point.y + reach) {
+                for column in grid.lines(0, point.x - reach, point.x + reach) {
+                    let edges = self.bins.get(grid.bin(0, column, row));
                     for (index, edge) in edges.iter().enumerate() {
-                        let crossings = edges[index + 1..]
-                            .iter()
-                            .chain(&self.rim)
-                            .filter_map(|other| crossing(edge, other));
-                        found.extend(
-                            crossings
-                                .chain([edge.from, foot(edge, point)])
-                                .filter(|other| point.distance(*other) > done),
-                        );
+                        let others = edges[index + 1..].iter().chain(&self.border);
+                        let crossings = others.filter_map(|other| crossing(edge, other));
+                        let points = crossings.chain([edge.from, foot(edge, point)]);
+                        found.extend(points.filter(|other| point.distance(*other) > done));
                     }
                 }
             }
@@ -52,27 +45,24 @@ impl Obstacles {
                 point.distance(*a).total_cmp(&point.distance(*b)).then(a.order(b))
             });
             found.dedup();
-            if let Some(free) =
-                found.into_iter().find_map(|other| self.free_beside(other, f64::INFINITY))
-            {
-                return Some(free);
+            let free = found.into_iter().find_map(|other| self.free_beside(other, f64::INFINITY));
+            if free.is_some() {
+                return free;
             }
             (done, reach) = (reach, 2.0 * reach);
         }
         None
     }
 
-    /// A point on an edge may round into the wall, so those a few units in the last place away are tried.
-    /// They go no further than `most`.
-    pub fn free_beside(&self, point: Point, most: f64) -> Option<Point> {
-        let unit = point.x.abs().max(point.y.abs()).max(self.frame.pitch() / 64.0)
+    /// Rounding can move a point on an edge into the wall. This finds a free point a few rounding
+    /// steps away, and at most `max` away.
+    pub fn free_beside(&self, point: Point, max: f64) -> Option<Point> {
+        let unit = point.x.abs().max(point.y.abs()).max(self.grid.bin_size / 64.0)
             * f64::from(f32::EPSILON);
         let nudges = [1.0, 32.0].into_iter().flat_map(|units| {
-            super::ring::round_the_circle().map(move |by| by * (units * unit).min(most))
+            super::ring::unit_circle().map(move |by| by * (units * unit).min(max))
         });
-        std::iter::once(Point::default())
-            .chain(nudges)
-            .map(|nudge| (point + nudge).rounded())
-            .find(|&near| self.is_open(near))
+        let nudges = std::iter::once(Point::default()).chain(nudges);
+        nudges.map(|nudge| (point + nudge).rounded()).find(|&near| self.is_open(near))
     }
 }

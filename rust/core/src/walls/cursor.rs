@@ -4,15 +4,22 @@ use super::point::Point;
 use crate::{Error, Result};
 
 /// A point that moves along a line of waypoints.
+///
+/// ```
+/// let mut cursor = fast_grid::Cursor::new([[0.0, 0.0], [10.0, 0.0]])?;
+/// cursor.advance(4.0)?;
+/// assert_eq!(cursor.position(), [4.0, 0.0]);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cursor {
-    /// Each with its distance along the line.
+    /// Each waypoint, with its distance along the line.
     points: Vec<(Point, f64)>,
     travelled: f64,
 }
 
 impl Cursor {
-    /// At the first point. With none, it has arrived.
+    /// Makes a cursor at the first point. A cursor with no points has already arrived.
     pub fn new(points: impl IntoIterator<Item = [f32; 2]>) -> Result<Self> {
         let mut cursor = Self::default();
         for point in points {
@@ -24,7 +31,7 @@ impl Cursor {
         Ok(cursor)
     }
 
-    /// Moves on by a distance from 0 up, and no further than the end.
+    /// Moves forward by a distance of 0 or more, and stops at the end.
     pub fn advance(&mut self, distance: f64) -> Result<()> {
         if distance.is_nan() || distance < 0.0 {
             return Err(Error::BadDistance(distance));
@@ -37,27 +44,27 @@ impl Cursor {
         self.points.last().map_or(0.0, |&(_, length)| length)
     }
 
-    /// The distance that is left. It is 0 once it has arrived.
+    /// The distance that is left. It is 0 at the end.
     pub fn remaining(&self) -> f64 {
         self.length() - self.travelled
     }
 
-    /// The index of the waypoint that it is making for, or of the last.
+    /// The index of the waypoint that the cursor is moving towards, or of the last waypoint.
     pub fn next_index(&self) -> usize {
         self.points
             .partition_point(|&(_, along)| along <= self.travelled)
             .min(self.points.len().saturating_sub(1))
     }
 
-    /// Where it is.
+    /// The current position.
     pub fn position(&self) -> [f32; 2] {
         let (next, along) = self.points.get(self.next_index()).copied().unwrap_or_default();
-        (next - self.heading() * (along - self.travelled)).narrow()
+        (next - self.heading() * (along - self.travelled)).to_f32()
     }
 
-    /// The unit vector along which it is going, or zero once it has arrived.
+    /// The direction of movement as a unit vector, or zero at the end.
     pub fn direction(&self) -> [f32; 2] {
-        self.heading().narrow()
+        self.heading().to_f32()
     }
 
     fn heading(&self) -> Point {

@@ -1,12 +1,12 @@
-//! The corners that stick out, and the arcs between those that see each other.
+//! The reduced visibility graph: the convex corners, and arcs between those that see each other.
 //!
-//! A shortest path only ever grazes a corner, so an arc is kept only if it is tangent at both ends.
-//! A node's arcs are found when first needed.
+//! A shortest path only touches a corner from the outside, so an arc is kept only if it is tangent
+//! at both ends. The arcs of a node are found when they are first needed.
 
 use std::sync::OnceLock;
 
 use super::bins::Bins;
-use super::obstacles::{Obstacles, Room};
+use super::obstacles::{FreeSpace, Obstacles};
 use super::point::{Point, side};
 use super::ring::edges;
 use super::shadows::{Horizon, look};
@@ -15,7 +15,7 @@ use crate::Result;
 
 pub(super) struct Node {
     pub at: Point,
-    /// As in [`Room::Corner`].
+    /// The edges that meet here, as in [`FreeSpace::Corner`].
     pub rays: [Point; 2],
 }
 
@@ -26,7 +26,7 @@ impl Node {
         side(from, self.at, self.rays[0]) * side(from, self.at, self.rays[1]) >= 0
     }
 
-    /// Whether those walls are on the left of one who comes along such a line.
+    /// Whether the corner's walls are on the left of a tangent that arrives from `from`.
     #[inline]
     pub fn is_on_left(&self, from: Point) -> bool {
         side(from, self.at, self.rays[0]) + side(from, self.at, self.rays[1]) > 0
@@ -36,23 +36,23 @@ impl Node {
 #[derive(Clone, Copy)]
 pub(super) struct Arc {
     pub to: u32,
-    /// Whether it comes to that node with the walls on its left.
+    /// Whether the arc arrives with the walls on its left.
     pub is_left: bool,
     pub end: [f32; 2],
     pub length: f64,
 }
 
 /// What a node sees.
-pub(super) struct Outlook {
+pub(super) struct Visibility {
     pub horizon: Horizon,
     bins: Box<[u32]>,
-    /// First those that leave with the walls on their right.
+    /// The arcs that leave with the walls on their right come first.
     pub arcs: Box<[Arc]>,
     right_count: usize,
 }
 
-impl Outlook {
-    /// A shortest path keeps a corner on the same hand as it rounds it.
+impl Visibility {
+    /// The arcs that continue a path. A shortest path keeps a corner on one side as it turns.
     #[inline]
     pub fn onward(&self, is_left: bool) -> &[Arc] {
         let (right, left) = self.arcs.split_at(self.right_count);
@@ -64,9 +64,9 @@ pub(super) struct Graph {
     pub obstacles: Obstacles,
     pub nodes: Vec<Node>,
     bins: Bins<u32>,
-    outlooks: Vec<OnceLock<Box<Outlook>>>,
+    visibilities: Vec<OnceLock<Box<Visibility>>>,
     /// For each bin, the nodes that may see into it.
-    pub watchers: OnceLock<Bins<u32>>,
+    pub visible_from: OnceLock<Bins<u32>>,
     pub table: OnceLock<Table>,
 }
 
@@ -80,22 +80,26 @@ impl Graph {
         let mut corners: Vec<_> = convex.map(|edge| edge.from).collect();
         corners.sort_unstable_by(Point::order);
         corners.dedup();
-        // Nodes that are near each other are then near in memory too.
+        // Nodes that are near each other are stored near each other.
         let square = |corner: &Point| {
-            [(1, corner.y), (0, corner.x)].map(|(axis, at)| obstacles.frame.line(axis, at) / 8)
+            [(1, corner.y), (0, corner.x)].map(|(axis, at)| obstacles.grid.line(axis, at) / 8)
         };
         corners.sort_by_cached_key(square);
         let node = |at| {
-            if let Room::Corner(rays) = obstacles.room(at) { Some(Node { at, rays }) } else { None }
+            if let FreeSpace::Corner(rays) = obstacles.free_space(at) {
+                Some(Node { at, rays })
+            } else {
+                None
+            }
         };
-        let (nodes, frame): (Vec<_>, _) =
-            (corners.into_iter().filter_map(node).collect(), obstacles.frame);
-        let bins = Bins::new(frame.counts[0] * frame.counts[1], |put| {
-            (0..).zip(&nodes).for_each(|(index, node)| put(frame.bin_of(node.at), index))
+        let (nodes, grid): (Vec<_>, _) =
+            (corners.into_iter().filter_map(node).collect(), obstacles.grid);
+        let bins = Bins::new(grid.counts[0] * grid.counts[1], |put| {
+            (0..).zip(&nodes).for_each(|(index, node)| put(grid.bin_of(node.at), index))
         })?;
         Ok(Self {
-            outlooks: nodes.iter().map(|_| OnceLock::new()).collect(),
-            watchers: OnceLock::new(),
+            visibilities: nodes.iter().map(|_| OnceLock::new()).collect(),
+            visible_from: OnceLock::new(),
             obstacles,
             nodes,
             bins,
@@ -103,37 +107,40 @@ impl Graph {
         })
     }
 
-    /// Gives each node that a point may see along a tangent, and few others.
+    /// Visits every node that `eye` sees along a tangent, and a few that it does not see.
     #[inline]
     pub fn near(&self, eye: Point, visit: impl FnMut(u32)) {
-        match self.watchers.get() {
-            Some(watchers) => {
-                let watchers = watchers.get(self.obstacles.frame.bin_of(eye)).iter().copied();
-                watchers.filter(|&node| self.outlook(node).horizon.may_see(eye)).for_each(visit);
+        match self.visible_from.get() {
+            Some(visible_from) => {
+                let visible_from =
+                    visible_from.get(self.obstacles.grid.bin_of(eye)).iter().copied();
+                visible_from
+                    .filter(|&node| self.visibility(node).horizon.may_see(eye))
+                    .for_each(visit);
             }
             None => {
                 let mut bins = Vec::new();
                 let horizon = look(&self.obstacles, eye, None, &mut bins);
-                self.lit(&horizon, &bins).for_each(visit);
+                self.candidates(&horizon, &bins).for_each(visit);
             }
         }
     }
 
-    fn lit(&self, horizon: &Horizon, bins: &[u32]) -> impl Iterator<Item = u32> {
+    fn candidates(&self, horizon: &Horizon, bins: &[u32]) -> impl Iterator<Item = u32> {
         let nodes = bins.iter().flat_map(|&bin| self.bins.get(bin as usize)).copied();
         nodes.filter(|&node| horizon.may_see(self.nodes[node as usize].at))
     }
 
     #[inline]
-    pub fn outlook(&self, node: u32) -> &Outlook {
-        self.outlooks[node as usize].get_or_init(|| self.look_out(node).into())
+    pub fn visibility(&self, node: u32) -> &Visibility {
+        self.visibilities[node as usize].get_or_init(|| self.find_visibility(node).into())
     }
 
-    fn look_out(&self, index: u32) -> Outlook {
+    fn find_visibility(&self, index: u32) -> Visibility {
         let (node, mut bins) = (&self.nodes[index as usize], Vec::with_capacity(64));
         let horizon = look(&self.obstacles, node.at, Some(node), &mut bins);
         let arc = |to: u32| {
-            let (known, other) = (self.outlooks[to as usize].get(), &self.nodes[to as usize]);
+            let (known, other) = (self.visibilities[to as usize].get(), &self.nodes[to as usize]);
             // The test is exact, so the way back gives the same answer, if that has been found.
             let is_clear = || match known {
                 Some(known) => known.arcs.iter().any(|arc| arc.to == index),
@@ -141,38 +148,38 @@ impl Graph {
             };
             (other.is_tangent(node.at) && node.is_tangent(other.at) && is_clear()).then(|| Arc {
                 to,
-                end: other.at.narrow(),
+                end: other.at.to_f32(),
                 is_left: other.is_on_left(node.at),
                 length: node.at.distance(other.at),
             })
         };
         let (mut arcs, left): (Vec<_>, Vec<_>) = self
-            .lit(&horizon, &bins)
+            .candidates(&horizon, &bins)
             .filter_map(arc)
             .partition(|arc| node.is_on_left(self.nodes[arc.to as usize].at));
         let right_count = arcs.len();
         arcs.extend(left);
-        Outlook { horizon, bins: bins.into(), arcs: arcs.into(), right_count }
+        Visibility { horizon, bins: bins.into(), arcs: arcs.into(), right_count }
     }
 
-    pub fn find_watchers(&self) -> Result<Bins<u32>> {
-        let [columns, rows] = self.obstacles.frame.counts;
+    pub fn find_visible_from(&self) -> Result<Bins<u32>> {
+        let [columns, rows] = self.obstacles.grid.counts;
         Bins::new(columns * rows, |put| {
             for node in 0..self.nodes.len() as u32 {
-                self.outlook(node).bins.iter().for_each(|&bin| put(bin as usize, node));
+                self.visibility(node).bins.iter().for_each(|&bin| put(bin as usize, node));
             }
         })
     }
 
     pub fn bytes(&self) -> usize {
-        let outlooks = self.outlooks.iter().filter_map(OnceLock::get);
-        let outlooks: usize = outlooks
-            .map(|own| size_of::<Outlook>() + size_of_val(&*own.arcs) + size_of_val(&*own.bins))
+        let visibilities = self.visibilities.iter().filter_map(OnceLock::get);
+        let visibilities: usize = visibilities
+            .map(|own| size_of::<Visibility>() + size_of_val(&*own.arcs) + size_of_val(&*own.bins))
             .sum();
         let nodes =
-            size_of_val(&self.nodes[..]) + size_of_val(&self.outlooks[..]) + self.bins.bytes();
-        let baked =
-            self.watchers.get().map_or(0, Bins::bytes) + self.table.get().map_or(0, Table::bytes);
-        self.obstacles.bytes() + nodes + outlooks + baked
+            size_of_val(&self.nodes[..]) + size_of_val(&self.visibilities[..]) + self.bins.bytes();
+        let baked = self.visible_from.get().map_or(0, Bins::bytes)
+            + self.table.get().map_or(0, Table::bytes);
+        self.obstacles.bytes() + nodes + visibilities + baked
     }
 }

@@ -1,4 +1,5 @@
-//! Obstacles in continuous space, and exact shortest paths round them.
+//! Polygon obstacles in continuous space, and exact shortest paths around them on a visibility
+//! graph.
 
 mod bins;
 mod closest;
@@ -24,8 +25,16 @@ pub use query::{WallPath, WallStatus};
 
 use crate::{Error, Result};
 
-/// A bounded space with polygons as walls. A clone is a snapshot. Ids count up from 1, and none is
-/// used twice.
+/// A rectangular space with polygons as walls. A clone is a snapshot. Wall ids count up from 1 and
+/// are never reused.
+///
+/// ```
+/// let mut walls = fast_grid::Walls::default();
+/// walls.set_bounds([0.0, 0.0, 100.0, 100.0])?;
+/// walls.add(&fast_grid::Walls::rect_polygon([40.0, 0.0, 20.0, 50.0])?)?;
+/// assert_eq!(walls.find_path([10.0, 10.0], [90.0, 10.0])?.length(), 120.0);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Walls {
     bounds: [f32; 4],
@@ -33,8 +42,14 @@ pub struct Walls {
     rings: Arc<BTreeMap<i32, Arc<[Point]>>>,
     corners: usize,
     last_id: i32,
-    /// Made by the first query after an edit.
+    /// The first query after an edit builds the graph.
     graph: Arc<OnceLock<Arc<Graph>>>,
+}
+
+impl std::fmt::Debug for Walls {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Walls").field("count", &self.rings.len()).finish_non_exhaustive()
+    }
 }
 
 fn corners_of([x, y, width, height]: [f32; 4]) -> Result<[Point; 2]> {
@@ -46,11 +61,8 @@ fn corners_of([x, y, width, height]: [f32; 4]) -> Result<[Point; 2]> {
 }
 
 fn check_radius(radius: f32) -> Result<f32> {
-    if (0.0..=Walls::MAX_COORDINATE).contains(&radius) {
-        Ok(radius + 0.0)
-    } else {
-        Err(Error::BadRadius(radius))
-    }
+    let is_allowed = (0.0..=Walls::MAX_COORDINATE).contains(&radius);
+    is_allowed.then_some(radius + 0.0).ok_or(Error::BadRadius(radius))
 }
 
 impl Walls {
@@ -66,7 +78,7 @@ impl Walls {
         self.bounds
     }
 
-    /// Sets that. Walls may stick out of it.
+    /// Sets the bounds. Walls may extend beyond them.
     pub fn set_bounds(&mut self, bounds: [f32; 4]) -> Result<()> {
         corners_of(bounds).map(|_| self.edit().bounds = bounds)
     }
@@ -76,12 +88,12 @@ impl Walls {
         self.agent_radius
     }
 
-    /// Sets that to a number from 0 up.
+    /// Sets the agent's radius, which must be 0 or more.
     pub fn set_agent_radius(&mut self, radius: f32) -> Result<()> {
         check_radius(radius).map(|radius| self.edit().agent_radius = radius)
     }
 
-    /// Adds a simple polygon, given either way round, and gives its id.
+    /// Adds a simple polygon, in either winding order, and returns its id.
     pub fn add(&mut self, polygon: &[[f32; 2]]) -> Result<i64> {
         let id = self.last_id.checked_add(1).ok_or(Error::TooManyCorners(Self::MAX_CORNERS))?;
         self.put(id, polygon)?;
@@ -89,7 +101,7 @@ impl Walls {
         Ok(id.into())
     }
 
-    /// Gives a wall another outline.
+    /// Replaces the polygon of a wall.
     pub fn set_polygon(&mut self, id: i64, polygon: &[[f32; 2]]) -> Result<()> {
         self.ring(id)?;
         self.put(id as i32, polygon)
@@ -114,37 +126,31 @@ impl Walls {
 
     /// The corners of a wall, clockwise on a screen.
     pub fn polygon(&self, id: i64) -> Result<Vec<[f32; 2]>> {
-        Ok(self.ring(id)?.iter().map(|corner| corner.narrow()).collect())
+        Ok(self.ring(id)?.iter().map(|corner| corner.to_f32()).collect())
     }
 
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.graph, &other.graph)
     }
 
-    /// The middle and radius of a disc round each wall that differs, or `None` if more than walls do.
+    /// The centre and radius of a circle around each wall that was added, moved or removed.
+    /// Returns `None` if the bounds or the agent's radius changed.
     pub(crate) fn changes_since(&self, old: &Self) -> Option<Vec<([f32; 2], f64)>> {
-        let disc = |[least, most]: [Point; 2]| {
-            (
-                ((least + most) * 0.5).narrow(),
-                least.distance(most) * 0.51 + 1.1 * f64::from(self.agent_radius),
-            )
+        let margin = 1.1 * f64::from(self.agent_radius);
+        let circle = |[min, max]: [Point; 2]| {
+            (((min + max) * 0.5).to_f32(), min.distance(max) * 0.51 + margin)
         };
         let differing = [(self, old), (old, self)].into_iter().flat_map(|(own, other)| {
             own.rings.iter().filter(|&(id, ring)| other.rings.get(id) != Some(ring))
         });
-        ((self.bounds, self.agent_radius) == (old.bounds, old.agent_radius)).then(|| {
-            differing
-                .filter_map(|(_, ring)| point::extent(ring.iter().copied()))
-                .map(disc)
-                .collect()
-        })
+        let boxes = differing.filter_map(|(_, ring)| point::extent(ring.iter().copied()));
+        ((self.bounds, self.agent_radius) == (old.bounds, old.agent_radius))
+            .then(|| boxes.map(circle).collect())
     }
 
     fn ring(&self, id: i64) -> Result<&[Point]> {
-        i32::try_from(id)
-            .ok()
-            .and_then(|id| Some(&self.rings.get(&id)?[..]))
-            .ok_or(Error::NoSuchWall(id))
+        let ring = i32::try_from(id).ok().and_then(|id| self.rings.get(&id));
+        Ok(ring.ok_or(Error::NoSuchWall(id))?)
     }
 
     fn put(&mut self, id: i32, polygon: &[[f32; 2]]) -> Result<()> {
@@ -168,13 +174,13 @@ impl Walls {
         if let Some(graph) = self.graph.get() {
             return Ok(graph);
         }
-        let ([least, most], radius) = (corners_of(self.bounds)?, f64::from(self.agent_radius));
+        let ([min, max], radius) = (corners_of(self.bounds)?, f64::from(self.agent_radius));
         let inset = |corner: Point, by: f64| {
             Point::new(ring::outward(corner.x, by), ring::outward(corner.y, by))
         };
         let rings: Vec<_> =
             self.rings.values().flat_map(|ring| ring::grown(ring, radius)).collect();
-        let graph = Graph::new(&rings, [inset(least, radius), inset(most, -radius)])?;
+        let graph = Graph::new(&rings, [inset(min, radius), inset(max, -radius)])?;
         Ok(self.graph.get_or_init(|| graph.into()))
     }
 }

@@ -1,88 +1,83 @@
-//! What the walls leave free, by exact tests of points and segments.
+//! Exact tests of whether a point or a segment is free of walls.
 //!
 //! The union of the walls is never built, since its corners would have to be rounded.
 
 use smallvec::SmallVec;
 
-use super::bins::{Bins, Frame};
+use super::bins::{BinGrid, Bins};
 use super::point::{Point, extent, is_between, side, sorted};
 use super::ring::{Edge, edges};
 use crate::Result;
 
 pub(super) struct Obstacles {
-    pub frame: Frame,
+    pub grid: BinGrid,
     pub bins: Bins<Edge>,
     /// The ends of each edge, once for each row of bins that it reaches.
     rows: Bins<[Point; 2]>,
     pub bounds: [Point; 2],
     /// The bounds as a ring that has the outside on its left.
-    pub rim: [Edge; 4],
+    pub border: [Edge; 4],
 }
 
-/// The free ground at a point.
-pub(super) enum Room {
+/// The free space around a point.
+pub(super) enum FreeSpace {
     None,
-    /// Any that is not a corner's.
+    /// The point is free, and is not a convex corner.
     Some,
-    /// Over half a turn. All walls there lie leftward from the ray to one point up to the ray to
-    /// the other.
+    /// The point is a convex corner. Its walls fill the angle that starts at the ray to the first
+    /// point and turns left to the ray to the second.
     Corner([Point; 2]),
 }
 
 impl Obstacles {
-    pub fn new(rings: &[Vec<Point>], bounds @ [least, most]: [Point; 2]) -> Result<Self> {
+    pub fn new(rings: &[Vec<Point>], bounds @ [min, max]: [Point; 2]) -> Result<Self> {
         let all = || rings.iter().flat_map(|ring| edges(ring));
-        let inside = |point: Point| point.min(most).max(least);
+        let inside = |point: Point| point.min(max).max(min);
         let length = all().map(|edge| inside(edge.from).distance(inside(edge.to))).sum();
-        let frame = Frame::new(
-            extent(all().map(|edge| inside(edge.from))).unwrap_or([least; 2]),
-            all().count() / 2,
-            length,
-        );
-        let bins = Bins::new(frame.counts[0] * frame.counts[1], |put| {
+        let covered = extent(all().map(|edge| inside(edge.from))).unwrap_or([min; 2]);
+        let grid = BinGrid::new(covered, all().count() / 2, length);
+        let bins = Bins::new(grid.counts[0] * grid.counts[1], |put| {
             for edge in all() {
-                frame.all_along(edge.from, edge.to, |bin| {
+                grid.all_along(edge.from, edge.to, |bin| {
                     put(bin, edge);
                     true
                 });
             }
         })?;
-        let rows = Bins::new(frame.counts[1], |put| {
-            all().for_each(|edge| {
-                frame
-                    .lines(1, edge.from.y, edge.to.y)
-                    .for_each(|row| put(row, [edge.from, edge.to]))
-            });
+        let rows = Bins::new(grid.counts[1], |put| {
+            for Edge { from, to, .. } in all() {
+                grid.lines(1, from.y, to.y).for_each(|row| put(row, [from, to]));
+            }
         })?;
-        let rim = [least, Point::new(least.x, most.y), most, Point::new(most.x, least.y)];
-        let rim = std::array::from_fn(|index| Edge {
-            before: rim[(index + 3) % 4],
-            from: rim[index],
-            to: rim[(index + 1) % 4],
+        let border = [min, Point::new(min.x, max.y), max, Point::new(max.x, min.y)];
+        let border = std::array::from_fn(|index| Edge {
+            before: border[(index + 3) % 4],
+            from: border[index],
+            to: border[(index + 1) % 4],
         });
-        Ok(Self { frame, bins, rows, bounds, rim })
+        Ok(Self { grid, bins, rows, bounds, border })
     }
 
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
-        let [least, most] = self.bounds;
-        (least.x..=most.x).contains(&point.x) && (least.y..=most.y).contains(&point.y)
+        let [min, max] = self.bounds;
+        (min.x..=max.x).contains(&point.x) && (min.y..=max.y).contains(&point.y)
     }
 
     #[inline]
-    fn is_on_rim(&self, point: Point) -> bool {
+    fn is_on_border(&self, point: Point) -> bool {
         self.bounds.iter().any(|corner| corner.x == point.x || corner.y == point.y)
     }
 
     #[inline]
     pub fn is_open(&self, point: Point) -> bool {
-        !matches!(self.room(point), Room::None)
+        !matches!(self.free_space(point), FreeSpace::None)
     }
 
-    /// Counts the walls over the ground just left of the ray along x, and then goes round the point.
-    pub fn room(&self, point: Point) -> Room {
+    /// Finds the winding number just left of the ray along +x, then follows it around the point.
+    pub fn free_space(&self, point: Point) -> FreeSpace {
         if !self.contains(point) {
-            return Room::None;
+            return FreeSpace::None;
         }
         let (mut depth, mut rays) = (0, SmallVec::<[(Point, i32); 4]>::new());
         let mut count = |[from, to]: [Point; 2]| match side(from, to, point) {
@@ -97,38 +92,35 @@ impl Obstacles {
             ((from.y - point.y) * (to.y - point.y) <= 0.0)
                 & ((from.x >= point.x) | (to.x >= point.x))
         };
-        self.rows
-            .get(self.frame.line(1, point.y))
-            .iter()
-            .filter(may_count)
-            .for_each(|&ends| count(ends));
-        if self.is_on_rim(point) {
-            self.rim.iter().for_each(|edge| count([edge.from, edge.to]));
+        let row = self.rows.get(self.grid.line(1, point.y));
+        row.iter().filter(may_count).for_each(|&ends| count(ends));
+        if self.is_on_border(point) {
+            self.border.iter().for_each(|edge| count([edge.from, edge.to]));
             depth += 1;
         }
         if rays.is_empty() {
-            return if depth == 0 { Room::Some } else { Room::None };
+            return if depth == 0 { FreeSpace::Some } else { FreeSpace::None };
         }
         let is_late = |end: Point| end.y < point.y || (end.y == point.y && end.x > point.x);
         let compare = |a: Point, b: Point| {
             is_late(a).cmp(&is_late(b)).then_with(|| 0.cmp(&side(point, a, b)))
         };
         rays.sort_unstable_by(|a, b| compare(a.0, b.0));
-        let mut room = Room::None;
+        let mut free_space = FreeSpace::None;
         for (index, &(end, change)) in rays.iter().enumerate() {
             let next = rays[(index + 1) % rays.len()].0;
             depth += change;
             if depth == 0 && side(point, end, next) < 0 {
-                return Room::Corner([next, end]);
+                return FreeSpace::Corner([next, end]);
             } else if depth == 0 && compare(end, next).is_ne() {
-                room = Room::Some;
+                free_space = FreeSpace::Some;
             }
         }
-        room
+        free_space
     }
 
-    /// Whether a segment between free points enters no wall, and is nowhere touched on both hands
-    /// at once.
+    /// Whether a segment between free points enters no wall, and never passes between two walls
+    /// that touch.
     #[inline]
     pub fn is_clear(&self, from: Point, to: Point) -> bool {
         let mut touches = Touches::new();
@@ -145,8 +137,8 @@ impl Obstacles {
             }
         };
         from == to
-            || (self.frame.all_along(from, to, |bin| self.bins.get(bin).iter().all(&mut passes))
-                && (!self.is_on_rim(from) || self.rim.iter().all(passes))
+            || (self.grid.all_along(from, to, |bin| self.bins.get(bin).iter().all(&mut passes))
+                && (!self.is_on_border(from) || self.border.iter().all(passes))
                 && !is_pinched(&mut touches))
     }
 
@@ -155,21 +147,18 @@ impl Obstacles {
     }
 }
 
-/// Stretches of a segment, each with whether the wall that touches it there is on its left.
+/// The parts of a segment that touch a wall, each with whether that wall is on the left.
 type Touches = SmallVec<[([Point; 2], bool); 8]>;
 
-/// For an edge that starts on the line of the segment. False if the segment enters its wall there.
+/// Tests an edge that starts on the segment's line. Returns false if the segment enters its wall.
 #[inline(never)]
 fn grazes(from: Point, to: Point, edge: &Edge, end_side: i32, touches: &mut Touches) -> bool {
     if end_side == 0 {
         let ([a, b], [c, d]) = (sorted(from, to), sorted(edge.from, edge.to));
         let shared = [sorted(a, c)[1], sorted(b, d)[0]];
-        touches.extend(
-            shared[0]
-                .order(&shared[1])
-                .is_lt()
-                .then_some((shared, (a == from) == (c == edge.from))),
-        );
+        if shared[0].order(&shared[1]).is_lt() {
+            touches.push((shared, (a == from) == (c == edge.from)));
+        }
     }
     if !is_between(from, to, edge.from) {
         return true;

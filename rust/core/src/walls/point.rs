@@ -19,19 +19,16 @@ impl Point {
         Self { x, y }
     }
 
-    /// Refuses one that is not finite, or too far out.
+    /// Refuses a position that is not finite or is too far from the origin.
     #[inline]
     pub fn checked(position: [f32; 2]) -> Result<Self> {
         let is_allowed = position.iter().all(|part| part.abs() <= super::Walls::MAX_COORDINATE);
-        if is_allowed {
-            Ok(Self::new((position[0] + 0.0).into(), (position[1] + 0.0).into()))
-        } else {
-            Err(Error::BadPoint(position))
-        }
+        let [x, y] = position.map(|part| f64::from(part + 0.0));
+        if is_allowed { Ok(Self::new(x, y)) } else { Err(Error::BadPoint(position)) }
     }
 
     #[inline]
-    pub fn narrow(self) -> [f32; 2] {
+    pub fn to_f32(self) -> [f32; 2] {
         [self.x as f32, self.y as f32]
     }
 
@@ -62,7 +59,7 @@ impl Point {
         Self::new(self.x.max(other.x), self.y.max(other.y))
     }
 
-    /// By x and then y, which also orders the points of any line.
+    /// Compares by x and then by y. This also orders the points along any line.
     #[inline]
     pub fn order(&self, other: &Self) -> Ordering {
         (self.x, self.y).partial_cmp(&(other.x, other.y)).unwrap_or(Ordering::Equal)
@@ -126,10 +123,8 @@ pub(super) fn is_between(a: Point, b: Point, point: Point) -> bool {
     first.order(&point).is_le() && point.order(&last).is_le()
 }
 
-/// The corners of the box round some points.
+/// The bounding box of some points.
 pub(super) fn extent(points: impl IntoIterator<Item = Point>) -> Option<[Point; 2]> {
-    points
-        .into_iter()
-        .map(|point| [point; 2])
-        .reduce(|[least, most], [point, _]| [least.min(point), most.max(point)])
+    let boxes = points.into_iter().map(|point| [point; 2]);
+    boxes.reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
 }

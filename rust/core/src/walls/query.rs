@@ -1,4 +1,4 @@
-//! The questions that walls answer.
+//! The public queries of [`Walls`], and baking.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -17,17 +17,17 @@ pub enum WallStatus {
     Found,
     /// The start is out of the bounds, or within the agent's radius of their edge.
     StartOutside,
-    /// The goal is.
+    /// The goal is out of the bounds, or within the agent's radius of their edge.
     GoalOutside,
     /// The start is in a wall, or within the agent's radius of one.
     StartSolid,
-    /// The goal is.
+    /// The goal is in a wall, or within the agent's radius of one.
     GoalSolid,
-    /// Walls part the two ends.
+    /// Walls separate the start from the goal.
     Unreachable,
 }
 
-/// A shortest path among walls, or the reason for there being none.
+/// A shortest path among walls, or the reason why there is none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WallPath {
     status: WallStatus,
@@ -40,12 +40,12 @@ impl WallPath {
         self.status
     }
 
-    /// Both ends, and each corner at which it turns. Ends that are the same make one point.
+    /// The start, each corner at which the path turns, and the goal. Equal ends give one point.
     pub fn points(&self) -> impl ExactSizeIterator<Item = [f32; 2]> {
-        self.points.iter().map(|point| point.narrow())
+        self.points.iter().map(|point| point.to_f32())
     }
 
-    /// Infinite when there are no points.
+    /// The length of the path. It is infinite when there is no path.
     pub fn length(&self) -> f64 {
         let legs = self.points.windows(2).map(|leg| leg[0].distance(leg[1]));
         legs.fold(if self.points.is_empty() { f64::INFINITY } else { 0.0 }, |sum, leg| sum + leg)
@@ -56,12 +56,12 @@ impl Walls {
     /// The most nodes for which [`bake`](Self::bake) builds its table, at 6 bytes for each pair.
     pub(crate) const MAX_TABLE_NODES: usize = 2048;
 
-    /// The shortest path. It may graze walls, but never passes between two that touch.
+    /// Finds the shortest path. It may touch walls, but never passes between two that touch.
     pub fn find_path(&self, from: [f32; 2], to: [f32; 2]) -> Result<WallPath> {
         let (given, graph) = ([Point::checked(from)?, Point::checked(to)?], self.graph()?);
-        let (obstacles, mut way): (_, SmallVec<[Point; 8]>) =
+        let (obstacles, mut corners): (_, SmallVec<[Point; 8]>) =
             (&graph.obstacles, smallvec![given[0]]);
-        // One who walks along a slanted side is often rounded into it.
+        // Rounding often puts a unit that walks along a slanted edge just inside the wall.
         let free =
             |end| if obstacles.is_open(end) { Some(end) } else { obstacles.free_beside(end, 0.01) };
         let status = match (free(given[0]), free(given[1])) {
@@ -70,14 +70,14 @@ impl Walls {
             (None, _) => WallStatus::StartSolid,
             (_, None) => WallStatus::GoalSolid,
             (Some(start), Some(goal))
-                if obstacles.is_clear(start, goal) || route(graph, [start, goal], &mut way) =>
+                if obstacles.is_clear(start, goal) || route(graph, [start, goal], &mut corners) =>
             {
                 WallStatus::Found
             }
             _ => WallStatus::Unreachable,
         };
         let mut points = SmallVec::<[Point; 8]>::new();
-        for point in way.into_iter().chain([given[1]]).filter(|_| status == WallStatus::Found) {
+        for point in corners.into_iter().chain([given[1]]).filter(|_| status == WallStatus::Found) {
             match points[..] {
                 [.., last] if last == point => {}
                 [.., before, ref mut last] if side(before, *last, point) == 0 => *last = point,
@@ -87,24 +87,18 @@ impl Walls {
         Ok(WallPath { status, points })
     }
 
-    /// Gives `take` what [`find_path`](Self::find_path) gives for each trip, in order, working on
-    /// every core. A bad point is refused before any is given.
+    /// Finds the path of each trip on all cores, and passes the paths to `take` in order. If any
+    /// point is invalid, `take` is never called.
     pub fn find_paths(
         &self,
         trips: Vec<[[f32; 2]; 2]>,
         mut take: impl FnMut(&WallPath),
     ) -> Result<()> {
-        trips
-            .as_flattened()
-            .iter()
-            .try_for_each(|&end| Point::checked(end).map(drop))
-            .and(self.graph().map(drop))?;
+        trips.as_flattened().iter().try_for_each(|&end| Point::checked(end).map(drop))?;
+        self.graph()?;
         let (walls, count) = (self.clone(), trips.len());
-        in_parallel(
-            count,
-            move |index| walls.find_path(trips[index][0], trips[index][1]),
-            |path| path.iter().for_each(&mut take),
-        );
+        let find = move |index: usize| walls.find_path(trips[index][0], trips[index][1]);
+        in_parallel(count, find, |path| path.iter().for_each(&mut take));
         Ok(())
     }
 
@@ -122,30 +116,32 @@ impl Walls {
 
     /// The point where the agent can stand that is closest to this one, if there is any.
     pub fn closest_open_point(&self, point: [f32; 2]) -> Result<Option<[f32; 2]>> {
-        Ok(self.graph()?.obstacles.closest_free(Point::checked(point)?).map(Point::narrow))
+        Ok(self.graph()?.obstacles.closest_free(Point::checked(point)?).map(Point::to_f32))
     }
 
-    /// The corners that stick out.
+    /// The nodes of the visibility graph, which are the convex corners.
     pub fn nodes(&self) -> Result<impl ExactSizeIterator<Item = [f32; 2]>> {
-        Ok(self.graph()?.nodes.iter().map(|node| node.at.narrow()))
+        Ok(self.graph()?.nodes.iter().map(|node| node.at.to_f32()))
     }
 
-    /// The pairs of those, by index, between which a shortest path could run.
+    /// The pairs of nodes, by index, between which a shortest path could run.
     pub fn arcs(&self) -> Result<impl Iterator<Item = [usize; 2]>> {
         let graph = self.graph()?;
-        let from =
-            |node| graph.outlook(node as u32).arcs.iter().map(move |arc| [node, arc.to as usize]);
+        let from = |node| {
+            graph.visibility(node as u32).arcs.iter().map(move |arc| [node, arc.to as usize])
+        };
         Ok((0..graph.nodes.len()).flat_map(from).filter(|[from, to]| from < to))
     }
 
-    /// Finds what every node sees and, if there are few enough nodes, builds the table. An edit undoes it.
+    /// Finds what every node sees and, if there are few enough nodes, builds the table of all
+    /// distances. An edit discards the baked data.
     pub fn bake(&self) -> Result<()> {
         let (graph, mut rows) = (self.graph()?, Vec::new());
         let (count, [one, other]) = (graph.nodes.len(), [graph.clone(), graph.clone()]);
-        if graph.watchers.get().is_none() {
-            in_parallel(count, move |node| _ = one.outlook(node as u32), drop);
-            let watchers = graph.find_watchers()?;
-            graph.watchers.get_or_init(|| watchers);
+        if graph.visible_from.get().is_none() {
+            in_parallel(count, move |node| _ = one.visibility(node as u32), drop);
+            let visible_from = graph.find_visible_from()?;
+            graph.visible_from.get_or_init(|| visible_from);
         }
         if count <= Self::MAX_TABLE_NODES && graph.table.get().is_none() {
             in_parallel(count, move |node| Row::new(&other, node), |row| rows.push(row));

@@ -4,7 +4,7 @@ use super::Walls;
 use super::point::{Point, is_between, side};
 use crate::{Error, Result};
 
-/// One side of a ring, with the corner before it.
+/// One edge of a ring, with the corner before it.
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub before: Point,
@@ -21,8 +21,8 @@ pub(super) fn edges(ring: &[Point]) -> impl Iterator<Item = Edge> + Clone {
     })
 }
 
-/// The ring of a simple polygon that is given either way round. A corner may be repeated at once,
-/// as the first often is at the end.
+/// Checks a simple polygon of either winding order and returns its ring. Consecutive equal corners
+/// are merged, and so is a last corner that repeats the first.
 pub(super) fn checked(polygon: &[[f32; 2]]) -> Result<Vec<Point>> {
     if polygon.len() > Walls::MAX_POLYGON {
         return Err(Error::TooManyCorners(Walls::MAX_POLYGON));
@@ -34,17 +34,16 @@ pub(super) fn checked(polygon: &[[f32; 2]]) -> Result<Vec<Point>> {
     if edges(&ring).all(|edge| side(edge.before, edge.from, edge.to) == 0) {
         return Err(Error::NoArea);
     }
+    let left = |edge: &Edge| edge.from.x.min(edge.to.x);
     let mut sides: Vec<_> = edges(&ring).enumerate().collect();
-    sides.sort_by(|(_, a), (_, b)| a.from.x.min(a.to.x).total_cmp(&b.from.x.min(b.to.x)));
+    sides.sort_by(|(_, a), (_, b)| left(a).total_cmp(&left(b)));
     for (place, &(index, a)) in sides.iter().enumerate() {
-        let near = sides[place + 1..]
-            .iter()
-            .take_while(|(_, b)| b.from.x.min(b.to.x) <= a.from.x.max(a.to.x));
+        let near = sides[place + 1..].iter().take_while(|(_, b)| left(b) <= a.from.x.max(a.to.x));
         let mut apart =
             near.filter(|(other, _)| ![1, ring.len() - 1].contains(&index.abs_diff(*other)));
         let doubles_back = side(a.before, a.from, a.to) == 0 && !is_between(a.before, a.to, a.from);
         if doubles_back || apart.any(|(_, b)| meet(&a, b)) {
-            return Err(Error::CrossesItself(a.from.narrow(), a.to.narrow()));
+            return Err(Error::CrossesItself(a.from.to_f32(), a.to.to_f32()));
         }
     }
     let first = edges(&ring).min_by(|a, b| a.from.order(&b.from));
@@ -69,8 +68,8 @@ fn meet(a: &Edge, b: &Edge) -> bool {
         && reaches(b, a)
 }
 
-/// The corners of a 16-gon that just holds a circle of radius 1, with a flat on each axis.
-pub(super) fn round_the_circle() -> impl Iterator<Item = Point> + Clone {
+/// The corners of a 16-gon around a circle of radius 1, with an edge across each axis.
+pub(super) fn unit_circle() -> impl Iterator<Item = Point> + Clone {
     const QUARTER: [[f64; 2]; 4] = [
         [1.0, 0.198_912_368],
         [0.847_759_066, 0.566_454_498],
@@ -83,7 +82,7 @@ pub(super) fn round_the_circle() -> impl Iterator<Item = Point> + Clone {
     })
 }
 
-/// The nearest 32-bit number at or beyond a sum, as seen from its first term.
+/// Adds `by` to `from`, and rounds the sum to 32 bits away from `from`.
 pub(super) fn outward(from: f64, by: f64) -> f64 {
     let near = (from + by) as f32;
     match (f64::from(near) - from).abs() < by.abs() {
@@ -94,29 +93,28 @@ pub(super) fn outward(from: f64, by: f64) -> f64 {
     .into()
 }
 
-/// A convex ring round all within `radius` of some points, and a fiftieth more at most.
+/// The convex hull of circles around some points. It extends at most 2% beyond `radius`.
 pub(super) fn rounded(points: &[Point], radius: f64) -> Vec<Point> {
     let discs = points.iter().flat_map(|at| {
-        round_the_circle()
+        unit_circle()
             .map(move |by| Point::new(outward(at.x, by.x * radius), outward(at.y, by.y * radius)))
     });
     hull(discs.collect())
 }
 
-/// Rings that cover that much round a wall.
+/// Rings that together cover a wall grown by `radius` (its Minkowski sum with a circle).
 pub(super) fn grown(ring: &[Point], radius: f64) -> Vec<Vec<Point>> {
     if radius == 0.0 {
         vec![ring.into()]
     } else if edges(ring).all(|edge| side(edge.before, edge.from, edge.to) >= 0) {
         vec![rounded(ring, radius)]
     } else {
-        edges(ring)
-            .map(|edge| rounded(&[edge.from, edge.to], radius))
-            .chain([ring.into()])
-            .collect()
+        let capsules = edges(ring).map(|edge| rounded(&[edge.from, edge.to], radius));
+        capsules.chain([ring.into()]).collect()
     }
 }
 
+/// The convex hull, by the monotone chain algorithm.
 fn hull(mut points: Vec<Point>) -> Vec<Point> {
     points.sort_unstable_by(Point::order);
     let mut hull = Vec::new();

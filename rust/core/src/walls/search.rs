@@ -1,6 +1,7 @@
-//! The shortest way between two free points that do not see each other.
+//! Finds the shortest path between two free points that do not see each other, by A* on the
+//! visibility graph or from the baked table.
 //!
-//! What the ends see is only guessed at first, and tested once a way depends on it.
+//! The exact test of whether an end sees a node is delayed until a path depends on it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,47 +15,45 @@ const FAR: f64 = f64::INFINITY;
 const NO_NODE: u32 = u32::MAX;
 
 #[derive(Default)]
-struct Router {
-    /// The way, from its end.
+struct PathSearch {
+    /// The nodes of the path, from the goal back to the start.
     nodes: Vec<u32>,
     /// The nodes that each end may see, with their distances and whether that has been tested.
     seen: [Vec<(u32, f64, bool)>; 2],
-    /// For each of the start's, the least that a way through it can cost.
+    /// For each node that the start may see, a lower bound on the cost of a path through it.
     bounds: Vec<f64>,
-    /// For each node, the cost from the start and the node before. `touched` lists those set.
+    /// For each node, the cost from the start and the node before. `touched` lists the set ones.
     labels: Vec<(f64, u32)>,
     touched: Vec<u32>,
-    queue: BinaryHeap<Reverse<(u64, u32, Coming)>>,
+    queue: BinaryHeap<Reverse<(u64, u32, Arrival)>>,
 }
 
-/// How a way comes to a node.
+/// How a path arrives at a node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Coming {
+enum Arrival {
     Arc {
         is_left: bool,
     },
     /// Straight from the start, which may turn out not to see it.
-    Claim,
+    FromStart,
 }
 
-impl Scratch for Router {
+impl Scratch for PathSearch {
     fn bytes(&self) -> usize {
-        16 * (self.labels.len()
-            + self.queue.capacity()
-            + self.seen[0].capacity()
-            + self.seen[1].capacity())
+        let seen = self.seen[0].capacity() + self.seen[1].capacity();
+        16 * (self.labels.len() + self.queue.capacity() + seen)
     }
 }
 
-/// Adds the corners of the way, if there is one.
-pub(super) fn route(graph: &Graph, ends: [Point; 2], way: &mut impl Extend<Point>) -> bool {
-    let mut router = Lease::<Router>::take();
-    router.nodes.clear();
+/// Adds the corners of the shortest path to `corners`. Returns false if there is no path.
+pub(super) fn route(graph: &Graph, ends: [Point; 2], corners: &mut impl Extend<Point>) -> bool {
+    let mut search = Lease::<PathSearch>::take();
+    search.nodes.clear();
     let is_found = match graph.table.get() {
-        Some(table) => router.by_table(graph, table, ends),
-        None => router.by_search(graph, ends),
+        Some(table) => search.by_table(graph, table, ends),
+        None => search.by_search(graph, ends),
     };
-    way.extend(router.nodes.iter().rev().map(|&node| graph.nodes[node as usize].at));
+    corners.extend(search.nodes.iter().rev().map(|&node| graph.nodes[node as usize].at));
     is_found
 }
 
@@ -63,7 +62,7 @@ fn sees(graph: &Graph, end: Point, node: u32) -> bool {
     node.is_tangent(end) && graph.obstacles.is_clear(end, node.at)
 }
 
-impl Router {
+impl PathSearch {
     fn by_table(&mut self, graph: &Graph, table: &Table, ends: [Point; 2]) -> bool {
         let Self { nodes, seen, bounds, .. } = self;
         for (seen, end) in seen.iter_mut().zip(ends) {
@@ -74,16 +73,13 @@ impl Router {
         }
         let [firsts, lasts] = seen;
         bounds.clear();
-        bounds.extend(
-            firsts
-                .iter()
-                .map(|&(node, own, _)| own + graph.nodes[node as usize].at.distance(ends[1])),
-        );
-        let least = |best: (f64, usize), (index, cost): (usize, f64)| {
+        let at = |node: u32| graph.nodes[node as usize].at;
+        bounds.extend(firsts.iter().map(|&(node, own, _)| own + at(node).distance(ends[1])));
+        let min = |best: (f64, usize), (index, cost): (usize, f64)| {
             if cost < best.0 { (cost, index) } else { best }
         };
         loop {
-            let (bound @ ..FAR, first) = bounds.iter().copied().enumerate().fold((FAR, 0), least)
+            let (bound @ ..FAR, first) = bounds.iter().copied().enumerate().fold((FAR, 0), min)
             else {
                 return false;
             };
@@ -92,7 +88,7 @@ impl Router {
             let costs = lasts
                 .iter()
                 .map(|&(last, rest, _)| own + f64::from(row.distances[last as usize]) + rest);
-            let (cost, last) = costs.enumerate().fold((FAR, 0), least);
+            let (cost, last) = costs.enumerate().fold((FAR, 0), min);
             let holds = |end, (node, _, is_tested): &mut (u32, f64, bool)| {
                 *is_tested = *is_tested || sees(graph, end, *node);
                 *is_tested
@@ -119,34 +115,36 @@ impl Router {
         let key = |node: u32, cost: f64| (cost + at(node).distance(goal)).to_bits();
         queue.clear();
         graph.near(start, |node| {
-            queue.push(Reverse((key(node, start.distance(at(node))), node, Coming::Claim)))
+            queue.push(Reverse((key(node, start.distance(at(node))), node, Arrival::FromStart)))
         });
-        while let Some(Reverse((own_key, node, coming))) = queue.pop() {
+        while let Some(Reverse((own_key, node, arrival))) = queue.pop() {
             let label = &mut labels[node as usize];
-            let is_left = match coming {
-                Coming::Arc { is_left } if own_key == key(node, label.0) => is_left,
-                Coming::Claim if label.0 > start.distance(at(node)) && sees(graph, start, node) => {
+            let is_left = match arrival {
+                Arrival::Arc { is_left } if own_key == key(node, label.0) => is_left,
+                Arrival::FromStart
+                    if label.0 > start.distance(at(node)) && sees(graph, start, node) =>
+                {
                     *label = (start.distance(at(node)), NO_NODE);
                     touched.push(node);
                     graph.nodes[node as usize].is_on_left(start)
                 }
                 _ => continue,
             };
-            let (cost, outlook) = (label.0, graph.outlook(node));
-            // The estimate is the straight line, so the first node that sees the goal is the best.
-            if outlook.horizon.may_see(goal) && sees(graph, goal, node) {
+            let (cost, visibility) = (label.0, graph.visibility(node));
+            // The heuristic is the straight line, so the first node that sees the goal is the best.
+            if visibility.horizon.may_see(goal) && sees(graph, goal, node) {
                 let back =
                     |&node: &u32| Some(labels[node as usize].1).filter(|&before| before != NO_NODE);
                 nodes.extend(std::iter::successors(Some(node), back));
                 return true;
             }
-            for &Arc { to, is_left, end, length } in outlook.onward(is_left) {
+            for &Arc { to, is_left, end, length } in visibility.onward(is_left) {
                 if cost + length < labels[to as usize].0 {
                     touched.extend((labels[to as usize].0 == FAR).then_some(to));
                     labels[to as usize] = (cost + length, node);
                     let key =
                         cost + length + Point::new(end[0].into(), end[1].into()).distance(goal);
-                    queue.push(Reverse((key.to_bits(), to, Coming::Arc { is_left })));
+                    queue.push(Reverse((key.to_bits(), to, Arrival::Arc { is_left })));
                 }
             }
         }

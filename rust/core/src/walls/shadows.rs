@@ -1,31 +1,31 @@
 //! Narrows down what a point may see, by casting shadows outward through the bins.
 //!
-//! It never drops what can be seen, and the exact test has the last word.
+//! This shadow casting is conservative: it never drops a visible point, and an exact test follows.
 
 use super::graph::Node;
 use super::obstacles::Obstacles;
 use super::point::Point;
 
-/// Wedges to each quarter of the view.
+/// The number of wedges in each quarter of the view.
 const WEDGES: usize = 64;
 
 fn slope(border: usize) -> f64 {
     border as i32 as f64 * (2.0 / WEDGES as f64) - 1.0
 }
 
-/// In wedges from the first border.
+/// The direction of a slope, counted in wedges from the first border.
 fn bearing(slope: f64) -> f64 {
     (slope + 1.0) * (WEDGES as f64 / 2.0)
 }
 
-/// Depths are kept in steps of this share of a bin.
+/// Depths are kept in steps of this fraction of a bin.
 const DEPTH_STEP: f64 = 1.0 / 8.0;
 
 /// How far a point may see along each wedge.
 pub(super) struct Horizon {
     eye: Point,
     per_unit: f64,
-    /// The greatest stands for any depth.
+    /// The value 255 means that the depth has no limit.
     depths: [[u8; WEDGES]; 4],
 }
 
@@ -41,17 +41,17 @@ impl Horizon {
     }
 }
 
-/// Also lists the bins that `eye` may see into, in order. From a `corner`, it looks only along
-/// tangents.
+/// Finds the horizon of `eye`, and lists the bins that it may see into, in order. From a `corner`,
+/// only tangent directions are followed.
 pub(super) fn look(
     obstacles: &Obstacles,
     eye: Point,
     corner: Option<&Node>,
     bins: &mut Vec<u32>,
 ) -> Horizon {
-    let frame = &obstacles.frame;
+    let grid = &obstacles.grid;
     let mut horizon =
-        Horizon { eye, per_unit: 1.0 / (frame.pitch() * DEPTH_STEP), depths: [[0; WEDGES]; 4] };
+        Horizon { eye, per_unit: 1.0 / (grid.bin_size * DEPTH_STEP), depths: [[0; WEDGES]; 4] };
     for (quarter, (axis, sign)) in
         [(0, 1.0), (1, 1.0), (0, -1.0), (1, -1.0)].into_iter().enumerate()
     {
@@ -78,10 +78,10 @@ pub(super) fn look(
                 .filter(|&wedge| zone(wedge) * zone(wedge + 1) > 0.0)
                 .for_each(|wedge| depths[wedge] = f64::NEG_INFINITY);
         }
-        let first_line = frame.line(axis, own.x * sign);
-        for passed in 0..if sign > 0.0 { frame.counts[axis] - first_line } else { first_line + 1 } {
+        let first_line = grid.line(axis, own.x * sign);
+        for passed in 0..if sign > 0.0 { grid.counts[axis] - first_line } else { first_line + 1 } {
             let along = if sign > 0.0 { first_line + passed } else { first_line - passed };
-            let [a, b] = frame.span(axis, along).map(|at| (at * sign - own.x).max(0.0));
+            let [a, b] = grid.span(axis, along).map(|at| (at * sign - own.x).max(0.0));
             let (near, far) = (a.min(b), a.max(b));
             let mut open = (0..WEDGES)
                 .fold(0u64, |open, wedge| open | u64::from(depths[wedge] >= near) << wedge);
@@ -94,23 +94,17 @@ pub(super) fn look(
                     open.trailing_zeros() as usize..(open | (open - 1)).trailing_ones() as usize;
                 open &= open.wrapping_add(1 << wedges.start);
                 let [low, high] = [wedges.start, wedges.end].map(slope);
-                for across in frame.lines(
-                    1 - axis,
-                    own.y + (low * near).min(low * far),
-                    own.y + (high * near).max(high * far),
-                ) {
-                    let bin = frame.bin(axis, along, across);
+                let (low, high) = ((low * near).min(low * far), (high * near).max(high * far));
+                for across in grid.lines(1 - axis, own.y + low, own.y + high) {
+                    let bin = grid.bin(axis, along, across);
                     if across >= listed {
                         bins.push(bin as u32);
                         listed = across + 1;
                     }
                     for edge in obstacles.bins.get(bin) {
                         let ends = [edge.to, edge.from].map(|end| turned(end) - own);
-                        cast(
-                            if handedness > 0.0 { ends } else { [ends[1], ends[0]] },
-                            wedges.start,
-                            &mut depths[wedges.clone()],
-                        );
+                        let ends = if handedness > 0.0 { ends } else { [ends[1], ends[0]] };
+                        cast(ends, wedges.start, &mut depths[wedges.clone()]);
                     }
                 }
             }
@@ -123,7 +117,7 @@ pub(super) fn look(
     horizon
 }
 
-/// Lowers the depth of each wedge that an edge spans whole, if it faces the eye.
+/// Lowers the depth of each wedge that an edge spans completely, if it faces the eye.
 #[inline(always)]
 fn cast([a, b]: [Point; 2], first: usize, depths: &mut [f64]) {
     let area = a.cross(b);

@@ -1,4 +1,4 @@
-//! Stored walls, which `docs/reference/stored-formats.md` describes.
+//! Saves and loads walls, in the format that `docs/reference/stored-formats.md` describes.
 
 use super::Walls;
 use crate::base::file_header::{append, check_end, take, unwrap, wrap};
@@ -11,10 +11,8 @@ impl Walls {
     /// The walls as bytes, the same on every platform. The graph is not part of them.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut body = Vec::new();
-        append(
-            &mut body,
-            &(self.bounds, self.agent_radius, self.last_id, self.rings.len() as u32),
-        )?;
+        let count = self.rings.len() as u32;
+        append(&mut body, &(self.bounds, self.agent_radius, self.last_id, count))?;
         self.ids().try_for_each(|id| append(&mut body, &(id as i32, self.polygon(id)?)))?;
         Ok(wrap(MAGIC, VERSION, &body))
     }
