@@ -1,6 +1,16 @@
-//! Fast pathfinding on 2D grids that change. This is the core of the FastGrid addon for Godot,
-//! and it needs no engine. The modules that these docs hide serve the addon's nodes alone, and may
+//! Fast pathfinding on 2D grids that change. This is the core of the FastGrid addon for Godot, and
+//! it needs no engine. The modules that these docs hide are only for the addon's nodes, and may
 //! change in any release.
+//!
+//! ```
+//! use fast_grid::{Agent, Cell, Map, Region};
+//!
+//! let mut map = Map::new(Region::new(0, 0, 8, 8))?;
+//! map.set_weight(Cell::new(3, 0), 1.5)?;
+//! let path = map.find_path(Cell::new(0, 0), Cell::new(7, 0), &Agent::default());
+//! assert_eq!(path.cost(), 7.5);
+//! # Ok::<(), fast_grid::Error>(())
+//! ```
 
 #![warn(missing_docs)]
 

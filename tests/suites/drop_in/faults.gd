@@ -76,7 +76,7 @@ func test_an_override_that_reshapes_the_grid_ends_the_search() -> void:
 	for calls in actions:
 		var grid = _on_call(1, func(grid, _from, _to): calls.map(grid.callv.callv))
 		same(grid.get_id_path(ORIGIN, CORNER), cells([]), str(calls))
-		refused(["get_id_path", "mid-search"])
+		refused(["get_id_path", "during a search"])
 		same(Grids.open(grid, 8, 8).get_id_path(ORIGIN, CORNER).size(), 8)
 
 

@@ -114,7 +114,7 @@ func test_a_moving_ai_file_reads_the_same_however_it_is_saved() -> void:
 		[FILE.replace("@", "?"), "line 5"],
 		[FILE.replace("2", "two"), "line 2"],
 		[FILE.replace("2", "999999999"), "2 rows"],
-		[FILE.replace("2", "99999999999"), "2 rows" if OS.has_feature("64") else "is no height"],
+		[FILE.replace("2", "99999999999"), "2 rows" if OS.has_feature("64") else "is not a valid height"],
 		[FILE.replace("width 4\n", ""), "missing"],
 		["", "map"],
 	]:

@@ -73,7 +73,7 @@ func test_bad_input_is_refused_and_changes_nothing() -> void:
 		["set_offset", [Vector2(INF, 1)], "finite"],
 		["set_cell_shape", [3], "CELL_SHAPE_SQUARE"],
 		["set_diagonal_mode", [-1], "DIAGONAL_MODE_ALWAYS"],
-		["get_cell_at", [Vector2(NAN, 0)], "in no cell"],
+		["get_cell_at", [Vector2(NAN, 0)], "not in any cell"],
 		["copy_from_grid", [null], "null"],
 		["copy_from_grid", [AStar2D.new()], "AStar2D is of no use"],
 		["copy_from_grid", [dirty], "update()"],

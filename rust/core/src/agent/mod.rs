@@ -1,5 +1,5 @@
-//! An agent's settings. [`MoveRules`] is the part that decides its moves, and [`CostProfile`] is the
-//! part of those that decides what each cell costs, which caches use as their key.
+//! An agent's settings. [`MoveRules`] holds the settings that decide its steps. Within those,
+//! [`CostProfile`] decides what each cell costs, and caches use it as their key.
 
 mod move_rules;
 mod profile;
@@ -11,19 +11,29 @@ use crate::Result;
 use crate::base::{check_cost, check_finite_cost, check_range};
 use crate::geometry::{Place, Region};
 
-/// Who is moving, and what they settle for.
+/// The settings of a unit that moves: its size, its costs and the limits of its searches.
+///
+/// ```
+/// let mut agent = fast_grid::Agent::default();
+/// agent.set_terrain_cost(1, 3.0)?;
+/// assert_eq!(agent.terrain_cost(1), 3.0);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Agent {
-    /// Whether to go to the closest cell that can be reached when no goal can.
+    /// Whether a path leads to the closest reachable cell when no goal can be reached.
     pub allow_partial_path: bool,
-    /// Whether a solid start may be left, by any step that would be allowed were it open.
+    /// Whether a path may leave a solid start, by any step that an open start would allow.
     pub leave_solid_start: bool,
-    /// Whether a solid goal is met from any cell that could step onto it were it open.
+    /// Whether a path to a solid goal ends on a cell that could step onto the goal if it were open.
     pub stop_beside_solid_goal: bool,
-    /// Whether to visit cells one by one in exact order, with no jumps and no tables. That is
-    /// slower, and is for showing a search.
+    /// Whether searches expand cells one by one in exact order, without jumps or baked data. This
+    /// is slower, and is meant for showing how a search works.
     pub cell_by_cell: bool,
-    /// The most cells that a search may take from its queue, or 0 for any number.
+    /// Limits how many cells one search expands (takes from its open list). 0 means no limit.
+    ///
+    /// A limit of at least the number of cells in the movement range for the path's cost is always
+    /// enough. Searches that can skip cells often get much farther.
     pub max_cells: u64,
     max_cost: f64,
     player: u8,
@@ -56,50 +66,51 @@ impl Agent {
         self.max_cost
     }
 
-    /// Sets that to a number from 0 up, or to infinity.
+    /// Sets the most that a path may cost, to a number from 0 up or to infinity.
     pub fn set_max_cost(&mut self, cost: f64) -> Result<()> {
         check_cost(cost).map(|cost| self.max_cost = cost)
     }
 
-    /// Whose it is, which decides the [events](crate::Event) that are open to it.
+    /// The player who owns the agent. This decides which [events](crate::Event) the agent can use.
     pub fn player(&self) -> u8 {
         self.player
     }
 
-    /// Sets that to a number from 0 to 63.
+    /// Sets the player who owns the agent, from 0 to 63.
     pub fn set_player(&mut self, player: u8) -> Result<()> {
         check_range("player", player.into(), 0, 63).map(|()| self.player = player)
     }
 
-    /// The side of the square of cells that it stands on. Its own cell is the top left one.
+    /// The side of the square of cells that the agent covers. The agent's own cell is the top left
+    /// one.
     pub fn size(&self) -> u8 {
         self.rules.profile().size
     }
 
-    /// Sets that to a number from 1 up.
+    /// Sets the agent's size in cells, from 1 to [`MAX_SIZE`](Self::MAX_SIZE).
     pub fn set_size(&mut self, size: u8) -> Result<()> {
         check_range("size", size.into(), 1, Self::MAX_SIZE.into())
             .map(|()| self.rules.edit().size = size)
     }
 
-    /// The gap, in cells, that it keeps between itself and walls.
+    /// The distance, in cells, that the agent keeps from walls.
     pub fn wall_distance(&self) -> u8 {
         self.rules.profile().wall_distance
     }
 
-    /// Sets that.
+    /// Sets the distance to keep from walls, up to [`MAX_WALL_DISTANCE`](Self::MAX_WALL_DISTANCE).
     pub fn set_wall_distance(&mut self, distance: u8) -> Result<()> {
         check_range("wall distance", distance.into(), 0, Self::MAX_WALL_DISTANCE.into())
             .map(|()| self.rules.edit().wall_distance = distance)
     }
 
-    /// What touching a wall adds to a cell's weight. It fades to 0 at the wall distance. If it is
-    /// infinite, as at first, that distance is kept strictly.
+    /// The weight added to a cell that touches a wall. It fades to 0 at the wall distance. The
+    /// default is infinity, which means that the agent never goes closer than that distance.
     pub fn wall_cost(&self) -> f32 {
         self.rules.profile().wall_cost
     }
 
-    /// Sets that to a number from 0 up, or to infinity.
+    /// Sets the extra weight beside walls, to a number from 0 up or to infinity.
     pub fn set_wall_cost(&mut self, cost: f32) -> Result<()> {
         check_cost(cost.into()).map(|cost| self.rules.edit().wall_cost = cost as f32)
     }
@@ -109,39 +120,40 @@ impl Agent {
         self.rules.profile().terrain_cost(terrain)
     }
 
-    /// Sets that to a number from 0 up, or to infinity to ban the terrain.
+    /// Sets the weight multiplier of a terrain, from 0 up. Infinity forbids the terrain.
     pub fn set_terrain_cost(&mut self, terrain: u8, cost: f32) -> Result<()> {
         check_cost(cost.into()).map(|cost| self.rules.edit().set_terrain_cost(terrain, cost as f32))
     }
 
-    /// How it travels on this terrain. It can change from one mode to another only at a crossing.
+    /// The agent's travel mode on this terrain. The agent can change mode only at a crossing.
     pub fn travel_mode(&self, terrain: u8) -> u8 {
         self.rules.profile().travel_mode(terrain)
     }
 
-    /// Sets that. Modes are 0 at first, and mean nothing but that they differ.
+    /// Sets the travel mode on a terrain. The default is 0. The number only tells modes apart.
     pub fn set_travel_mode(&mut self, terrain: u8, mode: u8) {
         self.rules.edit().set_travel_mode(terrain, mode);
     }
 
-    /// What a step costs extra when it changes the mode of travel.
+    /// The extra cost of a step that changes the travel mode.
     pub fn crossing_cost(&self) -> f64 {
         self.rules.profile().crossing_cost
     }
 
-    /// Sets that to a number from 0 up, or to infinity to rule changes out.
+    /// Sets the extra cost of changing travel mode, from 0 up. Infinity forbids changes.
     pub fn set_crossing_cost(&mut self, cost: f64) -> Result<()> {
         check_cost(cost).map(|cost| {
             self.rules.edit().crossing_cost = if cost > 1e38 { f64::INFINITY } else { cost }
         })
     }
 
-    /// What a layer, from 1 to 32, adds to a cell's weight. An infinite cost, as at first, blocks.
+    /// The weight that a layer, from 1 to 32, adds to a cell. The default is infinity, which
+    /// blocks.
     pub fn layer_cost(&self, layer: u8) -> Result<f32> {
         Ok(self.rules.profile().layer_cost(layer_bit(layer)?))
     }
 
-    /// Sets that to a number from 0 up, or to infinity.
+    /// Sets the weight that a layer adds, to a number from 0 up or to infinity.
     pub fn set_layer_cost(&mut self, layer: u8, cost: f32) -> Result<()> {
         let (bit, cost) = (layer_bit(layer)?, check_cost(cost.into())?);
         self.rules.edit().set_layer_cost(bit, cost as f32);
@@ -153,49 +165,49 @@ impl Agent {
         self.rules.profile().infinite_layers()
     }
 
-    /// Makes just those layers block. Any that no longer do cost 0.
+    /// Makes exactly these layers block the agent. A layer that stops blocking gets a cost of 0.
     pub fn set_blocking_layers(&mut self, layers: u32) {
         let profile = self.rules.edit();
         profile.set_layer_cost(profile.infinite_layers() & !layers, 0.0);
         profile.set_layer_cost(layers, f32::INFINITY);
     }
 
-    /// The layers whose cells are stop cells to it. They do not block it.
+    /// The layers whose cells the agent can end a path on, but not pass through.
     pub fn stopping_layers(&self) -> u32 {
         self.rules.profile().stopping_layers
     }
 
-    /// Sets those.
+    /// Sets the layers that act as stop cells, with layer 1 as the lowest bit.
     pub fn set_stopping_layers(&mut self, layers: u32) {
         self.rules.edit().stopping_layers = layers;
     }
 
-    /// What a turn through a right angle costs. Other turns cost in proportion.
+    /// The cost of turning 90 degrees. Other turns cost in proportion to their angle.
     pub fn turn_cost(&self) -> f64 {
         self.rules.turn_cost
     }
 
-    /// Sets that to a finite number from 0 up.
+    /// Sets the cost of turning 90 degrees, to a finite number from 0 up. The default is 0.
     pub fn set_turn_cost(&mut self, cost: f64) -> Result<()> {
         check_finite_cost(cost).map(|cost| self.rules.turn_cost = cost)
     }
 
-    /// The region that its paths stay within, on every floor, once they have left the start.
+    /// The region that the agent's paths stay within after the start, on every floor.
     pub fn allowed_region(&self) -> Option<Region> {
         self.rules.region
     }
 
-    /// Sets that.
+    /// Sets the region that paths stay within. `None` removes the limit.
     pub fn set_allowed_region(&mut self, region: Option<Region>) -> Result<()> {
         region.map_or(Ok(()), Region::check_shape).map(|()| self.rules.region = region)
     }
 
-    /// The places that its paths stay within, once they have left the start.
+    /// The places that the agent's paths stay within after the start.
     pub fn allowed_places(&self) -> Option<&[Place]> {
         self.rules.places.as_deref()
     }
 
-    /// Sets those.
+    /// Sets the places that paths stay within. `None` removes the limit.
     pub fn set_allowed_places(&mut self, places: Option<Vec<Place>>) {
         self.rules.places = places.map(|mut places| {
             places.sort_unstable_by_key(Place::order);

@@ -11,7 +11,7 @@ pub(crate) struct MoveRules {
     profile: Option<Arc<CostProfile>>,
     pub turn_cost: f64,
     pub region: Option<Region>,
-    /// In [`Place::order`].
+    /// The allowed places, sorted by [`Place::order`].
     pub places: Option<Arc<[Place]>>,
 }
 
@@ -29,7 +29,7 @@ impl MoveRules {
         Arc::make_mut(self.profile.get_or_insert_with(|| Arc::new(DEFAULT.clone())))
     }
 
-    /// With nothing but its profile.
+    /// A copy that keeps only the cost profile.
     pub fn bare(&self) -> Self {
         Self { profile: self.profile.clone(), ..Self::default() }
     }
@@ -39,7 +39,7 @@ impl MoveRules {
         self.region.is_some() || self.places.is_some()
     }
 
-    /// Whether a place is within its region and its set of cells.
+    /// Whether a place is in both the allowed region and the allowed places.
     pub fn allows(&self, place: Place) -> bool {
         let has =
             |places: &[Place]| places.binary_search_by_key(&place.order(), Place::order).is_ok();
@@ -47,7 +47,7 @@ impl MoveRules {
             && self.places.as_deref().is_none_or(has)
     }
 
-    /// The offsets, between points, of the cells that it stands on.
+    /// The axial offsets of the cells that the agent covers.
     pub fn body(&self) -> impl Iterator<Item = LocalCell> + use<> {
         let side = self.profile().size.into();
         Window { columns: 0..side, rows: 0..side }.cells()

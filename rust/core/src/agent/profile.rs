@@ -1,7 +1,7 @@
-//! The part of an agent that decides what each cell and each edge is to it.
+//! The settings of an agent that decide what each cell and each edge costs.
 
 use crate::Result;
-use crate::base::bits::set_bits;
+use crate::base::bits::{put_bit, set_bits, set_bits_of};
 use crate::base::check_range;
 use crate::grid::{EDGES, Overlay, STOP};
 
@@ -22,7 +22,7 @@ pub(crate) struct CostProfile {
     costly_layers: u32,
     /// A bit for each kind of terrain whose cost is not 1, and for each whose mode is not 0.
     costly_kinds: [u64; 4],
-    moded_kinds: [u64; 4],
+    kinds_with_mode: [u64; 4],
     layer_costs: [f32; 32],
     terrain_costs: [f32; 256],
     travel_modes: [u8; 256],
@@ -37,15 +37,16 @@ pub(super) static DEFAULT: CostProfile = CostProfile {
     infinite_layers: u32::MAX,
     costly_layers: 0,
     costly_kinds: [0; _],
-    moded_kinds: [0; _],
+    kinds_with_mode: [0; _],
     layer_costs: [f32::INFINITY; _],
     terrain_costs: [1.0; _],
     travel_modes: [0; _],
 };
 
-fn put_bit(words: &mut [u64; 4], kind: u8, value: bool) {
-    let (word, bit) = (&mut words[usize::from(kind) / 64], kind % 64);
-    *word = *word & !(1 << bit) | u64::from(value) << bit;
+/// Whether the map has any of these kinds of terrain.
+#[inline]
+fn has_any_kind(overlay: &Overlay, kinds: [u64; 4]) -> bool {
+    overlay.kinds().iter().zip(kinds).any(|(present, wanted)| present & wanted != 0)
 }
 
 impl CostProfile {
@@ -56,7 +57,7 @@ impl CostProfile {
 
     pub fn set_terrain_cost(&mut self, terrain: u8, cost: f32) {
         self.terrain_costs[usize::from(terrain)] = cost;
-        put_bit(&mut self.costly_kinds, terrain, cost != 1.0);
+        put_bit(&mut self.costly_kinds, terrain.into(), cost != 1.0);
     }
 
     #[inline]
@@ -66,7 +67,7 @@ impl CostProfile {
 
     pub fn set_travel_mode(&mut self, terrain: u8, mode: u8) {
         self.travel_modes[usize::from(terrain)] = mode;
-        put_bit(&mut self.moded_kinds, terrain, mode != 0);
+        put_bit(&mut self.kinds_with_mode, terrain.into(), mode != 0);
     }
 
     /// The sum of the costs of these layers.
@@ -96,68 +97,61 @@ impl CostProfile {
         self.costly_layers
     }
 
-    /// The layers that mean anything to it.
+    /// The layers that affect the agent.
     pub fn relevant_layers(&self) -> u32 {
         self.infinite_layers | self.costly_layers | self.stopping_layers
     }
 
-    /// The same agent, heeding no layer. Tables are baked for that, so layers can only add to them.
+    /// A copy that ignores all layers. Baking uses this copy, so layers can only raise baked costs.
     pub fn without_layers(&self) -> Self {
         let mut profile = Self { stopping_layers: 0, ..self.clone() };
         profile.set_layer_cost(u32::MAX, 0.0);
         profile
     }
 
-    /// Whether every cell has the same price for two profiles, but for layers.
+    /// Whether two profiles give every cell the same weight, ignoring layers.
     pub fn has_weights_of(&self, other: &Self) -> bool {
         let body = |profile: &Self| (profile.size, profile.wall_distance, profile.wall_cost);
-        // Shores count as walls for a body.
-        let shores = |profile: &Self| {
+        // For an agent with a size or a wall distance, borders between travel modes count as walls.
+        let mode_borders = |profile: &Self| {
             profile.has_body().then(|| (profile.travel_modes, profile.crossing_cost.is_finite()))
         };
         body(self) == body(other)
             && self.terrain_costs == other.terrain_costs
-            && shores(self) == shores(other)
+            && mode_borders(self) == mode_borders(other)
     }
 
-    /// Whether cells other than its own decide where it can stand.
+    /// Whether the agent has a size or a wall distance, so that nearby cells decide where it can
+    /// stand.
     #[inline]
     pub fn has_body(&self) -> bool {
         self.size > 1 || self.wall_distance > 0
     }
 
     pub fn has_travel_modes(&self) -> bool {
-        self.moded_kinds != [0; 4]
+        self.kinds_with_mode != [0; 4]
     }
 
-    /// Whether any cell costs it other than the cell's weight.
+    /// Whether any cell's weight for this agent differs from its weight on the map.
     #[inline]
     pub fn has_own_weights(&self, overlay: &Overlay) -> bool {
         self.has_body()
             || overlay.layers.present() & (self.blocking_layers() | self.costly_layers) != 0
-            || overlay
-                .kinds()
-                .iter()
-                .zip(self.costly_kinds)
-                .any(|(kinds, priced)| kinds & priced != 0)
+            || has_any_kind(overlay, self.costly_kinds)
     }
 
-    /// Whether any step depends on more than the prices of cells.
+    /// Whether any step depends on more than the weights of cells.
     #[inline]
     pub fn has_own_steps(&self, overlay: &Overlay) -> bool {
         overlay.marks.present() & (EDGES | STOP) != 0
             || overlay.layers.present() & self.stopping_layers != 0
-            || overlay.kinds().iter().zip(self.moded_kinds).any(|(kinds, moded)| kinds & moded != 0)
+            || has_any_kind(overlay, self.kinds_with_mode)
     }
 
-    /// The least that it pays for the terrain of any of so many cells.
+    /// The lowest terrain cost that the agent meets on a map with this many cells.
     pub fn least_terrain_cost(&self, overlay: &Overlay, cells: usize) -> f32 {
         let has_plain = overlay.terrain.tally().is_none_or(|kinds| kinds.total() < cells);
-        let words = overlay.kinds().into_iter().enumerate();
-        let kinds = words.flat_map(|(index, word)| set_bits(word).map(move |bit| 64 * index + bit));
-        kinds
-            .skip((!has_plain).into())
-            .map(|kind| self.terrain_costs[kind])
-            .fold(f32::MAX, f32::min)
+        let kinds = set_bits_of(overlay.kinds()).skip((!has_plain).into());
+        kinds.map(|kind| self.terrain_costs[kind]).fold(f32::MAX, f32::min)
     }
 }

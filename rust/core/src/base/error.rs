@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 
 use super::{Cell, Region, limits};
 
-/// Why a call was refused. A refused call has changed nothing.
+/// The reason that a call failed. A failed call has changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -24,7 +24,7 @@ pub enum Error {
     RegionOverflows(Region),
     /// A region over [`Region::MAX_CELLS`](crate::Region::MAX_CELLS) or [`Region::MAX_SIDE`](crate::Region::MAX_SIDE).
     #[error(
-        "the region {0} is over the limit of {cells} cells (16384 by 16384) and {side} a side; \
+        "the region {0} is over the limit of {cells} cells (16384 by 16384) and {side} cells per side; \
          use a smaller one",
         cells = limits::MAP_CELLS,
         side = limits::MAP_SIDE
@@ -39,22 +39,22 @@ pub enum Error {
     /// The drop-in grid's shape has changed since its cells were built.
     #[error("the region, offset, cell size or cell shape has changed; call update() first")]
     NeedsUpdate,
-    /// The drop-in grid was reshaped under a search that calls overrides.
+    /// The drop-in grid's shape changed during a search that calls script overrides.
     #[error(
-        "the grid was cleared, rebuilt or given a new region in mid-search; \
+        "the grid was cleared, rebuilt or given a new region during a search; \
          do that before or after the search, not in _compute_cost or _estimate_cost"
     )]
     ReshapedInSearch,
     /// Overrides kept starting searches from within searches.
     #[error(
-        "overrides started {0} searches, each inside the last; \
+        "overrides started {0} nested searches; \
          guard the search in _compute_cost or _estimate_cost so that it does not recurse"
     )]
     NestedTooDeep(u32),
     /// A cost that is negative or NaN.
     #[error("the cost {0} is not allowed; use a number from 0 up, or INF")]
     BadCost(f64),
-    /// A cost that must be finite, and is not, or is negative.
+    /// A cost that is negative or not finite, where a finite cost is required.
     #[error("the cost {0} is not allowed; use a number from 0 to 1e38")]
     BadFiniteCost(f64),
     /// A whole number outside its range.
@@ -64,9 +64,9 @@ pub enum Error {
         name: &'static str,
         /// The number that was passed.
         value: i64,
-        /// The least that it may be.
+        /// The smallest allowed value.
         least: i64,
-        /// The most that it may be.
+        /// The largest allowed value.
         most: i64,
     },
     /// Any other number outside its range, or NaN.
@@ -76,27 +76,27 @@ pub enum Error {
         name: &'static str,
         /// The number that was passed.
         value: f64,
-        /// The least that it may be.
+        /// The smallest allowed value.
         least: f64,
-        /// The most that it may be.
+        /// The largest allowed value.
         most: f64,
     },
     /// Text that is not a map.
     #[error("on line {line}, {problem}")]
     BadText {
-        /// Counted from 1.
+        /// The line number, counted from 1.
         line: usize,
-        /// What is wrong there, and its cure.
+        /// What is wrong on that line, and how to fix it.
         problem: String,
     },
-    /// Two cells that no step joins.
+    /// Two cells that are not neighbours.
     #[error("cells {0} and {1} are not neighbours; use two cells that touch")]
     NotNeighbours(Cell, Cell),
     /// An id that no link has.
     #[error("there is no link {0}; use an id that add_link() returned")]
     NoSuchLink(i64),
     /// More than [`Links::MAX_COUNT`](crate::Links::MAX_COUNT), or no id left.
-    #[error("the limit is {max} links at once and 2^31 ids in all; remove a link, or begin a new map", max = limits::LINKS)]
+    #[error("the limit is {max} links at once and 2^31 ids in all; remove a link, or create a new map", max = limits::LINKS)]
     TooManyLinks,
     /// An id that no event has.
     #[error("there is no event {0}; use an id that add_event() returned")]
@@ -119,10 +119,12 @@ pub enum Error {
     /// A distance that is negative or NaN.
     #[error("the distance {0} is not allowed; use a number from 0 up")]
     BadDistance(f64),
-    /// A wall whose corners all lie in line.
-    #[error("the wall has no area; give it a thickness, and three corners that are not in line")]
+    /// A wall whose corners all lie on one line.
+    #[error(
+        "the wall has no area; give it a thickness, and three corners that are not on one line"
+    )]
     NoArea,
-    /// A polygon that is not simple, with the ends of a side at fault.
+    /// A polygon that crosses or touches itself. The values are the ends of the faulty side.
     #[error(
         "the polygon crosses or touches itself on the side from ({}, {}) to ({}, {}); \
          list its corners in order, or split it into simple ones", .0[0], .0[1], .1[0], .1[1]
@@ -135,7 +137,9 @@ pub enum Error {
     #[error("there is no wall {0}; use an id that add_rect() or add_polygon() returned")]
     NoSuchWall(i64),
     /// A floor that a world does not have.
-    #[error("there is no floor {floor} among {count}; add it first, and count from 0")]
+    #[error(
+        "there is no floor {floor} among {count} floors; add it first, and number floors from 0"
+    )]
     NoSuchFloor {
         /// The number that was passed.
         floor: i64,
@@ -151,9 +155,9 @@ pub enum Error {
     /// A name over [`Map::MAX_NAME_BYTES`](crate::Map::MAX_NAME_BYTES).
     #[error("a name of {0} bytes is over the limit of {max}; use a shorter one", max = limits::NAME_BYTES)]
     NameTooLong(usize),
-    /// Staggered lines of tiles that would not meet across the seam.
+    /// An odd number of staggered lines of tiles, which cannot wrap.
     #[error(
-        "{0} staggered lines of tiles cannot wrap, since the last would not fit the first; \
+        "{0} staggered lines of tiles cannot wrap, because the last line would not fit the first; \
          use an even number, or turn off wrapping across them"
     )]
     OddWrap(i32),
@@ -163,9 +167,9 @@ pub enum Error {
     /// An offset that is not finite.
     #[error("the offset ({}, {}) is not allowed; use finite numbers", .0[0], .0[1])]
     BadOffset([f32; 2]),
-    /// A position that lies in no 32-bit cell.
+    /// A position whose cell coordinates would not fit in 32 bits.
     #[error(
-        "the position ({}, {}) is in no cell; use a finite position near the map, \
+        "the position ({}, {}) is not in any cell; use a finite position near the map, \
          and a cell size other than 0", .0[0], .0[1]
     )]
     BadPosition([f32; 2]),
@@ -179,8 +183,8 @@ pub enum Error {
     },
     /// A region over [`Tables::MAX_CELLS`](crate::Tables::MAX_CELLS) or [`Tables::MAX_SIDE`](crate::Tables::MAX_SIDE).
     #[error(
-        "the region {0} is over the limit for baking, {cells} cells (8192 by 8192) and {side} a \
-         side; search it without baking",
+        "the region {0} is over the limit for baking, {cells} cells (8192 by 8192) and {side} \
+         cells per side; search it without baking",
         cells = limits::BAKED_CELLS,
         side = limits::BAKED_SIDE
     )]
@@ -188,10 +192,10 @@ pub enum Error {
     /// Work in the background was stopped.
     #[error("the work was cancelled")]
     Cancelled,
-    /// Bytes that do not begin as a stored map does.
+    /// Bytes that do not start with the header of the expected kind of stored data.
     #[error("these bytes are not a FastGrid resource of this kind; pass what to_bytes() returned")]
     NotAMap,
-    /// A stored map that cannot be right.
+    /// Stored data that is damaged.
     #[error("the stored data is damaged: {0}; use an intact copy")]
     Damaged(&'static str),
     /// A stored map from a later release.
@@ -225,7 +229,7 @@ pub(crate) fn check_cost(cost: f64) -> Result<f64> {
     if cost >= 0.0 { Ok(cost + 0.0) } else { Err(Error::BadCost(cost)) }
 }
 
-/// Any sum of such costs along a path is finite.
+/// Refuses a negative cost, or one so large that a sum along a path could be infinite.
 pub(crate) fn check_finite_cost(cost: f64) -> Result<f64> {
     if (0.0..=1e38).contains(&cost) { Ok(cost + 0.0) } else { Err(Error::BadFiniteCost(cost)) }
 }

@@ -1,4 +1,4 @@
-//! What surrounds any stored thing: a magic word, a version and a checksum.
+//! Reads and writes the parts that all stored data has: a magic number, a version and a checksum.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ pub(crate) fn wrap(magic: [u8; 4], version: u16, body: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The version and the body, once the checksum has been tested.
+/// Checks the header and the checksum, and returns the version and the body.
 pub(crate) fn unwrap(magic: [u8; 4], known: u16, bytes: &[u8]) -> Result<(u16, &[u8])> {
     const CUT_SHORT: Error = Error::Damaged("it is cut short");
     let rest = bytes.strip_prefix(&magic).ok_or(if magic.starts_with(bytes) {
@@ -46,7 +46,8 @@ pub(crate) fn check_end(rest: &[u8]) -> Result<()> {
     if rest.is_empty() { Ok(()) } else { Err(Error::Damaged("it goes on past its end")) }
 }
 
-/// Memory is taken as bytes come out, never on the word of the header.
-pub(crate) fn inflate(deflated: &[u8], most: usize) -> Result<Vec<u8>> {
-    miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, most).map_err(|_| MISFIT)
+/// Decompresses data. Memory grows with the real output, because a damaged header could claim any
+/// size.
+pub(crate) fn inflate(deflated: &[u8], max_bytes: usize) -> Result<Vec<u8>> {
+    miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, max_bytes).map_err(|_| MISFIT)
 }

@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 
-/// The system zeroes pages as they are touched, so this is quick at any length.
+/// Allocates zeroed items. The system zeroes pages on first use, so this is fast at any length.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
 }

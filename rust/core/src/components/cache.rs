@@ -1,4 +1,5 @@
-//! Keeps the areas of one state of a grid, and lets its searches share the work of finding them.
+//! Caches the connected components of one state of a grid. Its searches share the work of finding
+//! them.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,8 +14,8 @@ use crate::grid::BitGrid;
 pub(crate) struct ComponentCache {
     ready: OnceLock<Arc<Components>>,
     repair: Mutex<Option<Box<Repair>>>,
-    /// The areas last finished for any state of this grid, without and with corners: what the
-    /// next repair starts from.
+    /// The components last finished for any state of this grid, without and with corner
+    /// connections. The next repair starts from them.
     latest: Arc<Mutex<[Option<Arc<Components>>; 2]>>,
 }
 
@@ -25,7 +26,7 @@ impl Clone for ComponentCache {
 }
 
 impl ComponentCache {
-    /// To be called when the cells or the rule for corners change.
+    /// Call this when the cells or the rule for corners change.
     #[inline]
     pub fn mark_stale(&mut self) {
         if self.ready.get().is_some() || self.repair.get_mut().is_some() {
@@ -39,7 +40,8 @@ impl ComponentCache {
         self.ready.get().map(|components| &**components)
     }
 
-    /// Works toward the areas for about as long as `work` steps of a search take.
+    /// Works on the components for about as long as `work` steps of a search take, and returns them
+    /// if they are ready.
     pub fn advance(
         &self,
         blocked: &BitGrid,
@@ -47,15 +49,15 @@ impl ComponentCache {
         mut work: usize,
     ) -> Result<Option<&Components>> {
         if self.ready.get().is_none() {
-            let mut slot = self.repair.lock();
+            let mut pending = self.repair.lock();
             while work > 0 && self.ready.get().is_none() {
-                let mut repair = slot.take().unwrap_or_else(|| {
+                let mut repair = pending.take().unwrap_or_else(|| {
                     let old = self.latest.lock()[usize::from(joins_corners)].clone();
                     Box::new(Repair::new(blocked, joins_corners, old))
                 });
                 if let Some(done) = repair.step(blocked)? {
                     work = work.saturating_sub(done);
-                    *slot = Some(repair);
+                    *pending = Some(repair);
                 } else {
                     let components = self.ready.get_or_init(|| Arc::new(repair.finish()));
                     self.latest.lock()[usize::from(joins_corners)] = Some(components.clone());

@@ -1,4 +1,4 @@
-//! The connected pieces of one square of 64 by 64 cells.
+//! Connected-component labelling within one chunk of 64 by 64 cells.
 
 use super::union_find::{contacts, join};
 use crate::base::bits::{run_starts, set_bits, up_to};
@@ -7,15 +7,15 @@ use crate::grid::BAND;
 pub(super) const CHUNK: usize = BAND;
 
 pub(super) struct Chunk {
-    /// Open cells, a word a row.
+    /// The open cells, with one word for each row.
     pub open: [u64; CHUNK],
     /// The open cells of the first and the last column.
     pub sides: [u64; 2],
-    pub piece_count: u32,
+    pub label_count: u32,
     /// For each row, the number of runs of open cells in the rows above.
     runs_before: [u16; CHUNK],
-    /// The piece of each run.
-    pieces: Vec<u16>,
+    /// The label of each run.
+    labels: Vec<u16>,
 }
 
 impl Chunk {
@@ -23,9 +23,9 @@ impl Chunk {
         let mut chunk = Self {
             open,
             sides: [0; 2],
-            piece_count: 0,
+            label_count: 0,
             runs_before: [0; CHUNK],
-            pieces: Vec::new(),
+            labels: Vec::new(),
         };
         let mut runs = 0;
         for (y, row) in open.into_iter().enumerate() {
@@ -40,32 +40,32 @@ impl Chunk {
                 join(&mut parents, chunk.run(x, y) as u32, chunk.run(x_above, y - 1) as u32);
             });
         }
-        chunk.pieces.reserve_exact(parents.len());
+        chunk.labels.reserve_exact(parents.len());
         for (run, parent) in parents.into_iter().enumerate() {
             let is_new = parent as usize == run;
-            let piece =
-                if is_new { chunk.piece_count as u16 } else { chunk.pieces[parent as usize] };
-            chunk.pieces.push(piece);
-            chunk.piece_count += u32::from(is_new);
+            let label =
+                if is_new { chunk.label_count as u16 } else { chunk.labels[parent as usize] };
+            chunk.labels.push(label);
+            chunk.label_count += u32::from(is_new);
         }
         chunk
     }
 
     pub fn run_count(&self) -> usize {
-        self.pieces.len()
+        self.labels.len()
     }
 
-    /// The piece of an open cell.
+    /// The label of an open cell.
     #[inline]
-    pub fn piece(&self, x: usize, y: usize) -> u32 {
-        self.pieces[self.run(x, y)].into()
+    pub fn label(&self, x: usize, y: usize) -> u32 {
+        self.labels[self.run(x, y)].into()
     }
 
-    /// The bits of each run in a row, with its piece.
+    /// The bits of each run in a row, with its label.
     pub fn runs(&self, y: usize) -> impl Iterator<Item = (u64, u32)> {
         let row = self.open[y];
         let runs = set_bits(run_starts(row)).map(move |start| row & !row.wrapping_add(1 << start));
-        runs.zip(self.pieces[self.runs_before[y].into()..].iter().map(|&piece| piece.into()))
+        runs.zip(self.labels[self.runs_before[y].into()..].iter().map(|&label| label.into()))
     }
 
     #[inline]

@@ -1,8 +1,8 @@
-//! The connected areas of a grid.
+//! The connected components of a grid.
 //!
-//! Each chunk of 64 by 64 cells numbers its own pieces, and pieces that touch across chunks are
-//! joined. Any edit makes the whole stale; a repair numbers again only the chunks that differ,
-//! and then joins the pieces afresh.
+//! Each chunk of 64 by 64 cells labels its own components, and union-find joins labels that touch
+//! across chunks. After an edit, a repair labels only the changed chunks again, and then repeats
+//! all the joins.
 
 mod cache;
 mod chunk;
@@ -16,7 +16,7 @@ use chunk::{CHUNK, Chunk};
 
 use crate::geometry::{LocalCell, Size};
 
-/// Cells have the same area when a path joins them.
+/// The id of a connected component. Two cells have the same id when a path joins them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Component(u32);
 
@@ -24,9 +24,9 @@ pub(crate) struct Component(u32);
 pub(crate) struct Components {
     size: Size,
     bands: Vec<Band>,
-    /// For each chunk, row by row, the place of its first piece in `roots`.
+    /// For each chunk, row by row, the index of its first label in `roots`.
     firsts: Vec<u32>,
-    /// For each piece, the lowest piece of its component.
+    /// For each label, the lowest label of its component.
     roots: Vec<u32>,
 }
 
@@ -38,19 +38,19 @@ struct Band {
 }
 
 impl Components {
-    /// The area of an open cell.
+    /// The component of an open cell.
     #[inline]
     pub fn component_of(&self, cell: LocalCell) -> Component {
         let (x, y) = (cell.x as usize, cell.y as usize);
         let (chunk, first) = self.chunk(x / CHUNK, y / CHUNK);
-        Component(self.roots[(first + chunk.piece(x % CHUNK, y % CHUNK)) as usize])
+        Component(self.roots[(first + chunk.label(x % CHUNK, y % CHUNK)) as usize])
     }
 
     /// The cells of the wanted components in row `y`, from column `64 * index`.
     pub fn word(&self, y: i32, index: usize, is_wanted: impl Fn(Component) -> bool) -> u64 {
         let (chunk, first) = self.chunk(index, y as usize / CHUNK);
         let runs = chunk.runs(y as usize % CHUNK);
-        runs.filter(|(_, piece)| is_wanted(Component(self.roots[(first + piece) as usize])))
+        runs.filter(|(_, label)| is_wanted(Component(self.roots[(first + label) as usize])))
             .fold(0, |word, (run, _)| word | run)
     }
 

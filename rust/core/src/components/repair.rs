@@ -1,4 +1,4 @@
-//! Brings areas up to date with a grid, a little at a time.
+//! Updates the connected components after a grid has changed, a little at a time.
 
 use std::sync::Arc;
 
@@ -7,23 +7,23 @@ use super::{Band, CHUNK, Chunk, Components};
 use crate::Result;
 use crate::grid::BitGrid;
 
-/// Pieces settled in one go.
-const SETTLE_BATCH: usize = 1024;
+/// The number of labels that one step points directly at their roots.
+const FLATTEN_BATCH: usize = 1024;
 
 pub(super) struct Repair {
     joins_corners: bool,
     old: Option<Arc<Components>>,
     new: Components,
-    /// The finished chunks of the band in hand.
+    /// The finished chunks of the current band.
     row: Vec<Arc<Chunk>>,
     /// How many chunks have been joined to those above them and to their left.
     joined: usize,
-    /// How many pieces point straight at their root.
-    settled: usize,
+    /// How many labels point directly at their root.
+    flattened: usize,
 }
 
 impl Repair {
-    /// `old` is any earlier work with the same rule for corners.
+    /// `old` holds the components of any earlier state with the same rule for corners.
     pub fn new(blocked: &BitGrid, joins_corners: bool, old: Option<Arc<Components>>) -> Self {
         let size = blocked.size();
         Self {
@@ -32,20 +32,20 @@ impl Repair {
             new: Components { size, ..Components::default() },
             row: Vec::new(),
             joined: 0,
-            settled: 0,
+            flattened: 0,
         }
     }
 
-    /// Does a few microseconds of work at most, and says how much in units of about one step of
-    /// a search. `None` means that nothing is left to do.
+    /// Does at most a few microseconds of work, and returns the amount in steps of a search.
+    /// Returns `None` if nothing is left to do.
     pub fn step(&mut self, blocked: &BitGrid) -> Result<Option<usize>> {
         let (across, down) = self.new.size.in_squares(CHUNK);
         Ok(if self.joined < self.new.bands.len() * across {
             Some(self.join_next(across)?)
         } else if self.new.bands.len() < down {
-            Some(self.number_next(blocked, across))
-        } else if self.settled < self.new.roots.len() {
-            Some(self.settle_next())
+            Some(self.label_next(blocked, across))
+        } else if self.flattened < self.new.roots.len() {
+            Some(self.flatten_next())
         } else {
             None
         })
@@ -55,7 +55,7 @@ impl Repair {
         self.new
     }
 
-    fn number_next(&mut self, blocked: &BitGrid, across: usize) -> usize {
+    fn label_next(&mut self, blocked: &BitGrid, across: usize) -> usize {
         let (row, column) = (self.new.bands.len(), self.row.len());
         let stamp = blocked.stamp(row);
         let old_band = self.old.as_ref().map(|old| &old.bands[row]);
@@ -67,7 +67,7 @@ impl Repair {
         for (word, y) in open.iter_mut().zip((row * CHUNK) as i32..self.new.size.height) {
             *word = !blocked.rows().word(y, column);
         }
-        // Open ground and bare rock repeat, so the chunk to the left is worth a look too.
+        // Fully open and fully solid chunks repeat, so the chunk to the left may be reusable too.
         let alike = [old_band.map(|band| &band.chunks[column]), self.row.last()];
         let (chunk, work) = match alike.into_iter().flatten().find(|chunk| chunk.open == open) {
             Some(chunk) => (chunk.clone(), 2),
@@ -90,8 +90,8 @@ impl Repair {
         self.joined += 1;
         let Components { bands, firsts, roots, .. } = &mut self.new;
         let (chunk, first) = (&bands[row].chunks[column], roots.len() as u32);
-        roots.try_reserve(chunk.piece_count as usize)?;
-        roots.extend(first..first + chunk.piece_count);
+        roots.try_reserve(chunk.label_count as usize)?;
+        roots.extend(first..first + chunk.label_count);
         firsts.push(first);
 
         let mut touches = 0;
@@ -99,7 +99,7 @@ impl Repair {
             (&*bands[row].chunks[column], firsts[row * across + column])
         };
         let mut touch = |(x, y), (other, other_first): (&Chunk, u32), (other_x, other_y)| {
-            join(roots, first + chunk.piece(x, y), other_first + other.piece(other_x, other_y));
+            join(roots, first + chunk.label(x, y), other_first + other.label(other_x, other_y));
             touches += 1;
         };
         if column > 0 {
@@ -125,13 +125,13 @@ impl Repair {
         Ok(1 + touches / 4)
     }
 
-    fn settle_next(&mut self) -> usize {
+    fn flatten_next(&mut self) -> usize {
         let roots = &mut self.new.roots;
-        let end = roots.len().min(self.settled + SETTLE_BATCH);
-        for piece in self.settled..end {
-            roots[piece] = roots[roots[piece] as usize];
+        let end = roots.len().min(self.flattened + FLATTEN_BATCH);
+        for label in self.flattened..end {
+            roots[label] = roots[roots[label] as usize];
         }
-        self.settled = end;
-        SETTLE_BATCH / 64
+        self.flattened = end;
+        FLATTEN_BATCH / 64
     }
 }

@@ -1,4 +1,4 @@
-//! Disjoint sets in an array of parents, where a parent is never above its child.
+//! Union-find (disjoint sets) in an array of parents. A parent's index is never above its child's.
 
 use crate::base::bits::{run_starts, set_bits};
 
@@ -15,8 +15,8 @@ fn root(parents: &mut [u32], mut item: u32) -> u32 {
     item
 }
 
-/// Calls `touch` with a bit of `a` and a bit of `b`, two neighbouring lines of open cells, for
-/// each pair of their runs that touch.
+/// `a` and `b` are neighbouring lines of open cells. For each pair of their runs that touch, calls
+/// `touch` with the index of one cell from each.
 #[inline]
 pub(super) fn contacts(a: u64, b: u64, joins_corners: bool, mut touch: impl FnMut(usize, usize)) {
     set_bits(run_starts(a & b)).for_each(|bit| touch(bit, bit));

@@ -1,3 +1,5 @@
+//! The eight directions, and sets of them.
+
 use super::LocalCell;
 
 /// One of the eight steps. They are numbered in the order in which the engine lists neighbours:

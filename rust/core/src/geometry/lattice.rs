@@ -1,19 +1,19 @@
-//! Which cells of a map are neighbours, for any tiling and any wrapping.
+//! Tells which cells of a map are neighbours, for any tiling and any wrapping.
 //!
-//! A *point* is a cell in coordinates where each direction has one offset everywhere. For squares
-//! and diamonds those are the eight directions. Six-sided cells lack up-left and down-right.
+//! A *point* is a cell in axial coordinates, where each direction has the same offset everywhere.
+//! Squares and diamonds have eight directions. Six-sided cells lack up-left and down-right.
 
 use super::{Direction, Directions, LocalCell, Region, Size, TileLayout, Tiling};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lattice {
-    /// As it is for spots, which may be of the other parity than cells.
+    /// The tiling in local coordinates, whose odd and even lines may be swapped from the caller's.
     tiling: Tiling,
     pub size: Size,
     pub wraps: [bool; 2],
-    /// From a spot of each parity to its neighbours.
+    /// The offsets from a cell to its neighbours, for even lines and for odd lines.
     pub offsets: [[LocalCell; 8]; 2],
-    /// The longest of those.
+    /// The length of the longest offset.
     pub reach: i32,
     pub directions: Directions,
 }
@@ -62,7 +62,7 @@ impl Lattice {
         if self.tiling.is_square_like() {
             return cell;
         }
-        let [along, line] = self.tiling.station([cell.x, cell.y]);
+        let [along, line] = self.tiling.doubled([cell.x, cell.y]);
         let (along, line) = ((along - self.tiling.phase()) as i32, line as i32);
         match self.is_hex() {
             true => LocalCell::new((along - line) >> 1, line),
@@ -70,7 +70,7 @@ impl Lattice {
         }
     }
 
-    /// The reverse. The spot may be off the map.
+    /// Converts a point back to a cell, which may be outside the map.
     #[inline]
     pub fn cell_of(&self, point: LocalCell) -> LocalCell {
         if self.tiling.is_square_like() {
@@ -82,14 +82,15 @@ impl Lattice {
         LocalCell::new(x as i32, y as i32)
     }
 
-    /// An offset between points, as one between spots, from a spot of each parity.
+    /// Converts an offset between points to an offset between cells, for even lines and for odd
+    /// lines.
     pub fn offsets_to(&self, offset: LocalCell) -> [LocalCell; 2] {
         [0, 1]
             .map(|at| LocalCell::new(at, at))
             .map(|from| self.cell_of(self.point(from) + offset) - from)
     }
 
-    /// The spot of the map that any spot stands for.
+    /// Wraps `cell` onto the map. Returns `None` if it lies beyond an edge that does not wrap.
     #[inline]
     pub fn on_map(&self, cell: LocalCell) -> Option<LocalCell> {
         if self.size.contains(cell) {
@@ -107,7 +108,7 @@ impl Lattice {
         }
     }
 
-    /// Where a step in one of its directions would end, were there no edge to the map.
+    /// The cell that a step would reach if the map had no edges.
     #[inline]
     pub fn beside(&self, cell: LocalCell, direction: Direction) -> LocalCell {
         cell + self.offsets[self.parity(cell)][direction.index()]
@@ -118,23 +119,23 @@ impl Lattice {
         self.on_map(self.beside(cell, direction))
     }
 
-    /// The spot of the map at an offset between points.
+    /// The cell of the map at an axial `offset` from `cell`.
     pub fn shifted(&self, cell: LocalCell, offset: LocalCell) -> Option<LocalCell> {
         self.on_map(self.cell_of(self.point(cell) + offset))
     }
 
-    /// The directions that lead from one spot to another. On a narrow map that wraps, several do.
+    /// The directions that lead from one cell to another. A narrow map that wraps can have several.
     pub fn directions_to(&self, from: LocalCell, to: LocalCell) -> impl Iterator<Item = Direction> {
         self.directions.filter(move |&direction| self.neighbour(from, direction) == Some(to))
     }
 
-    /// Whether a step this way passes a corner, and not a side.
+    /// Whether a step in this direction crosses a corner of the cell rather than a side.
     #[inline]
     pub fn is_diagonal(&self, direction: Direction) -> bool {
         direction.is_diagonal() && !self.is_hex()
     }
 
-    /// The directions across sides.
+    /// The directions that cross a side of the cell.
     pub fn sides(&self) -> Directions {
         if self.is_hex() { self.directions } else { Directions(0b1111) }
     }

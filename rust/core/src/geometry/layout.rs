@@ -1,3 +1,5 @@
+//! Converts between cells and positions in the world.
+
 use super::{Cell, TileShape, Tiling};
 use crate::{Error, Result};
 
@@ -24,7 +26,7 @@ pub struct Layout {
     pub cell_size: [f32; 2],
     /// Added to every position.
     pub offset: [f32; 2],
-    /// Unless its shape is the square, this takes the place of `shape`.
+    /// The tiling. If its shape is not square, it is used instead of `shape`.
     pub tiling: Tiling,
 }
 
@@ -40,8 +42,8 @@ impl Default for Layout {
 }
 
 impl Layout {
-    /// The cell that covers `position`. A square cell's position is its top left corner, and any
-    /// other's is its middle.
+    /// The cell that covers `position`. The position of a square cell is its top left corner, and
+    /// the position of any other cell is its centre.
     pub fn cell_at(&self, position: [f32; 2]) -> Result<Cell> {
         let [u, v] = [0, 1].map(|axis| {
             (f64::from(position[axis]) - f64::from(self.offset[axis]))
@@ -60,7 +62,7 @@ impl Layout {
             return Err(Error::BadPosition(position));
         }
         let mut cell = Cell::new(floors[0] as i32, floors[1] as i32);
-        if self.is_by_corner() {
+        if self.is_square_cell() {
             // A corner that was rounded down to 32 bits still belongs to its own cell.
             let next = self.position_of(Cell::new(cell.x + 1, cell.y + 1));
             cell.x += i32::from(next[0] == position[0]);
@@ -72,16 +74,16 @@ impl Layout {
     /// The middle of `cell`.
     pub fn centre_of(&self, cell: Cell) -> [f32; 2] {
         let (position, share) =
-            (self.position_of(cell), if self.is_by_corner() { 0.5 } else { 0.0 });
+            (self.position_of(cell), if self.is_square_cell() { 0.5 } else { 0.0 });
         [0, 1].map(|axis| position[axis] + self.cell_size[axis] * share)
     }
 
-    /// The corners of `cell`. Each is worked out in quarters of a tile, which are whole numbers, so
-    /// cells that share it get the same bits.
+    /// The corners of `cell`. They are computed in whole quarters of a tile, so cells that share a
+    /// corner get exactly the same position for it.
     pub fn outline_of(self, cell: Cell) -> impl ExactSizeIterator<Item = [f32; 2]> {
         let corners: &[[i8; 2]] = match self.tiling.shape {
             TileShape::Hexagon => &[[0, -2], [2, -1], [2, 1], [0, 2], [-2, 1], [-2, -1]],
-            shape if shape == TileShape::HalfOffsetSquare || self.is_by_corner() => {
+            shape if shape == TileShape::HalfOffsetSquare || self.is_square_cell() => {
                 &[[-2, -2], [2, -2], [2, 2], [-2, 2]]
             }
             _ => &[[0, -2], [2, 0], [0, 2], [-2, 0]],
@@ -101,7 +103,7 @@ impl Layout {
         self.tiling.shape != TileShape::Square
     }
 
-    fn is_by_corner(&self) -> bool {
+    fn is_square_cell(&self) -> bool {
         self.shape == CellShape::Square && !self.is_tiled()
     }
 

@@ -1,8 +1,10 @@
+//! Cells, sizes and rectangles in local coordinates, which start at (0, 0).
+
 use std::ops::{Add, Mul, Range, Sub};
 
 /// A cell counted from the region's top left corner, or the offset between two cells.
 ///
-/// A caller's `Cell` becomes a spot where its bounds are checked, and is not checked again.
+/// A caller's `Cell` is checked against the region once, when it becomes a `LocalCell`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Zeroable)]
 pub(crate) struct LocalCell {
     pub x: i32,
@@ -14,7 +16,7 @@ impl LocalCell {
         Self { x, y }
     }
 
-    /// The larger of the two distances.
+    /// The larger of the distances along x and y (the Chebyshev length).
     pub fn longest(self) -> i32 {
         self.x.abs().max(self.y.abs())
     }
@@ -29,7 +31,7 @@ impl LocalCell {
         self.x != 0 && self.y != 0
     }
 
-    /// One step of this offset.
+    /// The single step in the direction of this offset.
     pub fn signum(self) -> Self {
         Self::new(self.x.signum(), self.y.signum())
     }
@@ -59,7 +61,7 @@ impl Mul<i32> for LocalCell {
     }
 }
 
-/// The ends of a path and the spots between at which its direction changes.
+/// The ends of a path and the cells at which it changes direction.
 pub(crate) fn turning_points(path: &[LocalCell]) -> Vec<LocalCell> {
     let turns_at = |at: usize| {
         at == 0
@@ -89,13 +91,13 @@ impl Size {
         self.width as usize * self.height as usize
     }
 
-    /// How many squares of `side` cells cover it, across and down.
+    /// How many squares of `side` cells are needed to cover this size, across and down.
     pub fn in_squares(self, side: usize) -> (usize, usize) {
         ((self.width as usize).div_ceil(side), (self.height as usize).div_ceil(side))
     }
 }
 
-/// A rectangle of spots inside a grid.
+/// A rectangle of cells in local coordinates.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Window {
     pub columns: Range<i32>,
@@ -114,7 +116,7 @@ impl Window {
         meet(&self.columns, &other.columns) && meet(&self.rows, &other.rows)
     }
 
-    /// Grows to hold another too.
+    /// Grows this window to contain `other`.
     #[inline]
     pub fn include(&mut self, other: &Self) {
         let both = |a: &Range<i32>, b: &Range<i32>| a.start.min(b.start)..a.end.max(b.end);
@@ -124,7 +126,7 @@ impl Window {
         };
     }
 
-    /// Its top left spot.
+    /// The top left cell.
     #[inline]
     pub fn corner(&self) -> LocalCell {
         LocalCell::new(self.columns.start, self.rows.start)
@@ -137,7 +139,7 @@ impl Window {
         (middle, [first, LocalCell::new(last.x, first.y), LocalCell::new(first.x, last.y), last])
     }
 
-    /// With a margin on each side, which may lie off the grid.
+    /// This window with a margin on each side. The result may reach outside the grid.
     pub fn grown(&self, margin: i32) -> Self {
         let grown = |span: &Range<i32>| span.start - margin..span.end + margin;
         Self { columns: grown(&self.columns), rows: grown(&self.rows) }
@@ -147,10 +149,9 @@ impl Window {
         self.columns.len() * self.rows.len()
     }
 
-    /// Row by row from the top, left to right in a row.
+    /// The cells, row by row from the top left.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = LocalCell> + use<> {
-        let (columns, mut next) =
-            (self.columns.clone(), LocalCell::new(self.columns.start, self.rows.start));
+        let (columns, mut next) = (self.columns.clone(), self.corner());
         (0..self.area()).map(move |_| {
             let cell = next;
             next.x += 1;

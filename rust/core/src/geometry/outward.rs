@@ -1,4 +1,4 @@
-//! Finds the cells of a set that are closest to a spot, without visiting the ground between.
+//! Finds the cells of a set that are closest to a given cell, by scanning rows of bits outward.
 
 use crate::base::bits::{set_bits, up_to};
 use crate::geometry::{LocalCell, Size};
@@ -8,8 +8,8 @@ pub(crate) trait OutwardScan {
     /// The cells of the set in row `y`, from column `64 * index`.
     fn word(&self, y: i32, index: usize) -> u64;
 
-    /// Whether a cell here could still matter. It must not turn true again further from the
-    /// centre along a row or a column.
+    /// Whether `cell` is close enough to matter. Once this is false, it must stay false further
+    /// from the centre along the same row or column.
     fn is_in_reach(&self, cell: LocalCell) -> bool;
 
     fn visit(&mut self, cell: LocalCell);
@@ -23,7 +23,7 @@ pub(crate) fn scan_outward(size: Size, centre: LocalCell, closest: &mut impl Out
     }
 }
 
-/// One round of that: the rows this far from the centre. False once they are out of reach.
+/// Scans the rows at `distance` from the centre. Returns false if they are out of reach.
 pub(crate) fn scan_rows(
     size: Size,
     centre: LocalCell,

@@ -1,3 +1,5 @@
+//! Places: cells with a floor number.
+
 use std::fmt;
 
 use super::{Cell, LocalCell};
@@ -17,7 +19,7 @@ impl Place {
         Self { cell: Cell::new(x, y), floor }
     }
 
-    /// Floor by floor, and row by row.
+    /// The key that sorts places by floor, then row, then column.
     #[inline]
     pub(crate) fn order(&self) -> (i32, i32, i32) {
         (self.floor, self.cell.y, self.cell.x)
@@ -37,7 +39,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// A place that is known to exist.
+/// A place in local coordinates, which is known to exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct LocalPlace {
     pub cell: LocalCell,
@@ -53,7 +55,7 @@ impl From<LocalCell> for LocalPlace {
 }
 
 impl LocalPlace {
-    /// Another spot of the same floor.
+    /// The place of `cell` on the same floor.
     #[inline]
     pub fn at(self, cell: LocalCell) -> Self {
         Self { cell, ..self }

@@ -1,4 +1,4 @@
-//! What can be asked of a [`Cell`] or a [`Region`], and how they become local coordinates.
+//! The methods of [`Cell`] and [`Region`], including conversion to local coordinates.
 
 use super::{LocalCell, Size, Window};
 use crate::base::limits;
@@ -29,7 +29,7 @@ impl Region {
         Self { x, y, width, height }
     }
 
-    /// Whether `cell` is one of this region's.
+    /// Whether `cell` is inside this region.
     #[inline]
     pub fn contains(self, cell: Cell) -> bool {
         let within = |at: i32, start: i32, length: i32| {
@@ -38,7 +38,7 @@ impl Region {
         within(cell.x, self.x, self.width) && within(cell.y, self.y, self.height)
     }
 
-    /// Refuses a region that is no rectangle of 32-bit cells.
+    /// Refuses a region with a negative side, or whose far edge does not fit in 32 bits.
     pub(crate) fn check_shape(self) -> Result<()> {
         if self.width < 0 || self.height < 0 {
             return Err(Error::NegativeSize(self));
@@ -81,7 +81,7 @@ impl Region {
         Cell::new(self.x + cell.x, self.y + cell.y)
     }
 
-    /// The spot of a region with cells that is closest to any cell.
+    /// The cell of this region that is closest to `cell`. The region must not be empty.
     pub(crate) fn closest_cell(self, cell: Cell) -> LocalCell {
         let inside =
             |at: i32, start: i32, length: i32| at.saturating_sub(start).clamp(0, length - 1);

@@ -1,8 +1,8 @@
-//! The ways in which a `TileSet` places its tiles.
+//! The tile shapes and layouts of a `TileSet`.
 //!
-//! Every shape but the square lies in lines, each half a tile along from the last. A tile's
-//! *station* is how many half tiles along it lies, and in which line. Layouts differ only in how
-//! they number the stations.
+//! Tiles that are not square lie in lines, and each line is shifted by half a tile from the last. A
+//! tile's *doubled coordinates* are its distance along its line in half tiles, and the number of
+//! its line. Layouts differ only in how they convert cells to doubled coordinates.
 
 use super::Cell;
 
@@ -28,7 +28,7 @@ pub enum TileLayout {
     /// Rows and columns, with each odd line shifted.
     #[default]
     Stacked,
-    /// The same, with each even line shifted.
+    /// Rows and columns, with each even line shifted.
     StackedOffset,
     /// x runs right, and y down to the right.
     StairsRight,
@@ -84,21 +84,21 @@ impl Tiling {
             .then_some(usize::from(self.offset_axis == TileOffsetAxis::Horizontal))
     }
 
-    /// 1 where the two parts of each station have an odd sum, and else 0.
+    /// Returns 1 if the doubled coordinates of every tile have an odd sum, and 0 otherwise.
     #[inline]
     pub(super) fn phase(self) -> i64 {
         (self.layout == TileLayout::StackedOffset).into()
     }
 
-    /// Turns x and y into along and across, or back.
+    /// Swaps x and y if the lines are columns, so that the first value runs along the lines.
     #[inline]
     pub(crate) fn turned<T>(self, [x, y]: [T; 2]) -> [T; 2] {
         if self.offset_axis == TileOffsetAxis::Horizontal { [x, y] } else { [y, x] }
     }
 
-    /// The layout, as it would be named were the lines rows.
+    /// The equivalent layout whose lines are rows.
     #[inline]
-    fn turned_layout(self) -> TileLayout {
+    fn layout_as_rows(self) -> TileLayout {
         use TileLayout::{DiamondDown, DiamondRight, StairsDown, StairsRight};
         match self.layout {
             StairsRight => self.turned([StairsRight, StairsDown])[0],
@@ -110,9 +110,9 @@ impl Tiling {
     }
 
     #[inline]
-    pub(super) fn station(self, cell: [i32; 2]) -> [i64; 2] {
+    pub(super) fn doubled(self, cell: [i32; 2]) -> [i64; 2] {
         let [a, b] = self.turned(cell.map(i64::from));
-        match self.turned_layout() {
+        match self.layout_as_rows() {
             TileLayout::Stacked | TileLayout::StackedOffset => {
                 [2 * a + ((b + self.phase()) & 1), b]
             }
@@ -125,7 +125,7 @@ impl Tiling {
 
     #[inline]
     pub(super) fn cell_of(self, [along, line]: [i64; 2]) -> [i64; 2] {
-        self.turned(match self.turned_layout() {
+        self.turned(match self.layout_as_rows() {
             TileLayout::Stacked | TileLayout::StackedOffset => [along >> 1, line],
             TileLayout::StairsRight => [(along - line) >> 1, line],
             TileLayout::StairsDown => [along, (line - along) >> 1],
@@ -134,7 +134,7 @@ impl Tiling {
         })
     }
 
-    /// From one line to the next, in tiles.
+    /// The distance from one line to the next, in tiles.
     fn pitch(self) -> f64 {
         match self.shape {
             TileShape::Isometric => 0.5,
@@ -143,13 +143,13 @@ impl Tiling {
         }
     }
 
-    /// The middle of a tile that is no square, in tiles.
+    /// The centre of a tile that is not square, measured in tiles.
     pub(super) fn centre_of(self, cell: Cell) -> [f64; 2] {
-        let [along, line] = self.station([cell.x, cell.y]).map(|part| part as f64);
+        let [along, line] = self.doubled([cell.x, cell.y]).map(|part| part as f64);
         self.turned([along / 2.0 + 0.5, line * self.pitch() + 0.5])
     }
 
-    /// The reverse, for a position well within 64 bits.
+    /// The cell at a position that is measured in tiles. The position must fit easily in 64 bits.
     pub(super) fn cell_at(self, position: [f64; 2]) -> [i64; 2] {
         let [along, across] = self.turned(position.map(|part| part - 0.5));
         let (along, line) = (along * 2.0, across / self.pitch());
@@ -169,13 +169,13 @@ impl Tiling {
         self.cell_of(if gap(before) < gap(after) { before } else { after })
     }
 
-    /// A multiple of the square of the distance, were the tiles regular. It is exact.
+    /// An exact value proportional to the squared distance between two cells, if tiles are regular.
     #[inline]
     pub(crate) fn distance_squared(self, a: Cell, b: Cell) -> u128 {
         if self.is_square_like() {
             return a.distance_squared(b);
         }
-        let [a, b] = [a, b].map(|cell| self.station([cell.x, cell.y]));
+        let [a, b] = [a, b].map(|cell| self.doubled([cell.x, cell.y]));
         let square = |axis: usize| u128::from(a[axis].abs_diff(b[axis])).pow(2);
         square(0) + square(1) * if self.has_six_sides() { 3 } else { 1 }
     }

@@ -13,10 +13,10 @@ pub(crate) struct BitGrid {
     size: Size,
     rows: Lines,
     columns: Lines,
-    /// For each band of rows, a number that changes when the band does. No two contents of a
-    /// band share one, even across clones that were edited apart. 0 is a new grid's.
+    /// A version number for each band of rows. Different contents of a band never share a number,
+    /// even in clones that were edited separately. A new grid starts at 0.
     stamps: Vec<u64>,
-    stamper: Stamper,
+    stamp_source: StampSource,
 }
 
 impl BitGrid {
@@ -28,7 +28,7 @@ impl BitGrid {
     pub fn from_rows(size: Size, rows: &[u64]) -> Result<Self> {
         let columns = transpose(rows, size.width as usize, size.height as usize)?;
         let mut grid = Self::from_lines(size, rows, &columns)?;
-        grid.stamps.fill(grid.stamper.next());
+        grid.stamps.fill(grid.stamp_source.next());
         Ok(grid)
     }
 
@@ -39,7 +39,7 @@ impl BitGrid {
             rows: Lines::new(width, height, rows)?,
             columns: Lines::new(height, width, columns)?,
             stamps: vec![0; height.div_ceil(BAND)],
-            stamper: Stamper::default(),
+            stamp_source: StampSource::default(),
         })
     }
 
@@ -62,13 +62,14 @@ impl BitGrid {
         self.stamps[band]
     }
 
-    /// A quick test that, if true, shows two grids of one size to be the same.
+    /// A fast check for two grids of one size. True means that they are equal; false proves
+    /// nothing.
     #[inline]
     pub fn is_copy_of(&self, other: &Self) -> bool {
         self.stamps == other.stamps
     }
 
-    /// As [`Plane::differences`](super::Plane::differences).
+    /// Reports the cells that differ, like [`Plane::differences`](super::Plane::differences).
     pub fn differences(
         &self,
         other: &Self,
@@ -103,7 +104,7 @@ impl BitGrid {
         Neighbourhood((above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize)
     }
 
-    /// The clear cells beyond `from` by a straight `step`. Counting may stop at `enough`.
+    /// Counts the clear cells after `from` along a straight `step`. Counting may stop at `enough`.
     #[inline(always)]
     pub fn clear_run(&self, from: LocalCell, step: LocalCell, enough: i32) -> i32 {
         match step.y {
@@ -131,12 +132,12 @@ impl BitGrid {
         if self.get(cell) != value {
             self.rows.flip(cell.y, cell.x);
             self.columns.flip(cell.x, cell.y);
-            self.stamps[cell.y as usize / BAND] = self.stamper.next();
+            self.stamps[cell.y as usize / BAND] = self.stamp_source.next();
         }
     }
 
     pub fn fill(&mut self, window: &Window, value: bool) {
-        let stamp = self.stamper.next();
+        let stamp = self.stamp_source.next();
         for y in window.rows.clone() {
             self.rows.fill(y, &window.columns, value);
             self.stamps[y as usize / BAND] = stamp;
@@ -167,9 +168,9 @@ impl Neighbourhood {
 /// Hands out numbers that are unique in the process, taking them in batches to spare an atomic
 /// operation on each edit.
 #[derive(Default)]
-struct Stamper(u64);
+struct StampSource(u64);
 
-impl Stamper {
+impl StampSource {
     const BATCH: u64 = 1 << 12;
 
     #[inline]
@@ -183,7 +184,7 @@ impl Stamper {
     }
 }
 
-impl Clone for Stamper {
+impl Clone for StampSource {
     /// The rest of the batch stays with the original.
     fn clone(&self) -> Self {
         Self::default()

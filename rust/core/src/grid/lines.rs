@@ -6,9 +6,9 @@ use triomphe::Arc;
 
 use crate::{Error, Result};
 
-/// Lines to a band. An edit under a snapshot copies one band, not the grid.
+/// The number of lines in a band. While a snapshot exists, an edit copies one band, not the grid.
 pub(crate) const BAND: usize = 64;
-/// Set bits before and after each line, so that a scan needs no test for the edge.
+/// The number of set bits before and after each line, so that a scan needs no test for the edge.
 const MARGIN: usize = 64;
 
 /// Lines of bits, set where a cell is blocked and everywhere outside the grid.
@@ -89,23 +89,23 @@ impl Lines {
     /// Applies `change` to each copy of a line.
     #[inline(always)]
     fn edit(&mut self, line: i32, change: impl Fn(&mut [u8])) {
-        let (band, place) = (line as usize / BAND, line as usize % BAND);
-        change(self.line_mut(band, place + 1));
-        if place == 0 && band > 0 {
+        let (band, index) = (line as usize / BAND, line as usize % BAND);
+        change(self.line_mut(band, index + 1));
+        if index == 0 && band > 0 {
             change(self.line_mut(band - 1, BAND + 1));
-        } else if place == BAND - 1 && band + 1 < self.bands.len() {
+        } else if index == BAND - 1 && band + 1 < self.bands.len() {
             change(self.line_mut(band + 1, 0));
         }
     }
 
     #[inline(always)]
-    fn line_mut(&mut self, band: usize, place: usize) -> &mut [u8] {
+    fn line_mut(&mut self, band: usize, index: usize) -> &mut [u8] {
         let band = &mut self.bands[band];
         if !band.is_unique() {
             unshare(band);
         }
         let bytes = Arc::get_mut(band).expect("the band has one owner");
-        &mut bytes[place * self.stride..]
+        &mut bytes[index * self.stride..]
     }
 }
 
@@ -145,8 +145,8 @@ impl ThreeLines<'_> {
         u64::from_le_bytes(self.bytes[start..start + 8].try_into().expect("eight bytes"))
     }
 
-    /// The clear bits of the middle line beyond `at`, in the direction of `sign`. Counting may stop
-    /// once there are `enough`.
+    /// Counts the clear bits of the middle line after `at`, in the direction of `sign`. Counting
+    /// may stop at `enough`.
     #[inline(always)]
     pub fn clear_run(self, at: i32, sign: i32, enough: i32) -> i32 {
         const REACH: i32 = 56;

@@ -1,4 +1,4 @@
-//! Portals, ladders and stairs.
+//! Links between cells, such as portals, ladders and stairs.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,19 +8,19 @@ use crate::base::check_finite_cost;
 use crate::geometry::Place;
 use crate::{Error, Result};
 
-/// A way between two cells that need not be neighbours.
+/// A connection between two cells that need not be neighbours.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Link {
-    /// One end.
+    /// The place where the link starts.
     pub from: Place,
-    /// The other.
+    /// The place where the link ends.
     pub to: Place,
-    /// All that taking it costs.
+    /// The whole cost of taking the link.
     pub cost: f64,
-    /// Whether it leads only from `from` to `to`.
+    /// Whether the link leads only from `from` to `to`.
     pub is_one_way: bool,
-    /// Whether it can be taken.
+    /// Whether paths can take the link.
     pub is_enabled: bool,
 }
 
@@ -31,8 +31,8 @@ impl Link {
     }
 }
 
-/// One way through a link that is enabled.
-#[derive(Clone, Copy)]
+/// One direction of an enabled link.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct DirectedLink {
     pub from: Place,
     pub to: Place,
@@ -48,14 +48,14 @@ impl DirectedLink {
 }
 
 /// The links of a map or a world. Ids count up from 1 within 31 bits, and none is used twice.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Links(Option<Arc<Table>>);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 struct Table {
     by_id: BTreeMap<i64, Link>,
     last_id: i64,
-    /// In the order of the places where they start, and of those where they end.
+    /// The enabled links, sorted by start and sorted by end.
     directed: [OnceLock<Arc<[DirectedLink]>>; 2],
 }
 
@@ -99,7 +99,7 @@ impl Links {
         self.0.as_ref().map_or(0, |table| table.last_id)
     }
 
-    /// No links, with ids up to `last_id` used up.
+    /// An empty set of links whose next id follows `last_id`.
     pub(crate) fn after(last_id: i64) -> Self {
         Self((last_id > 0).then(|| Arc::new(Table { last_id, ..Table::default() })))
     }
@@ -144,7 +144,7 @@ impl Links {
         })
     }
 
-    /// Those that start, or else end, in some rows of a floor.
+    /// The links that start in these rows of a floor, or that end there if `by_end` is set.
     #[inline]
     pub(crate) fn directed_at(
         &self,
@@ -153,14 +153,11 @@ impl Links {
         by_end: bool,
     ) -> &[DirectedLink] {
         let all = self.directed_by(by_end);
-        let rest = &all[all
-            .partition_point(|link| link.end(by_end).order() < (floor, rows.start, i32::MIN))..];
-        let is_within =
-            |link: &DirectedLink| link.end(by_end).order() < (floor, rows.end, i32::MIN);
-        if rest.first().is_some_and(is_within) {
-            &rest[..rest.partition_point(is_within)]
-        } else {
-            &[]
+        let is_above = |link: &DirectedLink, y| link.end(by_end).order() < (floor, y, i32::MIN);
+        let rest = &all[all.partition_point(|link| is_above(link, rows.start))..];
+        match rest.first().is_some_and(|link| is_above(link, rows.end)) {
+            true => &rest[..rest.partition_point(|link| is_above(link, rows.end))],
+            false => &[],
         }
     }
 

@@ -23,10 +23,16 @@ use crate::{Error, Result};
 pub(crate) const TILE: usize = 32;
 pub(crate) const TILE_CELLS: usize = TILE * TILE;
 
-/// The place of `cell` within its tile.
+/// The index of `cell` within its tile.
 #[inline]
 pub(crate) fn index_in_tile(cell: LocalCell) -> usize {
     (cell.y as usize % TILE) * TILE + cell.x as usize % TILE
+}
+
+/// The offset from a tile's top left cell to the cell with this index. Whole tiles are ignored.
+#[inline]
+pub(crate) fn offset_in_tile(index: usize) -> LocalCell {
+    LocalCell::new((index % TILE) as i32, (index / TILE % TILE) as i32)
 }
 
 /// The number of the tile that holds `cell`, on a grid `across` tiles wide.
@@ -35,7 +41,7 @@ pub(crate) fn tile_of(cell: LocalCell, across: usize) -> usize {
     (cell.y as usize / TILE) * across + cell.x as usize / TILE
 }
 
-/// Cuts a window along the borders of tiles, giving each part with its top left spot.
+/// Splits a window at the borders of tiles, and yields each part with its top left cell.
 pub(crate) fn parts_by_tile(window: &Window) -> impl Iterator<Item = (LocalCell, Window)> {
     let cut = |span: &std::ops::Range<i32>| {
         let (start, end, side) = (span.start, span.end, TILE as i32);
@@ -122,7 +128,7 @@ impl Grid {
         if self.solid.get(cell) { f32::INFINITY } else { self.weights.get(cell) }
     }
 
-    /// A quick test that, if true, shows the two tiles at `cell` to be the same.
+    /// A fast check of the tiles at `cell`. True means that they are equal; false proves nothing.
     pub fn shares_tile(&self, other: &Self, cell: LocalCell) -> bool {
         let (top, index) = (cell.y / TILE as i32 * TILE as i32, cell.x as usize / 64);
         let band = top as usize / BAND;
@@ -161,7 +167,7 @@ impl Grid {
         Ok(())
     }
 
-    /// Gives a window within one tile these [prices](Self::entry_weight), row by row.
+    /// Sets the [entry weights](Self::entry_weight) of a window within one tile, row by row.
     pub fn set_entry_weights(&mut self, part: &Window, weights: &mut [f32]) -> Result<()> {
         for (cell, weight) in part.cells().zip(&mut *weights) {
             self.solid.set(cell, *weight == f32::INFINITY);
@@ -172,7 +178,7 @@ impl Grid {
         Ok(())
     }
 
-    /// Catches up with an edit of `window`.
+    /// Updates `impassable` after an edit of `window`.
     fn mark_impassable(&mut self, window: &Window) {
         if self.weights.histogram().is_none_or(|histogram| histogram.infinite() == 0) {
             self.impassable = None;

@@ -1,17 +1,17 @@
-//! What a cell can have besides its solidity and its weight.
+//! The terrain, layers and marks (blocked edges, stop cells and crossings) of each cell.
 
 use super::plane::{Plane, Tile, Value};
 use crate::Result;
-use crate::base::bits::set_bits;
+use crate::base::bits::{put_bit, set_bits};
 use crate::geometry::{LocalCell, Size, Window};
 
-/// The bits of a cell's marks. The lowest 25 bar steps; see [`edge_bit`].
+/// The bits of a cell's marks. The lowest 25 block steps; see [`edge_bit`].
 pub(crate) const EDGES: u32 = (1 << 25) - 1;
 pub(crate) const STOP: u32 = 1 << 25;
 pub(crate) const CROSSING: u32 = 1 << 26;
 
-/// The mark that bars the step to a cell up to two away. Going by offset and not by direction, it
-/// parts the same two cells whatever the tiling.
+/// The mark that blocks the step to a cell up to two away. Marks use offsets rather than
+/// directions, so they separate the same two cells on any tiling.
 #[inline]
 pub(crate) fn edge_bit(offset: LocalCell) -> u32 {
     1 << (12 + 5 * offset.y + offset.x)
@@ -30,8 +30,8 @@ impl Overlay {
         Self { terrain: Plane::new(size), layers: Plane::new(size), marks: Plane::new(size) }
     }
 
-    /// As [`Plane::moved`]. An edge stays if both its cells do. So does one across a seam, along
-    /// each axis that `is_unchanged`.
+    /// Like [`Plane::moved`]. A blocked edge is kept if both its cells are. An edge that wraps
+    /// around the map is kept along each axis for which `is_unchanged` is set.
     pub fn moved(
         &self,
         size: Size,
@@ -76,23 +76,22 @@ impl Plane<u32> {
 
 /// How many cells are of each class, and a bit for each class that has any.
 #[derive(Clone)]
-pub(crate) struct Counts<const CLASSES: usize> {
-    counts: [u32; CLASSES],
-    present: [u64; 4],
+pub(crate) struct Counts<const CLASSES: usize, const WORDS: usize> {
+    pub(super) counts: [u32; CLASSES],
+    pub(super) present: [u64; WORDS],
 }
 
-impl<const CLASSES: usize> Default for Counts<CLASSES> {
+impl<const CLASSES: usize, const WORDS: usize> Default for Counts<CLASSES, WORDS> {
     fn default() -> Self {
         Self { counts: [0; _], present: [0; _] }
     }
 }
 
-impl<const CLASSES: usize> Counts<CLASSES> {
+impl<const CLASSES: usize, const WORDS: usize> Counts<CLASSES, WORDS> {
     #[inline]
-    fn record(&mut self, class: usize, change: i32) {
+    pub(super) fn record(&mut self, class: usize, change: i32) {
         self.counts[class] = self.counts[class].wrapping_add_signed(change);
-        let word = &mut self.present[class / 64];
-        *word = *word & !(1 << (class % 64)) | u64::from(self.counts[class] > 0) << (class % 64);
+        put_bit(&mut self.present, class, self.counts[class] > 0);
     }
 
     pub fn total(&self) -> usize {
@@ -101,7 +100,7 @@ impl<const CLASSES: usize> Counts<CLASSES> {
 }
 
 impl Value for u8 {
-    type Tally = Counts<256>;
+    type Tally = Counts<256, 4>;
 
     #[inline]
     fn plain() -> &'static Tile<u8> {
@@ -110,7 +109,7 @@ impl Value for u8 {
     }
 
     #[inline]
-    fn record(self, tally: &mut Counts<256>, change: i32) {
+    fn record(self, tally: &mut Counts<256, 4>, change: i32) {
         if self != 0 {
             tally.record(self.into(), change);
         }
@@ -118,7 +117,7 @@ impl Value for u8 {
 }
 
 impl Value for u32 {
-    type Tally = Counts<32>;
+    type Tally = Counts<32, 1>;
 
     #[inline]
     fn plain() -> &'static Tile<u32> {
@@ -127,7 +126,7 @@ impl Value for u32 {
     }
 
     #[inline]
-    fn record(self, tally: &mut Counts<32>, change: i32) {
+    fn record(self, tally: &mut Counts<32, 1>, change: i32) {
         set_bits(self.into()).for_each(|bit| tally.record(bit, change));
     }
 }

@@ -13,36 +13,31 @@ use crate::{Error, Result};
 pub(crate) type Tile<T> = [T; TILE_CELLS];
 
 pub(crate) trait Value: Pod + PartialEq {
-    /// A running summary of a plane. It depends on the values, never on the edits that made them.
+    /// A running summary of a plane. It depends only on the current values, not on the order of
+    /// edits.
     type Tally: Clone + Default;
 
-    /// A tile of the value that each cell has at first.
+    /// A tile filled with the default value.
     fn plain() -> &'static Tile<Self>;
 
     /// Records `change` more cells, or fewer, of this value.
     fn record(self, tally: &mut Self::Tally, change: i32);
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Plane<T: Value> {
     across: usize,
     down: usize,
     store: Option<Arc<Store<T>>>,
 }
 
-type Slot<T> = Option<Arc<Tile<T>>>;
+type SharedTile<T> = Option<Arc<Tile<T>>>;
 
-/// An edit under a snapshot copies the list of rows, one row and one tile.
+/// While a snapshot exists, an edit copies the list of rows, one row and one tile.
 #[derive(Clone)]
 struct Store<T: Value> {
-    rows: Vec<Arc<[Slot<T>]>>,
+    rows: Vec<Arc<[SharedTile<T>]>>,
     tally: T::Tally,
-}
-
-impl<T: Value> Default for Plane<T> {
-    fn default() -> Self {
-        Self::new(Size::default())
-    }
 }
 
 fn is_same<T: Pod>(a: &[T], b: &[T]) -> bool {
@@ -60,10 +55,10 @@ fn record_runs<T: Value>(tally: &mut T::Tally, values: &[T], sign: i32) {
 }
 
 /// Stores tiles so that those which repeat share one copy.
-struct Sharer<T>(Slot<T>);
+struct TileDeduplicator<T>(SharedTile<T>);
 
-impl<T: Value> Sharer<T> {
-    fn slot(&mut self, tile: &Tile<T>) -> Result<Slot<T>> {
+impl<T: Value> TileDeduplicator<T> {
+    fn slot(&mut self, tile: &Tile<T>) -> Result<SharedTile<T>> {
         if is_same(tile, T::plain()) {
             return Ok(None);
         } else if self.0.as_ref().is_none_or(|last| !is_same(&last[..], tile)) {
@@ -79,16 +74,16 @@ impl<T: Value> Plane<T> {
         Self { across, down, store: None }
     }
 
-    /// Asks for each part of the grid in turn, with a plain tile to fill.
+    /// Builds a plane by calling `fill` for each tile, which starts with default values.
     pub fn from_tiles(
         size: Size,
         mut fill: impl FnMut(&Window, &mut Tile<T>) -> Result<()>,
     ) -> Result<Self> {
-        let (mut plane, mut sharer) = (Self::new(size), Sharer(None));
+        let (mut plane, mut tiles) = (Self::new(size), TileDeduplicator(None));
         for (corner, part) in parts_by_tile(&size.window()) {
             let mut tile = *T::plain();
             fill(&part, &mut tile)?;
-            if let slot @ Some(_) = sharer.slot(&tile)? {
+            if let slot @ Some(_) = tiles.slot(&tile)? {
                 let (own, tally) = plane.slot_mut(corner)?;
                 *own = slot;
                 record_runs(tally, &tile, 1);
@@ -97,7 +92,8 @@ impl<T: Value> Plane<T> {
         Ok(plane)
     }
 
-    /// A plane of another size. Within `kept` it has `change` of this one's value at `shift`.
+    /// A resized copy. Each cell in `kept` gets `change` applied to the old value at `cell +
+    /// shift`.
     pub fn moved(
         &self,
         size: Size,
@@ -166,15 +162,16 @@ impl<T: Value> Plane<T> {
         if window.area() == 0 || (keeps_plain && self.store.is_none()) {
             return Ok(());
         }
-        // All that can fail comes first. A tile that is covered whole is replaced, not copied.
-        let (mut sharer, mut edits) = (Sharer(None), Vec::new());
+        // Allocate first, so that a failure changes nothing. A fully covered tile is replaced, not
+        // copied.
+        let (mut tiles, mut edits) = (TileDeduplicator(None), Vec::new());
         for (corner, part) in parts_by_tile(window) {
             let old = self.tile_at(corner);
             if keeps_plain && std::ptr::eq(old, T::plain()) {
                 continue;
             }
             let whole = (part.area() == TILE_CELLS)
-                .then(|| sharer.slot(&from_fn(|at| change(old[at]))))
+                .then(|| tiles.slot(&from_fn(|at| change(old[at]))))
                 .transpose()?;
             match whole {
                 Some(_) => _ = self.slot_mut(corner)?,
@@ -201,14 +198,14 @@ impl<T: Value> Plane<T> {
         Ok(())
     }
 
-    /// A quick test that, if true, shows two planes to be the same.
+    /// A fast check of two planes. True means that they are equal; false proves nothing.
     #[inline]
     pub fn is_copy_of(&self, other: &Self) -> bool {
         self.store.as_ref().map(Arc::as_ptr) == other.store.as_ref().map(Arc::as_ptr)
     }
 
-    /// Gives `note` the first spot of a row of a tile, and a bit for each cell from there that
-    /// `differs` in another plane of this size. It ends once `note` gives `None`.
+    /// Compares two planes of one size. For each changed row of a tile, calls `note` with the row's
+    /// first cell and a bit for each cell that `differs`. Stops when `note` returns `None`.
     pub fn differences(
         &self,
         other: &Self,
@@ -233,13 +230,13 @@ impl<T: Value> Plane<T> {
         Some(())
     }
 
-    fn slot_mut(&mut self, cell: LocalCell) -> Result<(&mut Slot<T>, &mut T::Tally)> {
+    fn slot_mut(&mut self, cell: LocalCell) -> Result<(&mut SharedTile<T>, &mut T::Tally)> {
         let store = match &mut self.store {
             Some(store) => store,
-            unmade => {
+            missing => {
                 let empty = row_of((0..self.across).map(|_| None))?;
                 let rows = memory::collect((0..self.down).map(|_| empty.clone()))?;
-                unmade.insert(Arc::new(Store { rows, tally: T::Tally::default() }))
+                missing.insert(Arc::new(Store { rows, tally: T::Tally::default() }))
             }
         };
         let Store { rows, tally } = Arc::make_mut(store);
@@ -264,6 +261,6 @@ fn allocate<T: Copy>(tile: &Tile<T>) -> Result<Arc<Tile<T>>> {
     Arc::try_new(*tile).map_err(|_| Error::OutOfMemory)
 }
 
-fn row_of<T>(slots: impl ExactSizeIterator<Item = Slot<T>>) -> Result<Arc<[Slot<T>]>> {
+fn row_of<T>(slots: impl ExactSizeIterator<Item = SharedTile<T>>) -> Result<Arc<[SharedTile<T>]>> {
     Ok(Arc::try_from_header_and_iter((), slots).map_err(|_| Error::OutOfMemory)?.into())
 }

@@ -1,7 +1,7 @@
-//! Turns rows of bits into columns.
+//! Transposes a matrix of bits.
 
-/// `rows` holds `height` rows of `width` bits, each padded to whole words. So does the result hold
-/// the columns.
+/// `rows` holds `height` rows of `width` bits, each padded to whole words. The result holds the
+/// columns in the same form.
 pub(super) fn transpose(rows: &[u64], width: usize, height: usize) -> crate::Result<Vec<u64>> {
     let (across, down) = (width.div_ceil(64), height.div_ceil(64));
     let mut columns = crate::base::memory::zeroed(width * down)?;

@@ -1,4 +1,4 @@
-//! Building tables, and putting them to use.
+//! Bakes a map, and attaches the baked data to it.
 
 use std::sync::atomic::AtomicBool;
 
@@ -9,34 +9,34 @@ use crate::runtime::Progress;
 use crate::{Agent, Result};
 
 impl Map {
-    /// The most kinds of agent that keep tables of their own. One more drops the oldest.
+    /// The most kinds of agent that keep their own baked data. Adding another drops the oldest.
     pub(crate) const MAX_BAKED_AGENTS: usize = 16;
 
-    /// Builds the tables that speed up searches, and puts them to use.
+    /// Bakes the data that speeds up searches, and starts using it.
     pub fn bake(&mut self) -> Result<()> {
         self.use_tables(self.make_tables()?);
         Ok(())
     }
 
-    /// Builds them, for [`use_tables`](Self::use_tables).
+    /// Bakes the map and returns the data, which you can pass to [`use_tables`](Self::use_tables).
     pub fn make_tables(&self) -> Result<Tables> {
         self.make_tables_for(&Agent::default())
     }
 
-    /// The same for the size, wall distance and terrain costs of an agent, and of any like it.
+    /// Bakes data for all agents with this agent's size, wall distance and terrain costs.
     pub fn make_tables_for(&self, agent: &Agent) -> Result<Tables> {
         let never = AtomicBool::new(false);
         self.build_tables(agent, &mut Progress::new(&|_| {}, [&never; 2]))
     }
 
-    /// The agent without layers, unless the map's own prices are then its.
+    /// The agent's rules without layers, or `None` if the map's own baked data is used instead.
     fn rules_to_bake(&self, agent: &Agent) -> Option<MoveRules> {
         let (state, profile) = (self.state(), agent.rules.profile().without_layers());
         (state.is_square_like() && profile.has_own_weights(&state.overlay))
             .then(|| MoveRules::of(profile))
     }
 
-    /// Whether the tables of two agents would take each other's place.
+    /// Whether baking for one agent would replace the baked data of the other.
     pub(crate) fn bakes_alike(&self, one: &Agent, other: &Agent) -> bool {
         match (self.rules_to_bake(one), self.rules_to_bake(other)) {
             (Some(one), Some(other)) => one.profile().has_weights_of(other.profile()),
@@ -48,13 +48,8 @@ impl Map {
         let (region, state) = (self.region(), self.state());
         Tables::check_limits(region)?;
         let Some(rules) = self.rules_to_bake(agent) else {
-            let tables = Tables::build(
-                region,
-                state.plain.grid_graph(),
-                state.is_square_like(),
-                None,
-                progress,
-            )?;
+            let graph = state.plain.grid_graph();
+            let tables = Tables::build(region, graph, state.is_square_like(), None, progress)?;
             return state.plain.all_components().map(|_| tables);
         };
         let costs = state.agent_costs(&rules);
@@ -64,7 +59,8 @@ impl Map {
         Tables::build(region, costs.resolved()?.grid_graph(), true, Some(rules.profile()), progress)
     }
 
-    /// Puts tables to use, as far as they fit the map as it is now. Answers stay right regardless.
+    /// Starts using baked data, as far as it fits the current map. Paths stay correct even if the
+    /// map has changed since the bake.
     pub fn use_tables(&mut self, tables: Tables) {
         let state = self.edit();
         let Some(profile) = tables.profile() else {
@@ -96,16 +92,9 @@ impl Map {
         Ok(plain.is_baked() && !matches!(plain.baked_data(), Some(BakedData::None)))
     }
 
-    /// The memory that its tables take.
+    /// The memory that the map's baked data takes, in bytes.
     pub fn baked_bytes(&self) -> usize {
-        let state = self.state();
-        state
-            .plain
-            .tables
-            .iter()
-            .map(TablesInUse::tables)
-            .chain(&state.agent_tables)
-            .map(Tables::bytes)
-            .sum()
+        let own = self.plain().tables.iter().map(TablesInUse::tables);
+        own.chain(&self.state().agent_tables).map(Tables::bytes).sum()
     }
 }

@@ -7,28 +7,27 @@ use crate::grid::{BitGrid, Grid, Plane, Value, check_weight, index_in_tile};
 use crate::{Error, Result};
 
 impl Map {
-    /// Gives the map another region. Cells in both regions stay as they are, and new ones are open.
-    /// Links and edges stay if both their ends do.
+    /// Changes the map's region. Cells in both regions stay as they are, and new cells are open.
+    /// Links and blocked edges are kept if both their ends are.
     pub fn set_region(&mut self, region: Region) -> Result<()> {
         region.check_limits()?;
         super::rules::check_wraps(self.layout().tiling, region, self.wraps())?;
-        let (old, size) = (self.state(), region.size());
-        if region == old.plain.region {
+        let (old, old_region, size) = (self.state(), self.region(), region.size());
+        if region == old_region {
             return Ok(());
         }
-        let (kept, across) = (region.clip(old.plain.region), (size.width as usize).div_ceil(64));
+        let (kept, across) = (region.clip(old_region), (size.width as usize).div_ceil(64));
         let shift = LocalCell::new(
-            region.x.wrapping_sub(old.plain.region.x),
-            region.y.wrapping_sub(old.plain.region.y),
+            region.x.wrapping_sub(old_region.x),
+            region.y.wrapping_sub(old_region.y),
         );
         let mut rows = memory::zeroed::<u64>(across * size.height as usize)?;
         for y in kept.rows.clone() {
+            let line = old.plain.grid.solid().rows().three_lines(y + shift.y);
             let mut x = kept.columns.start;
             while x < kept.columns.end {
                 let length = (32 - x % 32).min(kept.columns.end - x);
-                let bits =
-                    old.plain.grid.solid().rows().three_lines(y + shift.y).upward_from(x + shift.x)
-                        [1];
+                let bits = line.upward_from(x + shift.x)[1];
                 rows[y as usize * across + x as usize / 64] |=
                     (bits & ((1 << length) - 1)) << (x % 64);
                 x += length;
@@ -36,8 +35,8 @@ impl Map {
         }
         let weights = old.plain.grid.weights().moved(size, &kept, shift, |_, weight| weight)?;
         let is_unchanged = [
-            (shift.x, region.width) == (0, old.plain.region.width),
-            (shift.y, region.height) == (0, old.plain.region.height),
+            (shift.x, region.width) == (0, old_region.width),
+            (shift.y, region.height) == (0, old_region.height),
         ];
         let overlay = old.overlay.moved(size, &kept, shift, is_unchanged)?;
         let grid = Grid::from_parts(BitGrid::from_rows(size, &rows)?, weights);

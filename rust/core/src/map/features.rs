@@ -6,16 +6,16 @@ use crate::agent::MoveRules;
 /// What a search of a map must allow for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum MapFeatures {
-    /// Solids and weights alone.
+    /// Only the map's solid cells and weights.
     Plain,
-    /// The agent's own prices.
+    /// Weights that are specific to the agent.
     OwnWeights,
-    /// More than that.
+    /// Rules that affect steps, such as links, blocked edges, turn costs or other tilings.
     Rules,
 }
 
 impl MapFeatures {
-    /// Leaving links aside.
+    /// The features of one floor, ignoring links.
     #[inline]
     pub fn on_floor(state: &MapState, rules: &MoveRules) -> Self {
         let profile = rules.profile();

@@ -20,10 +20,19 @@ use crate::grid::{Grid, Overlay};
 use crate::plain_grid::PlainGrid;
 use crate::{DiagonalMode, Error, Result};
 
-/// Cells and the rules for moving between them.
+/// A grid of cells and the rules for moving between them.
 ///
-/// A clone is a snapshot: it costs one reference count, and later edits to either copy only the
-/// part that they touch.
+/// A clone is a snapshot. Cloning only raises a reference count, and a later edit to either map
+/// copies only the part that it touches.
+///
+/// ```
+/// use fast_grid::{Cell, Map, Region};
+/// let mut map = Map::new(Region::new(0, 0, 8, 8))?;
+/// let snapshot = map.clone();
+/// map.set_solid(Cell::new(3, 3), true)?;
+/// assert!(!snapshot.is_solid(Cell::new(3, 3))?);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Map {
     state: Arc<MapState>,
@@ -44,13 +53,13 @@ impl Map {
         self.state.plain.region
     }
 
-    /// Where its cells lie in the world.
+    /// Where the map's cells lie in the world.
     #[inline]
     pub fn layout(&self) -> Layout {
         self.state.layout
     }
 
-    /// Sets where its cells lie. The offset must be finite, and the cell size finite and not 0.
+    /// Sets where the cells lie. The offset must be finite, and the cell size finite and not 0.
     pub fn set_layout(&mut self, layout: Layout) -> Result<()> {
         if !layout.cell_size.iter().all(|size| size.is_finite() && *size != 0.0) {
             return Err(Error::BadCellSize(layout.cell_size));
@@ -91,7 +100,7 @@ impl Map {
         Ok(())
     }
 
-    /// Apart, so that setting a cell to what it is stays a handful of instructions.
+    /// This is not inlined, so that a call to `set_solid` that changes nothing stays very short.
     #[inline(never)]
     fn flip_solid(&mut self, cell: LocalCell, solid: bool) {
         self.edit().plain.edit_solids(&cell.window(), |grid| grid.set_solid(cell, solid));
@@ -152,5 +161,11 @@ impl Map {
     #[inline]
     fn edit(&mut self) -> &mut MapState {
         Arc::make_mut(&mut self.state)
+    }
+}
+
+impl std::fmt::Debug for Map {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Map").field("region", &self.region()).finish_non_exhaustive()
     }
 }

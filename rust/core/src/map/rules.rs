@@ -33,7 +33,7 @@ impl Map {
         Ok(self.state().overlay.terrain.get(self.region().to_local(cell)?))
     }
 
-    /// Sets that.
+    /// Sets the kind of terrain of `cell`.
     pub fn set_terrain(&mut self, cell: Cell, terrain: u8) -> Result<()> {
         let local = self.region().to_local(cell)?;
         self.edit().overlay.terrain.set(local, terrain)
@@ -63,27 +63,23 @@ impl Map {
 
     pub(crate) fn clear_bits(&mut self, cell: LocalCell, layers: u32, marks: u32) -> Result<()> {
         let overlay = &mut self.edit().overlay;
-        put_bits(&mut overlay.layers, cell, layers, false).and(put_bits(
-            &mut overlay.marks,
-            cell,
-            marks,
-            false,
-        ))
+        let cleared = put_bits(&mut overlay.layers, cell, layers, false);
+        cleared.and(put_bits(&mut overlay.marks, cell, marks, false))
     }
 
-    /// The same for the part of `region` that is on the map.
+    /// Puts the part of `region` that is on the map in a layer, or takes it out.
     pub fn fill_layer(&mut self, region: Region, layer: u8, is_in: bool) -> Result<()> {
         let (window, bit) = (self.region().clip(region), layer_bit(layer)?);
         self.edit().overlay.layers.update(&window, put(bit, is_in))
     }
 
-    /// The name of a layer, which is empty at first.
+    /// The name of a layer. The default is an empty name.
     pub fn layer_name(&self, layer: u8) -> Result<&str> {
         let index = layer_bit(layer)?.ilog2() as usize;
         Ok(self.state().layer_names.as_ref().map_or("", |names| &names[index]))
     }
 
-    /// Gives a layer a name that no other has, or an empty one.
+    /// Names a layer. The name must be empty, or differ from the names of all other layers.
     pub fn set_layer_name(&mut self, layer: u8, name: &str) -> Result<()> {
         let index = layer_bit(layer)?.ilog2() as usize;
         if name.len() > Self::MAX_NAME_BYTES {
@@ -101,12 +97,13 @@ impl Map {
         (1..=32).find(|&layer| !name.is_empty() && self.layer_name(layer) == Ok(name))
     }
 
-    /// Whether the step from one cell to a neighbour has been barred.
+    /// Whether the step from one cell to a neighbour is blocked.
     pub fn is_edge_blocked(&self, from: Cell, to: Cell) -> Result<bool> {
         self.has_mark(from, self.edge_bits(from, to)?)
     }
 
-    /// Bars or frees the step from one cell to a neighbour and, unless `one_way`, the step back.
+    /// Blocks or unblocks the step from one cell to a neighbour and, unless `one_way`, the step
+    /// back.
     pub fn set_edge_blocked(
         &mut self,
         from: Cell,
@@ -139,7 +136,7 @@ impl Map {
         self.has_mark(cell, STOP)
     }
 
-    /// Sets that.
+    /// Sets whether `cell` is a stop cell, which a path may end on but not pass through.
     pub fn set_stop(&mut self, cell: Cell, is_stop: bool) -> Result<()> {
         self.set_mark(cell, STOP, is_stop)
     }
@@ -149,7 +146,7 @@ impl Map {
         self.has_mark(cell, CROSSING)
     }
 
-    /// Sets that.
+    /// Sets whether `cell` is a crossing, where an agent may change its travel mode.
     pub fn set_crossing(&mut self, cell: Cell, is_crossing: bool) -> Result<()> {
         self.set_mark(cell, CROSSING, is_crossing)
     }
@@ -163,18 +160,18 @@ impl Map {
         put_bits(&mut self.edit().overlay.marks, local, bits, value)
     }
 
-    /// Its links.
+    /// The map's links.
     #[inline]
     pub fn links(&self) -> &Links {
         &self.state().links
     }
 
-    /// The same, to edit.
+    /// The map's links, for editing.
     pub fn links_mut(&mut self) -> &mut Links {
         &mut self.edit().links
     }
 
-    /// Adds a link between two of its cells, on floor 0, and gives its id.
+    /// Adds a link between two cells of the map, on floor 0, and returns its id.
     pub fn add_link(&mut self, link: Link) -> Result<i64> {
         crate::World::from(self.clone()).check_ends(&link)?;
         self.links_mut().add(link)
@@ -185,7 +182,7 @@ impl Map {
         self.state().wraps
     }
 
-    /// Sets those.
+    /// Sets whether the map wraps horizontally and vertically.
     pub fn set_wraps(&mut self, wraps: [bool; 2]) -> Result<()> {
         check_wraps(self.layout().tiling, self.region(), wraps).map(|()| self.edit().wraps = wraps)
     }

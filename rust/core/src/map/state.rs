@@ -37,7 +37,7 @@ impl MapState {
         self.parts().lattice()
     }
 
-    /// Whether its cells have the neighbours that squares have, and no others.
+    /// Whether the cells have the neighbours of a square grid that does not wrap.
     #[inline]
     pub fn is_square_like(&self) -> bool {
         self.layout.tiling.is_square_like() && self.wraps == [false; 2]
@@ -47,7 +47,8 @@ impl MapState {
         self.costs_cache.get(self.parts(), rules, self.tables_for(rules.profile()))
     }
 
-    /// The tables most likely to serve an agent. A body meets other corners than the map has.
+    /// The baked data most likely to suit an agent. An agent with a size or a wall distance cannot
+    /// use the map's own data, because its subgoals differ.
     pub fn tables_for(&self, profile: &CostProfile) -> Option<&Tables> {
         let own = self
             .agent_tables

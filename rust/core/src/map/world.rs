@@ -1,4 +1,4 @@
-//! Maps as floors.
+//! A world: several maps as floors, joined by links.
 
 use smallvec::SmallVec;
 
@@ -7,8 +7,17 @@ use crate::{Error, Link, Links, Map, Result};
 
 /// Maps as floors, joined by links. A clone is a snapshot.
 ///
-/// Every query is to be had here. To ask one of a single map, use `World::from(map)`.
-#[derive(Clone, Default)]
+/// A world offers every query. To run one on a single map, use `World::from(map)`.
+///
+/// ```
+/// use fast_grid::{Link, Links, Map, Place, Region, World};
+/// let floor = Map::new(Region::new(0, 0, 8, 8))?;
+/// let mut world = World::new([floor.clone(), floor], Links::default())?;
+/// let stairs = world.add_link(Link::new(Place::new(0, 0, 0), Place::new(0, 0, 1), 2.0))?;
+/// assert_eq!(world.links().get(stairs)?.cost, 2.0);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
 pub struct World {
     floors: SmallVec<[Map; 1]>,
     links: Links,
@@ -25,7 +34,8 @@ impl World {
     /// The most floors that a world can have.
     pub const MAX_FLOORS: usize = crate::base::limits::FLOORS;
 
-    /// Floors are numbered from 0. A link is passed over while one of its ends does not exist.
+    /// Creates a world whose floors are numbered from 0. A link is ignored while one of its ends
+    /// does not exist.
     pub fn new(floors: impl IntoIterator<Item = Map>, links: Links) -> Result<Self> {
         let floors: SmallVec<_> = floors.into_iter().collect();
         if floors.len() > Self::MAX_FLOORS {
@@ -34,13 +44,13 @@ impl World {
         Ok(Self { floors, links })
     }
 
-    /// Its floors.
+    /// The world's floors.
     #[inline]
     pub fn floors(&self) -> &[Map] {
         &self.floors
     }
 
-    /// One of them.
+    /// The floor with this number.
     #[inline]
     pub fn floor(&self, floor: i32) -> Result<&Map> {
         self.floors
@@ -48,30 +58,30 @@ impl World {
             .ok_or(Error::NoSuchFloor { floor: floor.into(), count: self.floors.len() })
     }
 
-    /// The same, to edit.
+    /// The floor with this number, for editing.
     pub fn floor_mut(&mut self, floor: i32) -> Result<&mut Map> {
         self.floor(floor)?;
         Ok(&mut self.floors[floor as usize])
     }
 
-    /// Its own links, without those of its floors.
+    /// The world's own links, without those of its floors.
     #[inline]
     pub fn links(&self) -> &Links {
         &self.links
     }
 
-    /// The same, to edit.
+    /// The world's own links, for editing.
     pub fn links_mut(&mut self) -> &mut Links {
         &mut self.links
     }
 
-    /// Adds a link between two of its cells, and gives its id.
+    /// Adds a link between two places of the world, and returns its id.
     pub fn add_link(&mut self, link: Link) -> Result<i64> {
         self.check_ends(&link)?;
         self.links.add(link)
     }
 
-    /// Whether it or any floor has a link that is switched on.
+    /// Whether the world or any floor has an enabled link.
     #[inline]
     pub(crate) fn has_links(&self) -> bool {
         self.floors
@@ -81,7 +91,7 @@ impl World {
             .any(|links| !links.directed().is_empty())
     }
 
-    /// A quick test that, if true, shows two worlds to be the same.
+    /// A fast check of two worlds. True means that they are equal; false proves nothing.
     #[inline]
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
         let is_same = |(own, other): (&Map, &Map)| std::ptr::eq(own.state(), other.state());
@@ -98,8 +108,6 @@ impl World {
     }
 
     pub(crate) fn check_ends(&self, link: &Link) -> Result<()> {
-        [link.from, link.to]
-            .into_iter()
-            .try_for_each(|end| self.floor(end.floor)?.region().to_local(end.cell).map(drop))
+        self.locate(link.from).and(self.locate(link.to)).map(drop)
     }
 }

@@ -1,7 +1,8 @@
-//! Settles the costs within a square of cells by sweeping whole rows, with no queue.
+//! Finds the lowest costs within a square block of cells by sweeping whole rows, with no queue.
+//! This is the fast sweeping method, a form of Bellman-Ford relaxation.
 //!
-//! Neighbouring blocks share a row or a column, so each step lies within some block together with
-//! both its flanks.
+//! Neighbouring blocks share a row or a column, so each step lies within some block, together with
+//! the two cells that it passes between.
 
 use std::array::from_fn;
 use std::ops::{Deref, DerefMut};
@@ -14,7 +15,7 @@ use crate::grid::{Grid, TILE};
 use crate::movement::{DIAGONAL, GridGraph};
 
 pub(crate) const SIDE: usize = 16;
-/// From one block's first cell to the next one's.
+/// The distance from one block's first cell to the next block's.
 pub(crate) const PITCH: usize = SIDE - 1;
 
 const FAR: f64 = f64::INFINITY;
@@ -44,7 +45,7 @@ impl DerefMut for BlockCosts {
     }
 }
 
-/// Blocks across and down.
+/// The number of blocks across and down.
 pub(crate) fn block_counts(size: Size) -> Size {
     let count = |cells: i32| (cells - 1).max(0) / PITCH as i32 + 1;
     Size { width: count(size.width), height: count(size.height) }
@@ -92,7 +93,7 @@ pub(crate) fn load_weights(grid: &Grid, corner: LocalCell, weights: &mut Square<
     }
 }
 
-/// Two cells to a vector, which every 64-bit processor has.
+/// A row of costs in vectors of two, which every 64-bit processor supports.
 type Row = [f64x2; SIDE / 2];
 
 /// Lowers `costs` until no step within the block improves any.
@@ -101,8 +102,8 @@ pub(crate) fn settle(mode: DiagonalMode, costs: &mut BlockCosts, weights: &Squar
     settle_as::<false>(mode, costs, weights);
 }
 
-/// The same, for costs that may be of going from each cell. A step then pays for the cell that it
-/// spreads from.
+/// Like [`settle`]. If `is_back` is set, the costs are those of going from each cell to the source,
+/// so a step pays for the cell that the sweep comes from.
 #[inline]
 pub(crate) fn settle_either_way(
     mode: DiagonalMode,
@@ -135,34 +136,35 @@ fn settle_as<const BACK: bool>(mode: DiagonalMode, costs: &mut BlockCosts, weigh
 fn settle_in<const MODE: usize, const BACK: bool>(costs: &mut [Row; SIDE], weights: &[Row; SIDE]) {
     const ROWS: u32 = (1 << SIDE) - 1;
     // A bit for each row that has changed since it was last swept down, up, and along itself.
-    let (mut to_pass, mut to_level) = ([ROWS; 2], ROWS);
-    for way in [0, 1].into_iter().cycle() {
-        if to_pass == [0; 2] {
+    let (mut to_sweep, mut to_relax) = ([ROWS; 2], ROWS);
+    for direction in [0, 1].into_iter().cycle() {
+        if to_sweep == [0; 2] {
             return;
         }
         for passed in 0..SIDE {
-            let (y, next) = if way == 0 {
+            let (y, next) = if direction == 0 {
                 (passed, passed + 1)
             } else {
                 (PITCH - passed, PITCH.wrapping_sub(passed + 1))
             };
-            if to_pass[way] >> y & 1 == 0 {
+            if to_sweep[direction] >> y & 1 == 0 {
                 continue;
             }
-            if to_level >> y & 1 != 0 && level::<BACK>(&mut costs[y], &weights[y]) {
-                to_pass[1 - way] |= 1 << y;
+            if to_relax >> y & 1 != 0 && relax_row::<BACK>(&mut costs[y], &weights[y]) {
+                to_sweep[1 - direction] |= 1 << y;
             }
             if next < SIDE {
-                let changed = u32::from(pass::<MODE, BACK>(costs, weights, y, next)) << next;
-                (to_pass, to_level) = (to_pass.map(|rows| rows | changed), to_level | changed);
+                let changed =
+                    u32::from(relax_next_row::<MODE, BACK>(costs, weights, y, next)) << next;
+                (to_sweep, to_relax) = (to_sweep.map(|rows| rows | changed), to_relax | changed);
             }
-            to_level &= !(1 << y);
+            to_relax &= !(1 << y);
         }
-        to_pass[way] = 0;
+        to_sweep[direction] = 0;
     }
 }
 
-/// For each cell, the lesser of the two beside it.
+/// For each cell, the lower of the costs to its left and right.
 #[inline(always)]
 fn beside(row: Row) -> Row {
     let pair = |x: usize| row.get(x).map_or([FAR; 2], |pair| pair.to_array());
@@ -175,19 +177,22 @@ fn any_below(a: &Row, b: &Row) -> bool {
     (0..SIDE / 2).fold(f64x2::ZERO, |any, x| any | a[x].simd_lt(b[x])).any()
 }
 
-/// Infinity where a cell is blocked, and else the cost as it is.
+/// Replaces the cost of each blocked cell with infinity.
 #[inline(always)]
-fn barred(row: Row, weights: &Row) -> Row {
+fn mask_blocked(row: Row, weights: &Row) -> Row {
     let far = f64x2::splat(FAR);
     from_fn(|x| row[x].fast_max(weights[x].simd_eq(far) & far))
 }
 
-/// Steps along a row, both ways, and says whether any improved it.
+/// Relaxes the steps along a row in both directions, and returns whether any cost fell.
 #[inline(always)]
-fn level<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
+fn relax_row<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
     let with_weights = |row: Row| -> Row { from_fn(|x| row[x] + weights[x]) };
-    let candidates =
-        if BACK { barred(beside(with_weights(*row)), weights) } else { with_weights(beside(*row)) };
+    let candidates = if BACK {
+        mask_blocked(beside(with_weights(*row)), weights)
+    } else {
+        with_weights(beside(*row))
+    };
     let (improves, wide) = (any_below(&candidates, row), weights);
     if improves {
         let (costs, weights): ([f64; SIDE], &[f64; SIDE]) =
@@ -207,42 +212,43 @@ fn level<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
             row[x] = from_left[x].fast_min(f64x2::from_array([first, second]));
         }
         if BACK {
-            *row = barred(*row, wide);
+            *row = mask_blocked(*row, wide);
         }
     }
     improves
 }
 
-/// Steps from one row into the next, and says whether any improved it.
+/// Relaxes the steps from one row into the next, and returns whether any cost fell.
 #[inline(always)]
-fn pass<const MODE: usize, const BACK: bool>(
+fn relax_next_row<const MODE: usize, const BACK: bool>(
     costs: &mut [Row; SIDE],
     weights: &[Row; SIDE],
     from: usize,
     to: usize,
 ) -> bool {
     let (source, known, far) = (costs[from], costs[to], f64x2::splat(FAR));
-    let barred_by = |y: usize, row: Row| barred(row, &weights[y]);
-    let aslant = |y: usize, row: Row| -> Row { from_fn(|x| row[x] + weights[y][x] * DIAGONAL) };
-    let leaving = if BACK { aslant(from, source) } else { source };
+    let masked_by = |y: usize, row: Row| mask_blocked(row, &weights[y]);
+    let add_diagonal =
+        |y: usize, row: Row| -> Row { from_fn(|x| row[x] + weights[y][x] * DIAGONAL) };
+    let leaving = if BACK { add_diagonal(from, source) } else { source };
     let diagonal = match DiagonalMode::ALL[MODE] {
         DiagonalMode::Always => beside(leaving),
         DiagonalMode::Never => [far; _],
         DiagonalMode::AtLeastOneWalkable => {
-            let (one, other) = (beside(barred_by(to, leaving)), barred_by(from, beside(leaving)));
+            let (one, other) = (beside(masked_by(to, leaving)), masked_by(from, beside(leaving)));
             from_fn(|x| one[x].fast_min(other[x]))
         }
-        DiagonalMode::OnlyIfNoObstacles => barred_by(from, beside(barred_by(to, leaving))),
+        DiagonalMode::OnlyIfNoObstacles => masked_by(from, beside(masked_by(to, leaving))),
     };
-    let (diagonal, paid) = if BACK { (diagonal, from) } else { (aslant(to, diagonal), to) };
+    let (diagonal, paid) = if BACK { (diagonal, from) } else { (add_diagonal(to, diagonal), to) };
     let candidates: Row = from_fn(|x| (source[x] + weights[paid][x]).fast_min(diagonal[x]));
-    let candidates = if BACK { barred_by(to, candidates) } else { candidates };
+    let candidates = if BACK { masked_by(to, candidates) } else { candidates };
     costs[to] = from_fn(|x| candidates[x].fast_min(known[x]));
     any_below(&candidates, &known)
 }
 
-/// Each cell on the sides of the block that holds `seed`, with the cost from there within the
-/// block, if there is a way.
+/// Calls `visit` for each border cell of the block of `seed` that can be reached within the block,
+/// with the cost from `seed` and the cell's weight.
 pub(crate) fn costs_around(
     graph: GridGraph,
     seed: LocalCell,

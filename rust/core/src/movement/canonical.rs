@@ -1,14 +1,15 @@
-//! One order of steps for each set of equally cheap routes over cells of weight 1.
+//! The canonical ordering of jump point search, which picks one path from each set of equally cheap
+//! paths over cells of weight 1.
 //!
-//! A route takes *trunk* steps as early as it can: diagonals, or vertical steps where there are no
-//! diagonals. Straight *branches* leave a trunk. It turns in any other way only where a blocked
-//! cell forces it to.
+//! A path takes *trunk* steps as early as it can. Those are diagonal steps, or vertical steps if
+//! diagonals are not allowed. Straight *branches* leave a trunk. A path makes any other turn only
+//! where a blocked cell forces it to (a forced neighbour).
 
 use super::DiagonalMode;
 use crate::geometry::{Direction, Directions, LocalCell};
 use crate::grid::Neighbourhood;
 
-/// What makes a cell on a straight line a place where a cheapest path may turn.
+/// The pattern that makes a cell on a straight line a jump point, where a cheapest path may turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Forced {
     /// A cell beside it is blocked, and the next one on that side is open.
@@ -34,14 +35,14 @@ impl DiagonalMode {
         }
     }
 
-    /// The first of the two runs that cross an offset over open ground.
+    /// The direction of the first of the two straight runs that cover `offset` on an open grid.
     #[inline]
     pub(crate) fn first_step(self, offset: LocalCell) -> Direction {
         let x = if self == Self::Never && offset.y != 0 { 0 } else { offset.x };
         Direction::of(LocalCell::new(x, offset.y))
     }
 
-    /// The number of steps in that first run.
+    /// The number of steps in the first run toward `offset`.
     #[inline]
     pub(crate) fn first_run(self, offset: LocalCell) -> i32 {
         let (dx, dy) = (offset.x.abs(), offset.y.abs());
@@ -55,7 +56,7 @@ impl DiagonalMode {
         self.first_step(offset).offset() * self.first_run(offset)
     }
 
-    /// The two branches of a step, if it is a trunk's.
+    /// The two branch directions of a trunk step, or `None` for any other step.
     #[inline(always)]
     pub(crate) const fn branches(self, step: LocalCell) -> Option<[LocalCell; 2]> {
         match (self, step.x, step.y) {
@@ -65,14 +66,14 @@ impl DiagonalMode {
         }
     }
 
-    /// The turns that the blocked cells force on a route that arrives this way.
+    /// The directions of the forced neighbours, for a path that arrives in this direction.
     #[inline(always)]
     pub(crate) fn forced_turns(self, around: Neighbourhood, arrival: Direction) -> Directions {
         let turns = TURNS[self as usize][around.0 % Neighbourhood::PATTERNS];
         Directions((turns >> (8 * arrival.index())) as u8)
     }
 
-    /// Every way in which a route that arrives this way may go on.
+    /// Every direction in which a path that arrives in this direction may continue.
     #[inline(always)]
     pub(crate) fn onward(self, around: Neighbourhood, arrival: Direction) -> Directions {
         const UNFORCED: [[u8; 8]; 2] =
@@ -81,15 +82,15 @@ impl DiagonalMode {
         Directions(unforced & self.steps(around).0 | self.forced_turns(around, arrival).0)
     }
 
-    /// Whether the middle cell is open, and some route is forced to turn there.
+    /// Whether the middle cell is a subgoal: an open cell at which some path is forced to turn.
     #[inline]
     pub(crate) fn is_corner(self, around: Neighbourhood) -> bool {
         let is_open = |dx, dy| !around.is_blocked(dx, dy);
-        let juts = |(dx, dy)| !is_open(dx, dy) && is_open(dx, 0) && is_open(0, dy);
+        let is_convex = |(dx, dy)| !is_open(dx, dy) && is_open(dx, 0) && is_open(0, dy);
         TURNS[self as usize][around.0 % Neighbourhood::PATTERNS] != 0
             && is_open(0, 0)
             && (self.forced() == Forced::Ahead
-                || [(1, 1), (1, -1), (-1, 1), (-1, -1)].into_iter().any(juts))
+                || [(1, 1), (1, -1), (-1, 1), (-1, -1)].into_iter().any(is_convex))
     }
 
     const fn unforced(self) -> [u8; 8] {
@@ -105,7 +106,7 @@ impl DiagonalMode {
         table
     }
 
-    /// The turns forced on one side of a step. Some may be no legal steps.
+    /// The turns forced on one side of a step. Some of them may not be allowed steps.
     const fn turns_beside(self, around: Neighbourhood, step: LocalCell, side: i32) -> u8 {
         let (LocalCell { x, y }, is_trunk) = (step, self.branches(step).is_some());
         let (across_x, across_y) = (y * side, x * side);

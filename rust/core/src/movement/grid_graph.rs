@@ -1,4 +1,4 @@
-//! What crossing a grid costs.
+//! The grid as a graph: the cost of a step, and of a straight run of steps.
 
 use super::DiagonalMode;
 use crate::geometry::{Direction, Lattice, LocalCell};
@@ -17,7 +17,7 @@ pub(crate) fn step_cost(weight: impl Into<f64>, is_diagonal: bool) -> f64 {
 }
 
 impl Lattice {
-    /// The same for each of its directions.
+    /// The length of a step in each direction.
     #[inline(always)]
     pub fn lengths(&self) -> &'static [f64; 8] {
         if self.is_hex() {
@@ -71,7 +71,7 @@ impl GridGraph<'_> {
 }
 
 impl DiagonalMode {
-    /// The length of the shortest route over open ground.
+    /// The length of the shortest path on an open grid: the octile or the Manhattan distance.
     #[inline(always)]
     pub(crate) fn distance(self, offset: LocalCell) -> f64 {
         let (dx, dy) = (offset.x.abs(), offset.y.abs());

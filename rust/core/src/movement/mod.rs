@@ -16,17 +16,17 @@ pub(crate) use scan::{LONGEST_BRANCH, Stop, scan_from, scan_within};
 use crate::geometry::{Direction, Directions};
 use crate::grid::Neighbourhood;
 
-/// When a diagonal step is allowed. Its flanks are the two cells that it passes between.
+/// When a diagonal step is allowed. This depends on the two cells that the step passes between.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DiagonalMode {
-    /// Whatever the flanks are.
+    /// Always, even between two solid cells.
     #[default]
     Always,
     /// Never.
     Never,
-    /// When one flank or both are open.
+    /// When at least one of the two cells is open.
     AtLeastOneWalkable,
-    /// When both flanks are open.
+    /// When both cells are open.
     OnlyIfNoObstacles,
 }
 
@@ -46,7 +46,8 @@ impl DiagonalMode {
         Directions(STEPS[self as usize][around.0 % Neighbourhood::PATTERNS])
     }
 
-    /// The steps for each set of blocked straight neighbours, were the diagonal ones all open.
+    /// The allowed steps for each set of blocked straight neighbours, if all diagonal ones are
+    /// open.
     pub(crate) fn steps_by_flanks(self) -> [Directions; 16] {
         std::array::from_fn(|set| {
             self.steps(Neighbourhood((set & 1) << 1 | (set & 2) << 4 | (set & 4) << 5 | set & 8))

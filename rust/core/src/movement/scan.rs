@@ -1,4 +1,5 @@
-//! Runs along a row or a column, 55 cells at a time, to the first cell at which a path may turn.
+//! The straight scan of jump point search. It reads a row or a column 55 cells at a time, up to the
+//! first wall or jump point.
 
 use crate::geometry::LocalCell;
 use crate::grid::{BitGrid, ThreeLines};
@@ -9,14 +10,15 @@ use crate::movement::Forced;
 pub(crate) struct Stop {
     /// Steps from the scan's first cell.
     pub distance: i32,
-    /// The cell there is blocked, and not a place to turn.
+    /// Whether the scan ended at a blocked cell rather than a jump point.
     pub is_wall: bool,
 }
 
 /// How far jump point search scans in one go.
 pub(crate) const LONGEST_BRANCH: i32 = 1024;
 
-/// Of the 57 bits that one load is sure to give, the first and last are only looked at.
+/// The cells covered by one load. A load gives at least 57 bits, but the first and last only serve
+/// as neighbours.
 const REACH: i32 = 55;
 const UPWARD: u64 = ((1 << REACH) - 1) << 1;
 
@@ -31,24 +33,24 @@ pub(crate) fn scan_from(
     scan_within(blocked, first, step, forced, i32::MAX)
 }
 
-/// The same, but it stops on an open cell once it has passed about `most`.
+/// Like [`scan_from`], but stops on an open cell after about `max_steps` cells.
 #[inline(always)]
 pub(crate) fn scan_within(
     blocked: &BitGrid,
     first: LocalCell,
     step: LocalCell,
     forced: Forced,
-    most: i32,
+    max_steps: i32,
 ) -> Stop {
     match step.y {
-        0 => scan(blocked.rows().three_lines(first.y), first.x, step.x, forced, most),
-        _ => scan(blocked.columns().three_lines(first.x), first.y, step.y, forced, most),
+        0 => scan(blocked.rows().three_lines(first.y), first.x, step.x, forced, max_steps),
+        _ => scan(blocked.columns().three_lines(first.x), first.y, step.y, forced, max_steps),
     }
 }
 
-/// Scans the middle line from `first`, toward higher places if `sign` is 1 and lower if it is -1.
+/// Scans the middle line from `first`, toward higher coordinates if `sign` is 1 and lower if -1.
 #[inline(always)]
-fn scan(three_lines: ThreeLines, first: i32, sign: i32, forced: Forced, most: i32) -> Stop {
+fn scan(three_lines: ThreeLines, first: i32, sign: i32, forced: Forced, max_steps: i32) -> Stop {
     let mut passed = 0;
     loop {
         let before_first = first + sign * (passed - 1);
@@ -76,7 +78,7 @@ fn scan(three_lines: ThreeLines, first: i32, sign: i32, forced: Forced, most: i3
             return Stop { distance: passed + distance as i32 - 1, is_wall: walls != 0 };
         }
         passed += REACH;
-        if passed >= most {
+        if passed >= max_steps {
             return Stop { distance: passed - 1, is_wall: false };
         }
     }

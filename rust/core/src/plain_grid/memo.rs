@@ -1,4 +1,5 @@
-//! Sixteen bytes for each cell that asks for them, shared by all searches of one state of a grid.
+//! A cache of 16 bytes per cell, filled on demand and shared by all searches of one state of a
+//! grid.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -6,15 +7,15 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use crate::geometry::{LocalCell, Size};
 use crate::grid::{TILE, TILE_CELLS, index_in_tile, tile_of};
 
-/// Past this, cells in further tiles are worked out each time.
-const MOST_BYTES: usize = 32 << 20;
+/// Once the cache is this large, values for further tiles are computed each time.
+const MAX_BYTES: usize = 32 << 20;
 
 type Tile = [[AtomicU64; 2]; TILE_CELLS];
 
 pub(crate) struct CellMemo {
     across: usize,
     tiles: Vec<OnceLock<Box<Tile>>>,
-    made: AtomicUsize,
+    tile_count: AtomicUsize,
 }
 
 impl CellMemo {
@@ -23,14 +24,15 @@ impl CellMemo {
         Self {
             across,
             tiles: (0..across * down).map(|_| OnceLock::new()).collect(),
-            made: 0.into(),
+            tile_count: 0.into(),
         }
     }
 
-    /// `work_out` gives the same words each time for a spot, and neither of them is 0. So threads
-    /// that meet here write the same thing, and a half-written entry reads as missing.
+    /// Returns the cached words of a cell, or computes them. `compute` must always return the same
+    /// words for a cell, and neither may be 0. Racing threads then write the same values, and a
+    /// half-written entry reads as missing.
     #[inline(always)]
-    pub fn get(&self, cell: LocalCell, work_out: impl FnOnce() -> [u64; 2]) -> [u64; 2] {
+    pub fn get(&self, cell: LocalCell, compute: impl FnOnce() -> [u64; 2]) -> [u64; 2] {
         let slot = &self.tiles[tile_of(cell, self.across)];
         if let Some(tile) = slot.get() {
             let [low, high] = &tile[index_in_tile(cell)];
@@ -39,14 +41,14 @@ impl CellMemo {
                 return words;
             }
         }
-        self.keep(slot, cell, work_out())
+        self.store(slot, cell, compute())
     }
 
     #[cold]
-    fn keep(&self, slot: &OnceLock<Box<Tile>>, cell: LocalCell, words: [u64; 2]) -> [u64; 2] {
-        if slot.get().is_some() || self.made.load(Relaxed) * size_of::<Tile>() < MOST_BYTES {
+    fn store(&self, slot: &OnceLock<Box<Tile>>, cell: LocalCell, words: [u64; 2]) -> [u64; 2] {
+        if slot.get().is_some() || self.tile_count.load(Relaxed) * size_of::<Tile>() < MAX_BYTES {
             let tile = slot.get_or_init(|| {
-                self.made.fetch_add(1, Relaxed);
+                self.tile_count.fetch_add(1, Relaxed);
                 Box::new([const { [AtomicU64::new(0), AtomicU64::new(0)] }; _])
             });
             for (word, value) in tile[index_in_tile(cell)].iter().zip(words) {

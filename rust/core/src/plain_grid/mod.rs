@@ -31,7 +31,8 @@ pub(crate) struct PlainGrid {
 }
 
 impl PlainGrid {
-    /// With `tables`, it starts with the cells that they were baked from, instead of `grid`.
+    /// If `tables` is given, the new grid has the cells that they were baked from instead of
+    /// `grid`.
     pub fn new(region: Region, mode: DiagonalMode, grid: &Grid, tables: Option<&Tables>) -> Self {
         let grid = tables.map_or(grid, Tables::grid).clone();
         Self {
@@ -45,7 +46,7 @@ impl PlainGrid {
 
     /// Replaces every cell. The baked data is kept if the region stays the same.
     pub fn replace_cells(&mut self, region: Region, grid: Grid) {
-        let tables = self.tables.take().map(|in_use| in_use.tables().clone());
+        let tables = self.tables.take().map(|old| old.tables().clone());
         self.tables = tables.and_then(|tables| TablesInUse::new(tables, region, &grid));
         (self.region, self.grid) = (region, grid);
         self.solids_changed();
@@ -61,7 +62,7 @@ impl PlainGrid {
         self.tables.as_ref().is_some_and(|tables| tables.is_exact(self.mode))
     }
 
-    /// The baked tables that still hold.
+    /// The baked data that is still valid.
     #[inline]
     pub fn baked_data(&self) -> Option<&BakedData> {
         self.tables.as_ref()?.baked_data(self.mode)
@@ -87,7 +88,7 @@ impl PlainGrid {
 
     pub fn all_components(&self) -> Result<&Components> {
         loop {
-            // In pieces, so that a sliced search never waits long for the lock.
+            // Work in short slices, so that a sliced search never waits long for the lock.
             if let Some(components) = self.advance_components(256)? {
                 return Ok(components);
             }

@@ -11,31 +11,32 @@ use super::workers::spawn;
 /// Keeps `Job` to this crate's types, so that it can gain methods.
 pub trait Sealed {}
 
-/// Work that can be done in pieces.
+/// Work that can be done a few steps at a time.
 pub trait Job: Sealed + Send + 'static {
-    /// Takes up to this many steps, and says whether it is done.
+    /// Runs at most `steps` steps, and returns whether the job is done.
     fn advance(&mut self, steps: u64) -> bool;
 
-    /// Works until `deadline`, and for a few microseconds at least. Says whether it is done.
+    /// Runs until `deadline`, and for at least a few microseconds. Returns whether the job is done.
     fn advance_until(&mut self, deadline: Instant) -> bool {
         while !self.advance(4) && Instant::now() < deadline {}
         self.is_done()
     }
 
-    /// Whether it has no more work to do.
+    /// Whether the job has no more work to do.
     fn is_done(&self) -> bool;
 
-    /// The steps that it has taken.
+    /// The number of steps that the job has run.
     fn steps(&self) -> u64;
 
-    /// Ends it, unless it has ended, and gives up all but its result.
+    /// Stops the job if it is still running, and frees everything except its result.
     fn release(&mut self);
 
-    /// The memory that it holds for work in hand.
+    /// The working memory that the job holds, in bytes.
     fn bytes_used(&self) -> usize;
 }
 
-/// A job that any thread may advance, look into or cancel.
+/// A job that any thread may advance, inspect or cancel.
+#[derive(Debug)]
 pub struct SharedJob<J>(pub(super) Arc<Mutex<J>>);
 
 impl<J> Clone for SharedJob<J> {
@@ -56,7 +57,7 @@ impl<J: Job> SharedJob<J> {
         call(&mut self.0.lock())
     }
 
-    /// Has a worker run it to its end, release it and call `when_done`.
+    /// Runs the job to its end on a worker thread, which then releases it and calls `when_done`.
     pub fn run_in_background(&self, when_done: impl FnOnce() + Send + 'static) {
         const SLICE: Duration = Duration::from_micros(200);
         let shared = self.clone();

@@ -1,4 +1,4 @@
-//! Many like pieces of work at once, on every core.
+//! Runs many similar tasks in parallel, on every core.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -18,14 +18,14 @@ impl<T, F: Fn(usize) -> T> Batch<T, F> {
         Some(self.results.get(index)?.get_or_init(|| Mutex::new(Some((self.work)(index)))))
     }
 
-    /// Does a piece that nobody has taken, if there is one.
-    fn help(&self) -> bool {
+    /// Runs the next task that no thread has taken. Returns false if there is none.
+    fn run_next(&self) -> bool {
         self.result(self.taken.fetch_add(1, Ordering::Relaxed)).is_some()
     }
 }
 
-/// Gives `take` the result of `work` for each index, in order and on this thread. It works too, so
-/// it never waits for workers that are busy with something else.
+/// Calls `take` with the result of `work` for each index, in order and on this thread. This thread
+/// runs tasks too, so it never waits for workers that are busy with something else.
 pub(crate) fn in_parallel<T: Send + 'static>(
     count: usize,
     work: impl Fn(usize) -> T + Send + Sync + 'static,
@@ -38,10 +38,10 @@ pub(crate) fn in_parallel<T: Send + 'static>(
     });
     for _ in 1..workers::count().min(count) {
         let batch = batch.clone();
-        workers::spawn(move |_| while batch.help() {});
+        workers::spawn(move |_| while batch.run_next() {});
     }
     for (index, result) in batch.results.iter().enumerate() {
-        while result.get().is_none() && batch.help() {}
+        while result.get().is_none() && batch.run_next() {}
         batch.result(index).and_then(|result| result.lock().take()).map(&mut take);
     }
 }

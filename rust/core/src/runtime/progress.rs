@@ -1,4 +1,4 @@
-//! How a long build says how far it is, and learns that it is no longer wanted.
+//! Progress reports and cancellation for long tasks such as baking.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,15 +8,15 @@ use crate::{Error, Result};
 pub(crate) struct Progress<'a> {
     listener: &'a dyn Fn(f32),
     stops: [&'a AtomicBool; 2],
-    /// The part of the whole that the stage in hand stands for.
+    /// The part of the whole task, between 0 and 1, that the current stage covers.
     stage: Range<f32>,
-    told: f32,
+    reported: f32,
 }
 
 impl<'a> Progress<'a> {
     /// The build ends once either of `stops` is set.
     pub fn new(listener: &'a dyn Fn(f32), stops: [&'a AtomicBool; 2]) -> Self {
-        Self { listener, stops, stage: 0.0..1.0, told: 0.0 }
+        Self { listener, stops, stage: 0.0..1.0, reported: 0.0 }
     }
 
     pub fn begin_stage(&mut self, stage: Range<f32>) {
@@ -31,12 +31,12 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// The listener hears of each further fiftieth, short of the end.
+    /// Calls the listener after each further 2% of progress, but not at 100%.
     pub fn report(&mut self, done: usize, total: usize) -> Result<()> {
         let Range { start, end } = self.stage;
         let fraction = start + (end - start) * done as f32 / total as f32;
-        if fraction >= self.told + 0.02 && fraction < 1.0 {
-            self.told = fraction;
+        if fraction >= self.reported + 0.02 && fraction < 1.0 {
+            self.reported = fraction;
             (self.listener)(fraction);
         }
         self.check()

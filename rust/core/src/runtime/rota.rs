@@ -1,4 +1,4 @@
-//! Shares one budget among many searches.
+//! A round-robin scheduler, which shares one budget among many searches.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::{Job, SharedJob};
 
-/// While the searches under way hold more than this, only the one that holds most goes on.
-const MOST_BYTES: usize = 128 << 20;
-/// Shorter turns would go on reloading each search's memory into the cache.
+/// While the running searches hold more memory than this, only the largest one advances.
+const MAX_BYTES: usize = 128 << 20;
+/// With shorter turns, most of the time would be spent reloading the processor's cache.
 const SHORTEST_TURN: Duration = Duration::from_micros(20);
 
 /// How much work may be done.
@@ -23,7 +23,7 @@ pub enum Budget {
     Until(Instant),
 }
 
-/// Searches that take equal turns, each with a tag of the caller's.
+/// A round-robin queue of searches. Each search has a tag that the caller chooses.
 pub struct Rota<T> {
     turns: VecDeque<Turn<T>>,
     bytes: usize,
@@ -44,18 +44,18 @@ impl<T> Default for Rota<T> {
 }
 
 impl<T> Rota<T> {
-    /// Puts a search, or any other job, at the back.
+    /// Adds a search, or any other job, to the back of the queue.
     pub fn add<J: Job>(&mut self, search: SharedJob<J>, tag: T) {
         self.turns.push_back(Turn { search: search.0, tag, bytes: 0 });
     }
 
-    /// The number of searches that have not been handed back.
+    /// The number of searches whose tags [`advance`](Self::advance) has not returned yet.
     pub fn count(&self) -> usize {
         self.turns.len()
     }
 
-    /// Spends from `budget` until a search ends, and hands back its tag; `None` once the budget or
-    /// the searches run out. The next call goes on where this one stopped.
+    /// Spends `budget` until a search ends, and returns that search's tag. Returns `None` when the
+    /// budget or the searches run out. The next call continues where this one stopped.
     pub fn advance(&mut self, budget: &mut Budget) -> Option<T> {
         let count = self.turns.len().max(1);
         let (share_of_steps, share_of_time) = match *budget {
@@ -66,8 +66,8 @@ impl<T> Rota<T> {
             }
         };
         loop {
-            if self.bytes > MOST_BYTES && !std::mem::replace(&mut self.is_draining, true) {
-                let largest = (0..self.turns.len()).max_by_key(|&place| self.turns[place].bytes)?;
+            if self.bytes > MAX_BYTES && !std::mem::replace(&mut self.is_draining, true) {
+                let largest = (0..self.turns.len()).max_by_key(|&index| self.turns[index].bytes)?;
                 self.turns.swap(0, largest);
             }
             let turn = self.turns.front_mut()?;
@@ -78,7 +78,8 @@ impl<T> Rota<T> {
                     Budget::Steps(left) => {
                         let before = search.steps();
                         let is_done = search.advance(share_of_steps.min(*left));
-                        // At least 1, or handlers that keep adding hopeless searches would never end.
+                        // A turn costs at least 1 step. Otherwise a handler that keeps adding
+                        // searches of 0 steps would never let the budget run out.
                         *left -= (search.steps() - before).max(1);
                         is_done
                     }
@@ -100,5 +101,11 @@ impl<T> Rota<T> {
                 self.turns.rotate_left(1);
             }
         }
+    }
+}
+
+impl<T> std::fmt::Debug for Rota<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rota").field("count", &self.count()).finish_non_exhaustive()
     }
 }

@@ -15,7 +15,8 @@ struct Workers {
 
 static WORKERS: Mutex<Option<Workers>> = Mutex::new(None);
 
-/// One for each core, started when first needed; none where threads cannot be had.
+/// Calls `call` with the workers, starting one per core on first use. It passes `None` on platforms
+/// without threads.
 fn with_workers<R>(call: impl FnOnce(Option<&Workers>) -> R) -> R {
     let mut workers = WORKERS.lock();
     if workers.is_none() {
@@ -39,8 +40,8 @@ pub(super) fn count() -> usize {
     with_workers(|workers| workers.map_or(1, |workers| workers.threads.len()))
 }
 
-/// Runs a job in the background, or here if there are no threads. It should end soon after its
-/// flag is set.
+/// Runs a job in the background, or on this thread if there are no workers. The job should return
+/// soon after its stop flag is set.
 pub(crate) fn spawn(job: impl FnOnce(&AtomicBool) + Send + 'static) {
     let left = with_workers(|workers| {
         let Some(Workers { pool, stop, .. }) = workers else { return Some(job) };
@@ -53,7 +54,8 @@ pub(crate) fn spawn(job: impl FnOnce(&AtomicBool) + Send + 'static) {
     }
 }
 
-/// Has a worker drop a value, unless this is one: that must not start workers that are stopping.
+/// Drops a value on a worker thread. A worker drops the value itself, so that it cannot restart the
+/// workers while they shut down.
 pub(crate) fn drop_elsewhere(value: impl Send + 'static) {
     if rayon_core::current_thread_index().is_none() {
         spawn(move |_| drop(value));

@@ -1,30 +1,30 @@
-//! Bakes a map once its searches have cost as much as baking would.
+//! Bakes a map automatically once its searches have cost as much as baking would.
 //!
-//! Work is counted in steps, never timed. The tables are built in the background, and take effect
-//! at a set count, by which they are all but sure to be ready. So the same calls give the same
-//! paths on every machine.
+//! Work is counted in steps, never timed. The data is baked in the background, and takes effect at
+//! a fixed count, by which it is almost always ready. The same calls therefore give the same paths
+//! on every machine.
 
 use super::Bake;
 use crate::geometry::LocalCell;
 use crate::{Map, Tables};
 
-/// Larger maps are never baked unasked, since their tables could take over 100 MB.
-const MOST_CELLS: usize = 1 << 22;
+/// Larger maps are never baked automatically, because their baked data could take over 100 MB.
+const MAX_CELLS: usize = 1 << 22;
 
 #[derive(Default)]
 pub(crate) struct AutoBake {
-    /// The work of searches without exact tables since the last were built.
+    /// The steps of searches that had no up-to-date baked data, since the last bake.
     work: u64,
     bake_work: Option<u64>,
     bake: Option<Bake>,
-    /// How many times in a row tables have gone stale before they paid.
+    /// How many bakes in a row became outdated before they had saved enough work.
     failures: u32,
-    /// Searches that the last tables served.
+    /// The number of searches that used the last baked data.
     served: u64,
 }
 
 impl AutoBake {
-    /// Counts a search of `map`, and gives tables when it is time to use them.
+    /// Counts a search of `map`, and returns baked data when it is time to use it.
     pub fn record(&mut self, map: &Map, work: u64) -> Option<Tables> {
         let cells = map.plain().grid.size().area();
         self.served += u64::from(map.plain().baked_data().is_some());
@@ -32,16 +32,16 @@ impl AutoBake {
             return None;
         }
         self.work += work;
-        if cells > MOST_CELLS || self.work < cells as u64 / 16 + 4096 {
+        if cells > MAX_CELLS || self.work < cells as u64 / 16 + 4096 {
             return None;
         }
         let bake_work = *self.bake_work.get_or_insert_with(|| bake_work(map));
-        let (is_paying, due) = (self.served >= 256, bake_work << self.failures);
-        if self.bake.is_none() && self.work >= if is_paying { bake_work } else { due } {
+        let (was_worth_it, due) = (self.served >= 256, bake_work << self.failures);
+        if self.bake.is_none() && self.work >= if was_worth_it { bake_work } else { due } {
             (self.bake, self.work) = (Bake::start(map, |_| {}).ok(), due);
         } else if self.bake.is_some() && self.work >= due + 2 * bake_work {
             let (bake, failures) =
-                (self.bake.take()?, if is_paying { 1 } else { (self.failures + 1).min(8) });
+                (self.bake.take()?, if was_worth_it { 1 } else { (self.failures + 1).min(8) });
             *self = Self { failures, ..Self::default() };
             return bake.finish().ok();
         }

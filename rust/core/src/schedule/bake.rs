@@ -8,39 +8,48 @@ use parking_lot::Mutex;
 use crate::runtime::{Progress, workers};
 use crate::{Agent, Map, Result, Tables};
 
-/// Tables being built for a map as it was when they were asked for. They change no answer until
-/// they are given to [`Map::use_tables`]. Dropping this cancels the work.
+/// A background bake of a snapshot of a map. The result changes no answer until it is passed to
+/// [`Map::use_tables`]. Dropping the `Bake` cancels the work.
+///
+/// ```
+/// use fast_grid::{Map, Region, schedule::Bake};
+/// let mut map = Map::new(Region::new(0, 0, 8, 8))?;
+/// let bake = Bake::start(&map, |_fraction| {})?;
+/// map.use_tables(bake.finish()?);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 pub struct Bake(Arc<Job>);
 
 struct Job {
     map: Map,
     agent: Agent,
     is_dropped: AtomicBool,
-    /// Locked by whoever is building them.
+    /// The result. The thread that is baking holds the lock.
     tables: Mutex<Option<Tables>>,
 }
 
 impl Job {
     fn build(&self, listener: &dyn Fn(f32), stop: &AtomicBool) -> Result<Tables> {
-        let mut slot = self.tables.lock();
-        let tables = match slot.take() {
+        let mut cached = self.tables.lock();
+        let tables = match cached.take() {
             Some(tables) => tables,
             None => self.map.build_tables(
                 &self.agent,
                 &mut Progress::new(listener, [&self.is_dropped, stop]),
             )?,
         };
-        Ok(slot.insert(tables).clone())
+        Ok(cached.insert(tables).clone())
     }
 }
 
 impl Bake {
-    /// Sets a worker to it. That calls `listener` with the fraction done, and with 1 at the end.
+    /// Starts baking on a worker thread, which calls `listener` with the fraction done, and with 1
+    /// at the end.
     pub fn start(map: &Map, listener: impl Fn(f32) + Send + 'static) -> Result<Self> {
         Self::start_for(map, &Agent::default(), listener)
     }
 
-    /// The same for the tables of [`Map::make_tables_for`].
+    /// Like [`start`](Self::start), but bakes the data of [`Map::make_tables_for`].
     pub fn start_for(
         map: &Map,
         agent: &Agent,
@@ -62,12 +71,12 @@ impl Bake {
         Ok(bake)
     }
 
-    /// Whether it builds the tables that would be built for this agent.
+    /// Whether this bake produces the data that a bake for `agent` would.
     pub fn is_for(&self, agent: &Agent) -> bool {
         self.0.map.bakes_alike(&self.0.agent, agent)
     }
 
-    /// The tables. It waits for them, or builds them here if no worker has begun.
+    /// Waits for the baked data, or bakes it on this thread if no worker has started.
     pub fn finish(self) -> Result<Tables> {
         self.0.build(&|_| {}, &self.0.is_dropped)
     }
@@ -76,5 +85,11 @@ impl Bake {
 impl Drop for Bake {
     fn drop(&mut self) {
         self.0.is_dropped.store(true, Ordering::Relaxed);
+    }
+}
+
+impl std::fmt::Debug for Bake {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Bake").field("map", &self.0.map).finish_non_exhaustive()
     }
 }

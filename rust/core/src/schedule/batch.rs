@@ -4,8 +4,8 @@ use crate::runtime::in_parallel;
 use crate::{Agent, Cell, Map, Path, Place, World};
 
 impl World {
-    /// Gives `take` what [`find_path`](Self::find_path) gives for each trip, in order and on this
-    /// thread. It works too, so it never waits for workers that are busy with something else.
+    /// Calls `take` with the result of [`find_path`](Self::find_path) for each trip, in order and
+    /// on this thread. This thread searches too, so it never waits for busy workers.
     pub fn find_paths(
         &self,
         trips: impl IntoIterator<Item = (Place, Place)>,
@@ -23,7 +23,7 @@ impl World {
 }
 
 impl Map {
-    /// As [`World::find_paths`].
+    /// Finds many paths on this map in parallel, like [`World::find_paths`].
     pub fn find_paths(
         &self,
         trips: impl IntoIterator<Item = (Cell, Cell)>,

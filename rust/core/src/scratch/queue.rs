@@ -1,13 +1,14 @@
-//! The open list of the searches that may break ties as they like.
+//! A bucket queue, the open list of searches that may break ties in any order.
 //!
 //! Entries near the front lie in a ring of narrow buckets, each last in, first out. The rest wait
-//! in a heap. Order within a bucket is loose, so a search must reopen a node that it improves, and
-//! must go on until nothing is left below its best answer.
+//! in a heap. A bucket is not sorted, so a search must reopen a node that it improves, and must
+//! continue until no key is below its best answer.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::Result;
+use crate::base::bits::set_bits_of;
 
 const WORDS: usize = 8;
 const BUCKETS: usize = 64 * WORDS;
@@ -30,9 +31,9 @@ pub(crate) struct Queue {
     occupied: [u64; WORDS],
     buckets: Box<[Vec<Entry>; BUCKETS]>,
     /// Keys as bits, which sort as the keys do because none is negative.
-    beyond: BinaryHeap<Reverse<(u64, u32)>>,
-    /// The room in all the buckets.
-    room: usize,
+    overflow: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The total capacity of the buckets.
+    bucket_capacity: usize,
     has_dropped: bool,
     /// Counted by [`tighten_after`](Self::tighten_after).
     visits: usize,
@@ -48,8 +49,8 @@ impl Default for Queue {
             front: 0,
             occupied: [0; _],
             buckets: Box::new([const { Vec::new() }; _]),
-            beyond: BinaryHeap::new(),
-            room: 0,
+            overflow: BinaryHeap::new(),
+            bucket_capacity: 0,
             has_dropped: false,
             visits: 0,
         }
@@ -57,14 +58,11 @@ impl Default for Queue {
 }
 
 impl Queue {
-    /// Empties it for keys from about `first` up. With a `width` of 0 the order is exact, as long
-    /// as no key is below the last one taken.
+    /// Empties the queue for keys from about `first` up. With a bucket `width` of 0 the order is
+    /// exact, as long as no key is pushed below the last one taken.
     pub fn reset(&mut self, first: f64, width: f64) {
-        for (index, word) in self.occupied.iter_mut().enumerate() {
-            crate::base::bits::set_bits(std::mem::take(word))
-                .for_each(|bit| self.buckets[index * 64 + bit].clear());
-        }
-        self.beyond.clear();
+        set_bits_of(std::mem::take(&mut self.occupied)).for_each(|at| self.buckets[at].clear());
+        self.overflow.clear();
         (self.limit, self.front, self.has_dropped, self.visits) = (f64::INFINITY, 0, false, 0);
         (self.floor, self.width, self.per_unit) = (first, width, (1.0 / width).min(1e200));
     }
@@ -73,22 +71,22 @@ impl Queue {
     pub fn push(&mut self, key: f64, id: u32) {
         let ahead = (key - self.floor) * self.per_unit;
         if ahead >= (BUCKETS - 1) as f64 {
-            return self.push_beyond(key, id);
+            return self.push_overflow(key, id);
         }
-        // Adding 2⁵² leaves the nearest whole number in the low bits, sooner than a checked cast.
+        // Adding 2⁵² leaves the nearest whole number in the low bits, faster than a checked cast.
         let ahead = (if ahead > 0.0 { ahead } else { 0.0 } + (1u64 << 52) as f64).to_bits();
-        let place = (self.front + ahead as u32 as usize) % BUCKETS;
-        self.occupied[place / 64] |= 1 << (place % 64);
-        let bucket = &mut self.buckets[place];
+        let index = (self.front + ahead as u32 as usize) % BUCKETS;
+        self.occupied[index / 64] |= 1 << (index % 64);
+        let bucket = &mut self.buckets[index];
         if bucket.len() == bucket.capacity() {
-            self.room += grow(bucket);
+            self.bucket_capacity += grow(bucket);
         }
         bucket.push(Entry { key, id });
     }
 
     #[inline(never)]
-    fn push_beyond(&mut self, key: f64, id: u32) {
-        self.beyond.push(Reverse((key.to_bits(), id)));
+    fn push_overflow(&mut self, key: f64, id: u32) {
+        self.overflow.push(Reverse((key.to_bits(), id)));
     }
 
     /// Takes the key and id of an entry near the front. Entries at or over the limit are dropped.
@@ -98,13 +96,14 @@ impl Queue {
             match self.buckets[self.front % BUCKETS].pop() {
                 Some(entry) if entry.key < self.limit => return Some((entry.key, entry.id)),
                 Some(_) => self.has_dropped = true,
-                None => self.move_on()?,
+                None => self.next_bucket()?,
             }
         }
     }
 
-    /// Counts a visit to one of so many nodes. Where many routes differ by less than a bucket, loose
-    /// order can reopen nodes without end, so at two visits for each the order becomes exact.
+    /// Counts an expansion in a search of `nodes` nodes. When many paths differ by less than a
+    /// bucket's width, unsorted buckets can reopen nodes very often. The order therefore becomes
+    /// exact after an average of two expansions per node.
     #[inline(always)]
     pub fn tighten_after(&mut self, nodes: usize) {
         self.visits += 1;
@@ -116,23 +115,24 @@ impl Queue {
     #[cold]
     fn tighten(&mut self) {
         let entries = self.buckets.iter_mut().flat_map(|bucket| bucket.drain(..));
-        self.beyond.extend(entries.map(|Entry { key, id }| Reverse((key.to_bits(), id))));
+        self.overflow.extend(entries.map(|Entry { key, id }| Reverse((key.to_bits(), id))));
         (self.occupied, self.floor, self.width, self.per_unit) = ([0; _], -1.0, 0.0, 1e200);
     }
 
-    /// No more than any key in it, if none was pushed below one that had been taken.
+    /// A lower bound on the keys in the queue, if no key was pushed below one that had been taken.
     pub fn least(&self) -> f64 {
         (self.floor - self.width) * (1.0 - 1e-9)
     }
 
-    /// Whether a limit has cut anything off.
+    /// Whether `limit` has excluded any entry.
     pub fn has_dropped(&self) -> bool {
         self.has_dropped
     }
 
-    /// Leaves an empty front bucket for the next, unless that lies past `limit`.
+    /// Moves from an empty front bucket to the next. Returns `None` if no bucket is left within
+    /// `limit`.
     #[inline]
-    fn move_on(&mut self) -> Option<()> {
+    fn next_bucket(&mut self) -> Option<()> {
         let (index, bit) = (self.front / 64 % WORDS, self.front % 64);
         self.occupied[index] &= !(1 << bit);
         let ahead = match self.occupied[index] >> bit {
@@ -146,12 +146,12 @@ impl Queue {
             self.front = (self.front + ahead) % BUCKETS;
             self.floor += ahead as i32 as f64 * self.width;
         } else {
-            self.floor = f64::from_bits(self.beyond.peek()?.0.0);
+            self.floor = f64::from_bits(self.overflow.peek()?.0.0);
         }
-        while let Some(&Reverse((bits, id))) = self.beyond.peek()
+        while let Some(&Reverse((bits, id))) = self.overflow.peek()
             && (f64::from_bits(bits) - self.floor) * self.per_unit < (BUCKETS - 1) as f64
         {
-            self.beyond.pop();
+            self.overflow.pop();
             self.push(f64::from_bits(bits), id);
         }
         let is_past = self.floor - self.width > self.limit;
@@ -168,7 +168,8 @@ impl Queue {
 
 impl super::Scratch for Queue {
     fn bytes(&self) -> usize {
-        size_of_val(&*self.buckets) + size_of::<Entry>() * (self.room + self.beyond.capacity())
+        size_of_val(&*self.buckets)
+            + size_of::<Entry>() * (self.bucket_capacity + self.overflow.capacity())
     }
 }
 
@@ -178,7 +179,8 @@ fn grow(bucket: &mut Vec<Entry>) -> usize {
     bucket.capacity() - bucket.len()
 }
 
-/// The limit for a cap on cost: a hair over, so that rounding cannot hide a path of just that cost.
+/// The queue limit for a maximum cost. It is slightly higher, so that rounding cannot hide a path
+/// of exactly that cost.
 pub(crate) fn limit_for(max_cost: f64) -> f64 {
     (max_cost * (1.0 + 1e-9)).next_up()
 }

@@ -1,21 +1,21 @@
 //! Numbers the cells that a search touches, a tile at a time.
 //!
-//! A search's arrays then grow with the ground it covers, not with the map, and cells that are
-//! near on the map are near in memory.
+//! A search's arrays then grow with the part of the map that it explores, and cells that are close
+//! on the map are close in memory.
 
 use crate::Result;
 use crate::geometry::{LocalCell, Size};
-use crate::grid::{TILE, TILE_CELLS, index_in_tile, tile_of};
+use crate::grid::{TILE, TILE_CELLS, index_in_tile, offset_in_tile, tile_of};
 
-/// A cell's place in one search's arrays.
+/// A cell's index in one search's arrays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Node(pub u32);
 
-/// Where each neighbour of a place in a tile lies, counted from the one above and to the left.
+/// The index of each neighbour of a cell within a tile, relative to its up-left neighbour.
 pub(crate) const RING: [usize; 8] = [1, TILE + 2, 2 * TILE + 1, TILE, 0, 2, 2 * TILE + 2, 2 * TILE];
 pub(crate) const RING_SPAN: usize = 2 * TILE + 3;
 
-/// What to add, wrapping, to such a place's number for each neighbour's.
+/// What to add to an inner node, with wrapping arithmetic, to get each of its neighbours.
 pub(crate) static STRIDES: [u32; 8] = {
     let row = TILE as u32;
     [!row + 1, 1, row, !0, !row, !row + 2, row + 1, row - 1]
@@ -40,8 +40,8 @@ impl Node {
 #[derive(Default)]
 pub(crate) struct TileTable {
     across: usize,
-    /// For each tile of the map, its place in `corners` plus 1, or 0 if it is untouched.
-    places: Vec<u32>,
+    /// For each tile of the map, its index in `corners` plus 1, or 0 if it is untouched.
+    tile_numbers: Vec<u32>,
     corners: Vec<LocalCell>,
 }
 
@@ -49,11 +49,11 @@ impl TileTable {
     /// Forgets every tile, in time proportional to their number.
     pub fn reset(&mut self, size: Size) -> Result<()> {
         for corner in self.corners.drain(..) {
-            self.places[tile_of(corner, self.across)] = 0;
+            self.tile_numbers[tile_of(corner, self.across)] = 0;
         }
         let (across, down) = size.in_squares(TILE);
-        if self.places.len() < across * down {
-            self.places = crate::base::memory::zeroed(across * down)?;
+        if self.tile_numbers.len() < across * down {
+            self.tile_numbers = crate::base::memory::zeroed(across * down)?;
         }
         self.across = across;
         Ok(())
@@ -62,15 +62,14 @@ impl TileTable {
     /// The node of `cell`, if its tile has been added.
     #[inline]
     pub fn find(&self, cell: LocalCell) -> Option<Node> {
-        let place = self.places[tile_of(cell, self.across)].checked_sub(1)?;
-        Some(Node(place * TILE_CELLS as u32 + index_in_tile(cell) as u32))
+        let number = self.tile_numbers[tile_of(cell, self.across)].checked_sub(1)?;
+        Some(Node(number * TILE_CELLS as u32 + index_in_tile(cell) as u32))
     }
 
     /// Adds the tile of `cell`, whose nodes follow all earlier ones.
     pub fn add(&mut self, cell: LocalCell) -> Node {
-        let side = TILE as i32;
-        self.corners.push(LocalCell::new(cell.x / side * side, cell.y / side * side));
-        self.places[tile_of(cell, self.across)] = self.corners.len() as u32;
+        self.corners.push(cell - offset_in_tile(index_in_tile(cell)));
+        self.tile_numbers[tile_of(cell, self.across)] = self.corners.len() as u32;
         Node((self.nodes() - TILE_CELLS + index_in_tile(cell)) as u32)
     }
 
@@ -81,12 +80,10 @@ impl TileTable {
 
     #[inline]
     pub fn cell_of(&self, node: Node) -> LocalCell {
-        let within =
-            LocalCell::new((node.index() % TILE) as i32, (node.index() / TILE % TILE) as i32);
-        self.corners[node.index() / TILE_CELLS] + within
+        self.corners[node.index() / TILE_CELLS] + offset_in_tile(node.index())
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.places[..]) + size_of_val(&self.corners[..])
+        size_of_val(&self.tile_numbers[..]) + size_of_val(&self.corners[..])
     }
 }

@@ -7,15 +7,17 @@ use crate::{Error, Map, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shading {
-    /// A pixel that is darker than this is wall.
+    /// A pixel that is darker than this is a wall.
     pub threshold: f32,
-    /// Whether one that is lighter is wall instead.
+    /// Whether pixels lighter than the threshold are walls instead.
     pub light_is_wall: bool,
-    /// The weight of a pixel at the threshold. It falls evenly to 1 at the far end of the scale.
+    /// The weight of a pixel at the threshold. Weights fall linearly to 1 at the open end of the
+    /// scale.
     pub max_weight: f32,
-    /// Each pixel within this many of a wall is wall too.
+    /// Each pixel within this many pixels of a wall becomes a wall too.
     pub thicken: i64,
-    /// The pixels along each side of a cell. A cell is solid if any of them is wall.
+    /// The number of pixels along each side of a cell. A cell is solid if any of its pixels is a
+    /// wall.
     pub downscale: i64,
 }
 
@@ -25,30 +27,20 @@ impl Default for Shading {
     }
 }
 
+fn check_number(name: &'static str, value: f64, least: f64, most: f64) -> Result<()> {
+    let is_within = (least..=most).contains(&value);
+    if is_within { Ok(()) } else { Err(Error::BadNumber { name, value, least, most }) }
+}
+
 impl Shading {
     fn check(&self) -> Result<()> {
-        for (name, value, least, most) in
-            [("threshold", self.threshold, 0.0, 1.0), ("max_weight", self.max_weight, 1.0, 1e9)]
-        {
-            if !(least..=most).contains(&value) {
-                return Err(Error::BadNumber {
-                    name,
-                    value: value.into(),
-                    least: least.into(),
-                    most: most.into(),
-                });
-            }
-        }
-        check_range("thicken", self.thicken, 0, 4096).and(check_range(
-            "downscale",
-            self.downscale,
-            1,
-            4096,
-        ))
+        check_number("threshold", self.threshold.into(), 0.0, 1.0)?;
+        check_number("max_weight", self.max_weight.into(), 1.0, 1e9)?;
+        check_range("thicken", self.thicken, 0, 4096)?;
+        check_range("downscale", self.downscale, 1, 4096)
     }
 
-    /// How far a shade is from the open end of the scale, as a share of the way to the threshold.
-    /// NaN is wall.
+    /// The weight for a shade, or `None` for a wall. NaN is a wall.
     #[inline]
     fn weight(&self, shade: f32) -> Option<f32> {
         let (own, most) = if self.light_is_wall {
@@ -110,25 +102,22 @@ impl Map {
         Ok(map)
     }
 
-    /// A shade for each cell, row by row: 0 if it is solid, and else from 255 at a weight of 1 down
-    /// to 128 at `max_weight`.
+    /// A shade for each cell, row by row. A solid cell is 0. Open cells go from 255 at a weight of
+    /// 1 down to 128 at `max_weight`.
     pub fn to_picture(&self, max_weight: f32) -> Result<Vec<u8>> {
         Shading { max_weight, ..Shading::default() }.check()?;
+        let span = (max_weight - 1.0).max(f32::MIN_POSITIVE);
         let shade = |(is_solid, weight): (bool, f32)| match is_solid || weight == f32::INFINITY {
             true => 0,
-            false => {
-                (255.5
-                    - 127.0 * (weight.clamp(1.0, max_weight) - 1.0)
-                        / (max_weight - 1.0).max(f32::MIN_POSITIVE)) as u8
-            }
+            false => (255.5 - 127.0 * (weight.clamp(1.0, max_weight) - 1.0) / span) as u8,
         };
         memory::collect(self.solids().zip(self.weights()).map(shade))
     }
 }
 
-/// Grows the walls by a disc, in time that does not depend on its size.
+/// Dilates the walls by a disc, in time that does not depend on the radius.
 fn thicken(walls: &mut [u8], width: usize, radius: u16) -> Result<()> {
-    // To the nearest wall in the same column.
+    // The distance from each pixel to the nearest wall in its column.
     let mut gaps =
         memory::collect(walls.iter().map(|&wall| if wall == 0 { radius + 1 } else { 0 }))?;
     (width..gaps.len()).for_each(|at| gaps[at] = gaps[at].min(gaps[at - width] + 1));

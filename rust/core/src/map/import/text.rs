@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use crate::grid::check_weight;
 use crate::{Cell, Error, Map, Result};
 
-/// What a letter, or a tile of a tile map, makes of its cell.
+/// The cell that a letter, or a tile of a tile map, stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tile {
     /// Whether the cell is solid.
     pub is_solid: bool,
-    /// Its weight.
+    /// The cell's weight.
     pub weight: f32,
-    /// Its terrain.
+    /// The cell's terrain.
     pub terrain: u8,
 }
 
 impl Tile {
-    /// Open ground of weight 1.
+    /// An open cell of weight 1.
     pub const OPEN: Self = Self { is_solid: false, weight: 1.0, terrain: 0 };
     /// A wall.
     pub const SOLID: Self = Self { is_solid: true, ..Self::OPEN };
@@ -29,8 +29,11 @@ pub type Legend = BTreeMap<char, Tile>;
 
 type Line<'a> = (usize, &'a str);
 
-fn refuse<T>(line: usize, problem: String) -> Result<T> {
-    Err(Error::BadText { line, problem })
+/// Returns an error for a line of the text. The other arguments are those of `format!`.
+macro_rules! refuse {
+    ($line:expr, $($problem:tt)+) => {
+        return Err(Error::BadText { line: $line, problem: format!($($problem)+) })
+    };
 }
 
 /// The lines that are not blank, with their numbers.
@@ -46,8 +49,8 @@ fn lines(text: &str, keeps_spaces: bool) -> impl Iterator<Item = Line<'_>> + Clo
 }
 
 impl Map {
-    /// A row of cells for each line. Blank lines are passed over, and so are spaces around a row,
-    /// unless the legend has a space.
+    /// Reads a map with one row of cells for each line. Blank lines are ignored. So are spaces
+    /// around a row, unless the legend has a space.
     pub fn from_text(text: &str, legend: &Legend) -> Result<Self> {
         let weights = ('1'..='9')
             .zip(1u8..)
@@ -57,65 +60,46 @@ impl Map {
         whole.values().try_for_each(|tile| check_weight(tile.weight).map(drop))?;
         let rows = lines(text, whole.contains_key(&' '));
         let Some((_, first)) = rows.clone().next() else {
-            return refuse(1, "there are no rows; give a line of letters for each row".into());
+            refuse!(1, "there are no rows; give a line of letters for each row");
         };
         from_rows(rows, first.chars().count(), &whole)
     }
 
     /// Reads the text of a `.map` file. Ground and swamp are open, and trees and water are solid.
     pub fn from_moving_ai(text: &str) -> Result<Self> {
+        const CURE: &str = "begin with lines for type, height, width and map";
         let (mut rest, mut sides) = (lines(text, false), [None; 2]);
         let header_end = loop {
             let Some((number, line)) = rest.next() else {
-                return refuse(
-                    1,
-                    "no line says \"map\"; begin with lines for type, height, width and map".into(),
-                );
+                refuse!(1, "no line says \"map\"; {CURE}");
             };
             let mut words = line.split_whitespace();
-            match words.next().unwrap_or_default().to_ascii_lowercase().as_str() {
+            let name = words.next().unwrap_or_default().to_ascii_lowercase();
+            let side = match name.as_str() {
                 "map" => break number,
-                "type" => {}
-                name @ ("width" | "height") => {
-                    match (words.next().and_then(|word| word.parse().ok()), words.next()) {
-                        (Some(side @ 1usize..), None)
-                            if sides[usize::from(name == "height")]
-                                .replace(side)
-                                .is_none_or(|old| old == side) => {}
-                        _ => {
-                            return refuse(
-                                number,
-                                format!(
-                                    "\"{line:.40}\" is no {name}; give one whole number from 1 up, once"
-                                ),
-                            );
-                        }
-                    }
+                "type" => continue,
+                "width" => &mut sides[0],
+                "height" => &mut sides[1],
+                _ => refuse!(number, "\"{line:.40}\" is not in a .map file's header; {CURE}"),
+            };
+            match (words.next().and_then(|word| word.parse().ok()), words.next()) {
+                (Some(new @ 1usize..), None) if side.is_none_or(|old| old == new) => {
+                    *side = Some(new)
                 }
-                _ => {
-                    return refuse(
-                        number,
-                        format!(
-                            "\"{line:.40}\" is not in a .map file's header; begin with lines for type, height, width and map"
-                        ),
-                    );
-                }
+                _ => refuse!(
+                    number,
+                    "\"{line:.40}\" is not a valid {name}; give one whole number from 1 up, once"
+                ),
             }
         };
         let [Some(width), Some(height)] = sides else {
-            return refuse(
-                header_end,
-                "the width or the height is missing; give both before \"map\"".into(),
-            );
+            refuse!(header_end, "the width or the height is missing; give both before \"map\"");
         };
         let count = rest.clone().count();
         if count != height {
             let line =
                 rest.take(height.saturating_add(1)).last().map_or(header_end, |(number, _)| number);
-            return refuse(
-                line,
-                format!("there are {count} rows and the height is {height}; make them agree"),
-            );
+            refuse!(line, "there are {count} rows and the height is {height}; make them agree");
         }
         let letters =
             |letters: &'static str, tile| letters.chars().map(move |letter| (letter, tile));
@@ -133,23 +117,18 @@ fn from_rows<'a>(
     legend: &Legend,
 ) -> Result<Map> {
     for (number, row) in rows.clone() {
-        if let Some((letter, column)) =
-            row.chars().zip(1..).find(|(letter, _)| !legend.contains_key(letter))
-        {
+        let unknown = row.chars().zip(1..).find(|(letter, _)| !legend.contains_key(letter));
+        let count = row.chars().count();
+        if let Some((letter, column)) = unknown {
             let known: String = legend.keys().take(64).collect();
-            return refuse(
+            refuse!(
                 number,
-                format!(
-                    "cell {column} of the row is {letter:?}, which stands for nothing; use one of {known:?}"
-                ),
+                "cell {column} of the row is {letter:?}, which is not in the legend; use one of {known:?}"
             );
-        } else if row.chars().count() != width {
-            return refuse(
+        } else if count != width {
+            refuse!(
                 number,
-                format!(
-                    "the row has {} cells, not {width}; make every row as wide",
-                    row.chars().count()
-                ),
+                "the row has {count} cells, not {width}; give every row the same width"
             );
         }
     }

@@ -38,7 +38,7 @@ pub(super) fn read_solids(size: Size, deflated: &[u8]) -> Result<BitGrid> {
     BitGrid::from_rows(size, &rows)
 }
 
-/// Each square as runs of a count and a value. It gives nothing for a plane that `is_plain`.
+/// Run-length encodes each tile as pairs of a count and a value. Returns no bytes if `is_plain`.
 pub(super) fn write_plane<T: Value + Serialize>(
     size: Size,
     plane: &Plane<T>,

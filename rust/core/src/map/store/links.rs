@@ -1,4 +1,4 @@
-//! Stored links: a part of a map, and all that a world has of its own.
+//! The stored format of links. It is a part of a stored map, and all that a world stores itself.
 
 use crate::base::file_header::{append, check_end, take, unwrap, wrap};
 use crate::{Error, Link, Links, Place, Result};

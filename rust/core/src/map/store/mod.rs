@@ -22,14 +22,15 @@ const LAYERS: u8 = 4;
 const MARKS: u8 = 5;
 const RULES: u8 = 6;
 
-/// The last tag that each version has, from version 1. A map is written in the first that will do.
+/// The last tag of each version, from version 1. A map is written in the oldest version that has
+/// all its sections.
 const LAST_TAGS: [u8; 2] = [WEIGHTS, RULES];
 
-/// More than the most links and the longest names take.
-const MOST_RULE_BYTES: usize = 4 << 20;
+/// An upper bound on the size of the rules section, with the most links and the longest names.
+const MAX_RULE_BYTES: usize = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
-struct Head {
+struct Header {
     region: [i32; 4],
     cell_size: [f32; 2],
     offset: [f32; 2],
@@ -37,7 +38,7 @@ struct Head {
     diagonal_mode: u8,
 }
 
-/// The links follow it.
+/// The start of the rules section. The links follow it.
 #[derive(Serialize, Deserialize)]
 struct Rules<'a> {
     tiling: [u8; 3],
@@ -62,7 +63,7 @@ impl Map {
     /// The map as compact bytes, the same on every platform. Baked tables are not part of them.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let (Region { x, y, width, height }, layout) = (self.region(), self.layout());
-        let head = Head {
+        let header = Header {
             region: [x, y, width, height],
             cell_size: layout.cell_size,
             offset: layout.offset,
@@ -70,7 +71,7 @@ impl Map {
             diagonal_mode: self.diagonal_mode() as u8,
         };
         let (mut body, mut version) = (Vec::new(), 1);
-        append(&mut body, &head)?;
+        append(&mut body, &header)?;
         let (grid, overlay, size) =
             (&self.plain().grid, &self.state().overlay, self.region().size());
         for tag in SOLIDS..=RULES {
@@ -93,21 +94,26 @@ impl Map {
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (version, mut rest) = unwrap(MAGIC, LAST_TAGS.len() as u16, bytes)?;
-        let head = take::<Head>(&mut rest)?;
-        let [x, y, width, height] = head.region;
+        let header = take::<Header>(&mut rest)?;
+        let [x, y, width, height] = header.region;
         let region = Region::new(x, y, width, height);
         region.check_limits()?;
         let shapes = [CellShape::Square, CellShape::IsometricRight, CellShape::IsometricDown];
-        let shape = choice(&shapes, head.shape, "it has an unknown cell shape")?;
+        let shape = choice(&shapes, header.shape, "it has an unknown cell shape")?;
         let mut map = Self::default();
         map.set_diagonal_mode(choice(
             &DiagonalMode::ALL,
-            head.diagonal_mode,
+            header.diagonal_mode,
             "it has an unknown diagonal mode",
         )?);
-        // Unchecked, since the map of a drop-in grid can have any layout that the engine takes.
-        map.edit().layout =
-            Layout { shape, cell_size: head.cell_size, offset: head.offset, ..Layout::default() };
+        // The layout is not checked, because a drop-in grid can have any layout that the engine
+        // accepts.
+        map.edit().layout = Layout {
+            shape,
+            cell_size: header.cell_size,
+            offset: header.offset,
+            ..Layout::default()
+        };
 
         let (size, mut sections) = (region.size(), [None; RULES as usize + 1]);
         while !rest.is_empty() {
@@ -128,7 +134,7 @@ impl Map {
             layers: layers.map_or(Ok(plain.layers), |bytes| read_plane(size, bytes, Ok))?,
             marks: marks.map_or(Ok(plain.marks), |bytes| read_plane(size, bytes, check_marks))?,
         };
-        rules.map_or(Ok(()), |bytes| map.read_rules(&inflate(bytes, MOST_RULE_BYTES)?))?;
+        rules.map_or(Ok(()), |bytes| map.read_rules(&inflate(bytes, MAX_RULE_BYTES)?))?;
         Ok(map)
     }
 
