@@ -1,4 +1,5 @@
-//! What a drawing of a map needs to know beyond its cells.
+//! The data that debug drawings need: changed regions, thin walls, connected components and
+//! clearance.
 
 use crate::base::memory;
 use crate::geometry::{LocalCell, LocalPlace};
@@ -6,7 +7,8 @@ use crate::graph::AgentGraph;
 use crate::grid::{EDGES, edge_bit};
 use crate::{Agent, Cell, Field, Map, Region, Result, World};
 
-/// Regions round the cells that differ between two states of a map, or `None` if too much does.
+/// Returns regions that cover the cells that differ between two states of a map, or `None` if too
+/// much has changed.
 pub fn changes(old: &Map, new: &Map) -> Option<Vec<Region>> {
     let [before, graph] =
         [old, new].map(|map| AgentGraph::new(&map.clone().into(), &Agent::default().rules));
@@ -24,7 +26,8 @@ pub fn has_edges(map: &Map, cell: Cell) -> bool {
     map.region().to_local(cell).is_ok_and(|local| map.state().overlay.marks.get(local) & EDGES != 0)
 }
 
-/// The neighbours to which steps from a cell are barred, as they would lie with no seam between.
+/// The neighbours to which steps from a cell are barred. Their coordinates do not wrap around the
+/// map.
 pub fn barred_steps(map: &Map, cell: Cell) -> Result<Vec<Cell>> {
     let (local, lattice) = (map.region().to_local(cell)?, map.state().lattice());
     let offsets = lattice.directions.map(|direction| lattice.beside(local, direction) - local);
@@ -35,7 +38,8 @@ pub fn barred_steps(map: &Map, cell: Cell) -> Result<Vec<Cell>> {
         .collect())
 }
 
-/// A number that differs between two snapshots that are held at once, unless their cells are shared.
+/// A number that identifies a snapshot. Two live snapshots have the same number if they share their
+/// cells.
 pub fn identity(world: &World) -> u64 {
     world
         .floors()
@@ -43,31 +47,36 @@ pub fn identity(world: &World) -> u64 {
         .fold(0, |all, map| all.rotate_left(7) ^ std::ptr::from_ref(map.state()).addr() as u64)
 }
 
+/// The highest cost of any cell that a field has reached.
 pub fn greatest_cost(field: &Field) -> f64 {
     field.reached().fold(0.0, |greatest, (_, cost)| if cost > greatest { cost } else { greatest })
 }
 
-/// Numbers the areas of a map within which an agent's moves, taken either way, join all cells.
+/// Numbers the connected components of a map for an agent, treating every move as two-way.
 pub struct AreaCount {
     graph: AgentGraph,
-    /// Row by row. 0 is no area.
+    /// The component number of each cell, row by row. 0 means that the cell has none.
     pub areas: Vec<u16>,
-    /// The index of the first cell that may not have its number.
+    /// The index of the next cell to scan.
     next: usize,
     number: u16,
     waiting: Vec<LocalCell>,
 }
 
+impl std::fmt::Debug for AreaCount {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("AreaCount").finish_non_exhaustive()
+    }
+}
+
 impl AreaCount {
     pub fn new(map: &Map, agent: &Agent) -> Result<Self> {
-        let (graph, areas) = (
-            AgentGraph::new(&World::from(map.clone()), &agent.rules),
-            memory::zeroed(map.region().size().area())?,
-        );
+        let graph = AgentGraph::new(&World::from(map.clone()), &agent.rules);
+        let areas = memory::zeroed(map.region().size().area())?;
         Ok(Self { graph, areas, next: 0, number: 0, waiting: Vec::new() })
     }
 
-    /// Looks at up to this many cells, and says whether it is done.
+    /// Processes up to this many cells, and returns whether the numbering is complete.
     pub fn advance(&mut self, cells: usize) -> Result<bool> {
         let Self { graph, areas, next, number, waiting } = self;
         let width = graph.lattice(0).size.width as usize;
@@ -87,7 +96,8 @@ impl AreaCount {
             } else if *next < areas.len() {
                 let cell = LocalCell::new((*next % width) as i32, (*next / width) as i32);
                 if areas[*next] == 0 && graph.is_open(LocalPlace { cell, floor: 0 })? {
-                    // It comes from the first cell, so that an edit elsewhere leaves it as it was.
+                    // The number is a hash of the component's first cell, so that edits elsewhere
+                    // do not change it.
                     *number = ((*next as u32).wrapping_mul(0x9E37_79B9) >> 16).max(1) as u16;
                     areas[*next] = *number;
                     waiting.push(cell);
@@ -101,8 +111,14 @@ impl AreaCount {
     }
 }
 
-/// How near walls are to an agent, for many cells at once.
+/// Measures how close walls are to an agent, efficiently for many cells.
 pub struct Nearness([AgentGraph; 2]);
+
+impl std::fmt::Debug for Nearness {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Nearness").finish_non_exhaustive()
+    }
+}
 
 impl Nearness {
     /// The distance at which walls no longer count.
@@ -116,7 +132,7 @@ impl Nearness {
         Ok(Self([near, far].map(|agent| AgentGraph::new(&world, &agent.rules))))
     }
 
-    /// 1 beside a wall and 0 in the open, or `None` where the agent does not fit.
+    /// Returns 1 beside a wall, falling to 0 in open space, or `None` where the agent does not fit.
     pub fn at(&self, cell: Cell) -> Option<f32> {
         let weight =
             |graph: &AgentGraph| Some(graph.cell_cost(graph.locate(cell.into())?).ok()?.weight);

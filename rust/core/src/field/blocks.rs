@@ -1,9 +1,9 @@
-//! Floods a weighted map a block at a time, by the sweeps that searches use.
+//! Floods a weighted map one block at a time, with the same sweeps as block search.
 
 use super::labels::{FAR, Labels};
 use crate::Result;
 use crate::base::memory;
-use crate::geometry::{LocalCell, LocalPlace, Size};
+use crate::geometry::{Direction, LocalCell, LocalPlace, Size};
 use crate::grid::{TILE, TILE_CELLS};
 use crate::movement::{
     BlockCosts, GridGraph, PITCH, SIDE, block_counts, load_weights, settle_either_way,
@@ -17,7 +17,7 @@ pub(super) struct BlockFlood {
     waiting: Vec<u64>,
 }
 
-/// The parts of a block that lie in one tile each: the first spot, the columns and the rows.
+/// Splits a block at the borders of tiles. Each part has its first cell, its columns and its rows.
 fn parts(
     size: Size,
     corner: LocalCell,
@@ -28,11 +28,8 @@ fn parts(
     };
     cut(corner.y, size.height).flat_map(move |rows| {
         cut(corner.x, size.width).map(move |columns| {
-            (
-                LocalPlace::from(corner + LocalCell::new(columns.start as i32, rows.start as i32)),
-                columns,
-                rows.clone(),
-            )
+            let first = corner + LocalCell::new(columns.start as i32, rows.start as i32);
+            (first.into(), columns, rows.clone())
         })
     })
 }
@@ -43,8 +40,8 @@ impl BlockFlood {
         Ok(Self { counts, is_toward, waiting: memory::zeroed(counts.area())? })
     }
 
-    /// Queues each block that holds a spot.
-    pub fn wake(&mut self, queue: &mut Queue, cell: LocalCell, cost: f64) {
+    /// Queues each block that contains a cell.
+    pub fn enqueue(&mut self, queue: &mut Queue, cell: LocalCell, cost: f64) {
         let span = |at: i32| (at - 1).max(0) / PITCH as i32..at / PITCH as i32 + 1;
         span(cell.y)
             .for_each(|y| span(cell.x).for_each(|x| self.queue(queue, LocalCell::new(x, y), cost)));
@@ -61,7 +58,7 @@ impl BlockFlood {
         }
     }
 
-    /// True once it is over.
+    /// Takes up to `steps` steps. Returns true when the flood is finished.
     pub fn spread(
         &mut self,
         grid_graph: GridGraph,
@@ -112,21 +109,11 @@ impl BlockFlood {
                     }
                 }
             }
-            let beyond = [
-                LocalCell::new(0, -1),
-                LocalCell::new(0, 1),
-                LocalCell::new(-1, 0),
-                LocalCell::new(1, 0),
-            ];
+            let beyond = [0, 2, 3, 1].map(|index| Direction::from_index(index).offset());
             for ((old, new), step) in before.iter().zip(&sides(&costs)).zip(beyond) {
                 let lowered = |at: usize| if new[at] < old[at] { new[at] } else { FAR };
-                self.queue(
-                    queue,
-                    block + step,
-                    (0..SIDE)
-                        .map(lowered)
-                        .fold(FAR, |least, cost| if cost < least { cost } else { least }),
-                );
+                let lesser = |least: f64, cost: f64| if cost < least { cost } else { least };
+                self.queue(queue, block + step, (0..SIDE).map(lowered).fold(FAR, lesser));
                 for (at, x) in [(0, -1), (PITCH, 1)].into_iter().filter(|_| step.x == 0) {
                     self.queue(queue, block + step + LocalCell::new(x, 0), lowered(at));
                 }
@@ -136,7 +123,7 @@ impl BlockFlood {
     }
 }
 
-/// Fills `to`. A whole row is the usual case, and needs no call.
+/// Fills `to` from the start of `from`. A whole row is the usual case, and is copied inline.
 #[inline(always)]
 fn copy(to: &mut [f64], from: &[f64]) {
     match to.len() {
@@ -145,7 +132,7 @@ fn copy(to: &mut [f64], from: &[f64]) {
     }
 }
 
-/// The top, bottom, left and right.
+/// The costs along the top, bottom, left and right sides of a block.
 #[inline(always)]
 fn sides(costs: &BlockCosts) -> [[f64; SIDE]; 4] {
     [

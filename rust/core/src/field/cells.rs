@@ -1,4 +1,4 @@
-//! Floods under any rules, a cell at a time, by Dijkstra's method.
+//! Dijkstra's algorithm over single cells. It is the only flood that supports every rule.
 
 use smallvec::SmallVec;
 
@@ -10,13 +10,13 @@ use crate::geometry::{Directions, LocalPlace, Window};
 use crate::grid::{TILE_CELLS, tile_window};
 use crate::scratch::{BestFirst, Queue};
 
-/// For each tile of the labels that has been needed, its patch and the cells that are simple: their
-/// neighbours lie in the tile, and the tile has no link.
+/// For each tile that the flood has expanded, its costs and its simple cells. A cell is simple if
+/// its neighbours lie in the same tile and the tile has no link.
 #[derive(Default)]
 pub(super) struct CellFlood(Vec<Option<(triomphe::Arc<CostTile>, Window)>>);
 
 impl CellFlood {
-    /// True once it is over.
+    /// Takes up to `steps` steps. Returns true when the flood is finished.
     pub fn spread(
         &mut self,
         flood: &mut Flood,
@@ -24,7 +24,7 @@ impl CellFlood {
         steps: &mut u64,
     ) -> Result<bool> {
         let has_lanes = flood.labels.lane_bits > 0;
-        let may_hurry = !has_lanes && !flood.is_confined && !flood.graph.rules.has_bounds();
+        let may_use_fast_path = !has_lanes && !flood.is_confined && !flood.graph.rules.has_bounds();
         queue.best_first(steps, |queue, key, cell| {
             let (cell, place) = (cell as usize, flood.labels.places.place_of(cell as usize));
             // A stop cell that is a seed passes on its own cost, whatever its label.
@@ -33,14 +33,14 @@ impl CellFlood {
             }
 
             queue.tighten_after(flood.labels.cell_count() << flood.labels.lane_bits);
-            if !(may_hurry && self.expand_within(flood, queue, cell, place)?) {
+            if !(may_use_fast_path && self.expand_within(flood, queue, cell, place)?) {
                 expand(flood, queue, place)?;
             }
             Ok(true)
         })
     }
 
-    /// The quick way, for a simple cell with nothing special about it.
+    /// Expands a simple cell to which no special rule applies. Returns false for any other cell.
     #[inline(always)]
     fn expand_within(
         &mut self,
@@ -49,56 +49,49 @@ impl CellFlood {
         cell: usize,
         place: LocalPlace,
     ) -> Result<bool> {
-        let (agent_costs, slot) = (flood.graph.costs(place.floor), cell % TILE_CELLS);
-        self.0.resize(flood.labels.places.corners().len(), None);
+        let (agent_costs, index) = (flood.graph.costs(place.floor), cell % TILE_CELLS);
+        let lattice = agent_costs.lattice();
+        self.0.resize(flood.labels.tile_count(), None);
         let (cost_tile, simple) = match &mut self.0[cell / TILE_CELLS] {
             Some(tile) => tile,
-            unmade => {
-                let window = tile_window(place.cell, agent_costs.lattice().size);
-                let has_links = flood
-                    .graph
-                    .links_at(place.floor, window.clone(), flood.is_toward)
-                    .next()
-                    .is_some();
-                unmade.insert((
-                    agent_costs.cost_tile(place.cell)?.clone(),
-                    if has_links {
-                        Window::default()
-                    } else {
-                        window.grown(-agent_costs.lattice().reach)
-                    },
-                ))
+            empty => {
+                let window = tile_window(place.cell, lattice.size);
+                let link =
+                    flood.graph.links_at(place.floor, window.clone(), flood.is_toward).next();
+                let simple =
+                    if link.is_some() { Window::default() } else { window.grown(-lattice.reach) };
+                empty.insert((agent_costs.cost_tile(place.cell)?.clone(), simple))
             }
         };
         let Some(exits) =
-            u8::try_from(cost_tile.steps[slot]).ok().filter(|_| simple.contains(place.cell))
+            u8::try_from(cost_tile.steps[index]).ok().filter(|_| simple.contains(place.cell))
         else {
             return Ok(false);
         };
-        let (ring, labels) =
+        let (neighbours, labels) =
             (agent_costs.neighbour_indices(place.cell), flood.labels.page_mut(cell));
-        let weights = ring.map(|slot| cost_tile.weights[slot]);
+        let weights = neighbours.map(|index| cost_tile.weights[index]);
         let (allowed, weights) = if flood.is_toward {
             let leads_here = |lane: usize| {
                 u8::from(weights[lane] < f32::INFINITY)
-                    & (cost_tile.steps[ring[lane]] >> (lane ^ 2)) as u8
+                    & (cost_tile.steps[neighbours[lane]] >> (lane ^ 2)) as u8
             };
-            (
-                (0..8).fold(0, |allowed, lane| allowed | leads_here(lane) << lane)
-                    & agent_costs.lattice().directions.0,
-                [cost_tile.weights[slot]; 8],
-            )
+            let allowed = (0..8).fold(0, |allowed, lane| allowed | leads_here(lane) << lane);
+            (allowed & lattice.directions.0, [cost_tile.weights[index]; 8])
         } else {
             (exits, weights)
         };
-        let (costs, better) =
-            agent_costs.relax_neighbours(labels[slot], weights, ring.map(|slot| labels[slot]));
+        let (costs, better) = agent_costs.relax_neighbours(
+            labels[index],
+            weights,
+            neighbours.map(|index| labels[index]),
+        );
         for lane in Directions(better & allowed)
             .map(|direction| direction.index())
             .filter(|&lane| costs[lane] < flood.limit)
         {
-            labels[ring[lane]] = costs[lane];
-            queue.push(costs[lane], (cell - slot + ring[lane]) as u32);
+            labels[neighbours[lane]] = costs[lane];
+            queue.push(costs[lane], (cell - index + neighbours[lane]) as u32);
         }
         Ok(true)
     }
@@ -106,17 +99,17 @@ impl CellFlood {
 
 #[inline(never)]
 fn expand(flood: &mut Flood, queue: &mut Queue, place: LocalPlace) -> Result<()> {
-    let (here, mut offers) = (flood.graph.cell_cost(place)?, SmallVec::<[_; 8]>::new());
+    let (here, mut candidates) = (flood.graph.cell_cost(place)?, SmallVec::<[_; 8]>::new());
     let own = (flood.labels.lane_bits == 0 && !here.is_stop).then(|| flood.labels.get(place));
     flood.graph.each_move(place, flood.is_toward, |next| {
-        let cost = own.unwrap_or_else(|| flood.passed_on(place, here, next.by).0) + next.cost;
+        let cost = own.unwrap_or_else(|| flood.outgoing_cost(place, here, next.by).0) + next.cost;
         let known = own.map_or(FAR, |_| flood.labels.get(next.place));
         if cost < known && cost < flood.limit && flood.may_label(next.place, next.cell_cost) {
-            offers.push((next.place, next.by, cost));
+            candidates.push((next.place, next.by, cost));
         }
         Ok(())
     })?;
-    for (next, by, cost) in offers {
+    for (next, by, cost) in candidates {
         let (cell, lanes) = (flood.labels.add(next)?, flood.lanes_of(by));
         let lanes = &mut flood.labels.lanes_mut(cell)[lanes];
         if lanes.iter().any(|&known| cost < known) {

@@ -1,7 +1,7 @@
-//! Spreads costs from seeds, by the fastest method that the rules allow.
+//! Spreads costs from seeds, with the fastest variant of Dijkstra's algorithm that the rules allow.
 //!
-//! Each method lowers labels until no move can lower one, and adds in the same order. There is only
-//! one such end, so they all give the same bits, and so does a repair.
+//! Each method lowers labels until no move can lower one, and adds costs in the same order. That
+//! end state is unique, so every method and every repair gives the same costs, bit for bit.
 
 use super::blocks::BlockFlood;
 use super::cells::CellFlood;
@@ -14,7 +14,7 @@ use crate::graph::{AgentGraph, Move, Neighbour};
 use crate::map::MapFeatures;
 use crate::scratch::{Lease, Queue};
 
-/// Runs add whole lengths at once, which is the same only while no sum is rounded.
+/// Whether adding whole lengths to a cost causes no rounding. The flood by runs depends on that.
 fn is_exact(cost: f64) -> bool {
     cost < f64::from(1 << 26) && (cost * f64::from(1 << 23)).fract() == 0.0
 }
@@ -35,23 +35,21 @@ pub(super) struct Flood {
     pub is_confined: bool,
     pub seeds: Labels,
     pub labels: Labels,
-    /// The least starting cost, and whether all are exact.
+    /// The lowest starting cost of any seed.
     least_seed: f64,
     has_exact_seeds: bool,
-    /// The tiles of `seeds` whose costs are yet to be passed on.
-    unplanted: std::ops::Range<usize>,
-    /// Cells whose labels are yet to be passed on.
-    woken: Vec<usize>,
+    /// The tiles of `seeds` that have not been copied to `labels` yet.
+    pending_seed_tiles: std::ops::Range<usize>,
+    /// The cells that still have to be put in the queue.
+    pending: Vec<usize>,
     running: Option<(Method, Lease<Queue>)>,
     is_done: bool,
 }
 
 impl Flood {
     pub fn new(graph: AgentGraph, is_toward: bool, limit: f64) -> Result<Self> {
-        let (seeds, labels) = (
-            Labels::new(&graph, 0)?,
-            Labels::new(&graph, if graph.rules.turn_cost > 0.0 { 3 } else { 0 })?,
-        );
+        let seeds = Labels::new(&graph, 0)?;
+        let labels = Labels::new(&graph, if graph.rules.turn_cost > 0.0 { 3 } else { 0 })?;
         Ok(Self {
             graph,
             is_toward,
@@ -61,28 +59,28 @@ impl Flood {
             labels,
             least_seed: FAR,
             has_exact_seeds: true,
-            unplanted: 0..0,
-            woken: Vec::new(),
+            pending_seed_tiles: 0..0,
+            pending: Vec::new(),
             running: None,
             is_done: false,
         })
     }
 
-    /// Before any work.
+    /// Adds a seed. This must be called before the flood starts.
     pub fn add_seed(&mut self, place: LocalPlace, cost: f64) -> Result<()> {
         if cost < self.limit {
             let cell = self.seeds.add(place)?;
             let own = &mut self.seeds.lanes_mut(cell)[0];
             (*own, self.least_seed) = (own.min(cost), self.least_seed.min(cost));
             self.has_exact_seeds &= is_exact(cost);
-            self.unplanted.end = self.seeds.places.corners().len();
+            self.pending_seed_tiles.end = self.seeds.tile_count();
         }
         Ok(())
     }
 
-    /// Has the labels of these cells passed on again, once it had ended.
-    pub fn wake(&mut self, cells: Vec<usize>) {
-        (self.woken, self.is_done) = (cells, false);
+    /// Resumes a finished flood from these cells.
+    pub fn enqueue(&mut self, cells: Vec<usize>) {
+        (self.pending, self.is_done) = (cells, false);
     }
 
     pub fn is_done(&self) -> bool {
@@ -94,12 +92,14 @@ impl Flood {
     pub fn settled_below(&self) -> f64 {
         match &self.running {
             _ if self.is_done => FAR,
-            Some((_, queue)) if self.unplanted.is_empty() && self.woken.is_empty() => queue.least(),
+            Some((_, queue)) if self.pending_seed_tiles.is_empty() && self.pending.is_empty() => {
+                queue.least()
+            }
             _ => 0.0,
         }
     }
 
-    /// About how many single cells' worth of time one step takes.
+    /// About how many expansions of a single cell take as long as one step.
     pub fn step_size(&self) -> u64 {
         match self.running {
             Some((Method::Cells(_), _)) => 1,
@@ -108,19 +108,19 @@ impl Flood {
         }
     }
 
-    /// Takes up to `steps` steps, counting them down, or does one short chore.
+    /// Takes up to `steps` steps, counting them down, or does one short piece of bookkeeping.
     pub fn work(&mut self, steps: &mut u64) -> Result<()> {
         let Some((mut method, mut queue)) = self.running.take() else {
-            return self.set_out((*steps).min(256) as usize);
+            return self.choose_method((*steps).min(256) as usize);
         };
-        if let Some(tile) = self.unplanted.next() {
+        if let Some(tile) = self.pending_seed_tiles.next() {
             for (seed, cost) in self.seeds.in_tile(tile) {
                 let node = self.labels.add(self.seeds.places.place_of(seed))?;
                 self.labels.lanes_mut(node).fill(cost);
-                self.woken.push(node);
+                self.pending.push(node);
             }
         }
-        if self.woken.is_empty() {
+        if self.pending.is_empty() {
             let plain = self.graph.plain(0).map(|plain| plain.grid_graph());
             self.is_done = match (&mut method, plain) {
                 (Method::Runs, Some(plain)) => {
@@ -133,21 +133,21 @@ impl Flood {
                 _ => unreachable!("a fast flood starts only when its grid is ready"),
             }?;
         }
-        for node in self.woken.drain(self.woken.len().saturating_sub(1024)..) {
+        for node in self.pending.drain(self.pending.len().saturating_sub(1024)..) {
             let (cost, cell) = (self.labels.least(node), self.labels.places.place_of(node).cell);
             match &mut method {
                 Method::Cells(_) => queue.push(cost, node as u32),
                 Method::Runs => {
-                    runs::wake(self.graph.map(0).diagonal_mode(), &mut queue, node, cost)
+                    runs::enqueue(self.graph.map(0).diagonal_mode(), &mut queue, node, cost)
                 }
-                Method::Blocks(blocks) => blocks.wake(&mut queue, cell, cost),
+                Method::Blocks(blocks) => blocks.enqueue(&mut queue, cell, cost),
             }
         }
         self.running = (!self.is_done).then_some((method, queue));
         Ok(())
     }
 
-    pub fn need(&self) -> MapFeatures {
+    pub fn features(&self) -> MapFeatures {
         match self.graph.world.floors() {
             [map] if !self.graph.has_links && !self.is_confined => {
                 MapFeatures::on_floor(map.state(), &self.graph.rules)
@@ -156,17 +156,18 @@ impl Flood {
         }
     }
 
-    fn set_out(&mut self, chores: usize) -> Result<()> {
+    fn choose_method(&mut self, work: usize) -> Result<()> {
         let least = self.graph.least_weight();
-        // A short flood must not wait for the prices of the whole map.
+        // A short flood must not wait for the agent's weights on the whole map.
         let side = 2.0 * self.limit / least + 1.0;
-        let most_cells = side * side * self.seeds.places.corners().len() as f64;
+        let max_cells = side * side * self.seeds.tile_count() as f64;
         let is_large =
-            most_cells.is_nan() || 16.0 * most_cells > self.graph.lattice(0).size.area() as f64;
+            max_cells.is_nan() || 16.0 * max_cells > self.graph.lattice(0).size.area() as f64;
         let mut method = Method::Cells(CellFlood::default());
-        if self.need() == MapFeatures::Plain || (self.need() == MapFeatures::OwnWeights && is_large)
+        if self.features() == MapFeatures::Plain
+            || (self.features() == MapFeatures::OwnWeights && is_large)
         {
-            let Some(plain) = self.graph.advance_plain(0, chores)? else { return Ok(()) };
+            let Some(plain) = self.graph.advance_plain(0, work)? else { return Ok(()) };
             method = match plain.grid.is_uniform() && self.has_exact_seeds {
                 true => Method::Runs,
                 false => Method::Blocks(BlockFlood::new(plain.grid.size(), self.is_toward)?),
@@ -186,10 +187,10 @@ impl Flood {
             && (!self.is_confined || self.seeds.get(place) < FAR)
     }
 
-    /// The cost that a cell passes on by a move, and the lane that it comes from. A stop cell passes
-    /// on nothing but a seed's own cost, which has no lane.
+    /// The cost at which a move leaves a cell, and the lane that it leaves from. A stop cell can be
+    /// left only if it is a seed. It then gives the seed's own cost, which has no lane.
     #[inline(always)]
-    pub fn passed_on(
+    pub fn outgoing_cost(
         &self,
         place: LocalPlace,
         cell_cost: CellCost,
@@ -199,11 +200,8 @@ impl Flood {
             _ if cell_cost.is_stop => (self.seeds.get(place), None),
             Some(cell) if self.labels.lane_bits > 0 => {
                 let with_turn = |lane: Direction| {
-                    (
-                        self.labels.lanes(cell)[lane.index()]
-                            + self.graph.turn_cost(place.floor, Move::Step(lane), by),
-                        Some(lane.index()),
-                    )
+                    let turn = self.graph.turn_cost(place.floor, Move::Step(lane), by);
+                    (self.labels.lanes(cell)[lane.index()] + turn, Some(lane.index()))
                 };
                 self.graph
                     .lattice(place.floor)
@@ -226,7 +224,8 @@ impl Flood {
         }
     }
 
-    /// Each cell that could give this one its label, with that label and the lane that it is from.
+    /// Visits each neighbour that could give a cell its label, with that label and the neighbour's
+    /// lane.
     #[inline]
     pub fn each_source(
         &self,
@@ -234,7 +233,7 @@ impl Flood {
         mut visit: impl FnMut(&Neighbour, f64, Option<usize>),
     ) -> Result<()> {
         self.graph.each_move(place, !self.is_toward, |source| {
-            let (cost, lane) = self.passed_on(source.place, source.cell_cost, source.by);
+            let (cost, lane) = self.outgoing_cost(source.place, source.cell_cost, source.by);
             if cost + source.cost < self.limit {
                 visit(&source, cost + source.cost, lane);
             }

@@ -1,4 +1,5 @@
-//! A cost for each cell that a flood has come to, or for each of its eight lanes where turns cost.
+//! The labels of a flood: a cost for each cell that it has reached. With a turn cost, a cell has
+//! eight labels, called lanes, one for each direction of movement.
 
 use parking_lot::Mutex;
 
@@ -12,14 +13,14 @@ pub(super) const FAR: f64 = f64::INFINITY;
 
 type Page = Box<[f64; TILE_CELLS]>;
 
-/// The pages of fields that are gone. Fresh memory takes longer to touch than to flood.
+/// Pages from dropped fields, kept for reuse. Touching fresh memory takes longer than flooding it.
 static SPARE: Mutex<Vec<Page>> = Mutex::new(Vec::new());
-const MOST_SPARE: usize = (64 << 20) / (TILE_CELLS * size_of::<f64>());
+const MAX_SPARE: usize = (64 << 20) / (TILE_CELLS * size_of::<f64>());
 
 #[derive(Default)]
 pub(super) struct Labels {
     pub places: PlaceTable,
-    /// 0, or 3 for eight lanes.
+    /// This is 3 if a cell has eight lanes, and otherwise 0.
     pub lane_bits: u32,
     pages: Vec<Page>,
 }
@@ -28,7 +29,7 @@ impl Drop for Labels {
     fn drop(&mut self) {
         if !self.pages.is_empty() {
             let mut spare = SPARE.lock();
-            let room = MOST_SPARE - spare.len();
+            let room = MAX_SPARE - spare.len();
             spare.extend(self.pages.drain(self.pages.len().saturating_sub(room)..));
         }
     }
@@ -50,7 +51,7 @@ impl Labels {
     fn add_tile(&mut self, place: LocalPlace) -> Result<usize> {
         // A queue's id holds a cell's number and a direction.
         u32::try_from((self.cell_count() + TILE_CELLS) << 3).map_err(|_| Error::OutOfMemory)?;
-        while self.pages.len() < (self.places.corners().len() + 1) << self.lane_bits {
+        while self.pages.len() < (self.tile_count() + 1) << self.lane_bits {
             let spare = SPARE.lock().pop();
             let mut page =
                 spare.map_or_else(bytemuck::try_zeroed_box, Ok).map_err(|()| Error::OutOfMemory)?;
@@ -60,11 +61,15 @@ impl Labels {
         Ok(self.places.add(place))
     }
 
-    pub fn cell_count(&self) -> usize {
-        self.places.corners().len() * TILE_CELLS
+    pub fn tile_count(&self) -> usize {
+        self.places.corners().len()
     }
 
-    /// The tile of a cell, where there are no lanes.
+    pub fn cell_count(&self) -> usize {
+        self.tile_count() * TILE_CELLS
+    }
+
+    /// The labels of the tile that holds a cell. This is valid only if cells have a single lane.
     #[inline(always)]
     pub fn page(&self, cell: usize) -> &[f64; TILE_CELLS] {
         &self.pages[cell / TILE_CELLS]
@@ -87,6 +92,12 @@ impl Labels {
         &mut self.pages[node / TILE_CELLS][node % TILE_CELLS..][..1 << self.lane_bits]
     }
 
+    /// The labels of a place, which are empty if its tile has not been reached.
+    #[inline(always)]
+    pub fn lanes_at(&self, place: LocalPlace) -> &[f64] {
+        self.places.find(place).map_or(&[], |cell| self.lanes(cell))
+    }
+
     /// The cost of a cell's cheapest lane.
     #[inline(always)]
     pub fn least(&self, cell: usize) -> f64 {
@@ -101,18 +112,12 @@ impl Labels {
         self.places.find(place).map_or(FAR, |cell| self.least(cell))
     }
 
-    /// The number and cost of each cell of one tile that has one.
+    /// The number and cost of each labelled cell of one tile.
     #[inline]
     pub fn in_tile(&self, tile: usize) -> impl Iterator<Item = (usize, f64)> {
         (tile * TILE_CELLS..(tile + 1) * TILE_CELLS)
             .map(|cell| (cell, self.least(cell)))
             .filter(|&(_, cost)| cost < FAR)
-    }
-
-    /// The same for every tile.
-    #[inline]
-    pub fn all(&self) -> impl Iterator<Item = (usize, f64)> {
-        (0..self.places.corners().len()).flat_map(|tile| self.in_tile(tile))
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,4 +1,5 @@
-//! Costs and directions from a flood.
+//! Cost fields, also known as Dijkstra maps and flow fields. A flood from a set of seeds gives each
+//! cell a cost, called its label, from which directions and paths are read.
 
 mod blocks;
 mod cells;
@@ -16,7 +17,7 @@ mod trace;
 use std::time::Instant;
 
 use flood::Flood;
-use seeds::{Question, Sown};
+use seeds::{Seed, Settings};
 pub(crate) use steer::Basis;
 
 use crate::base::{check_cost, check_finite_cost};
@@ -25,46 +26,58 @@ use crate::graph::AgentGraph;
 use crate::runtime::Job;
 use crate::{Agent, Error, Map, Result, World};
 
-/// What the costs of a field stand for.
+/// The meaning of a field's costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FloodKind {
-    /// Going from the nearest seed to each cell.
+    /// The cost of moving from the nearest seed to each cell.
     Outward,
-    /// Going from each cell to the nearest seed.
+    /// The cost of moving from each cell to the nearest seed.
     Toward,
-    /// Danger, which falls along the way to wherever is well away from the seeds.
+    /// A measure of danger for fleeing. It decreases along routes that lead far away from the
+    /// seeds.
     Away,
 }
 
-/// What a flood has found, or is still finding. It sees the world as it was when it began or was
-/// last [updated](Self::update). A cell counts as reached once its cost is final.
+/// The costs that a flood has found so far. A field sees the world as it was when the field was
+/// created or last [updated](Self::update). A cell counts as reached once its cost is final.
+///
+/// ```
+/// use fast_grid::{Agent, Cell, Field, FloodKind, Map, Region, World};
+///
+/// let world = World::from(Map::new(Region::new(0, 0, 8, 8))?);
+/// let seeds = [(Cell::new(0, 0).into(), 0.0)];
+/// let mut field = Field::new(&world, FloodKind::Toward, &seeds, 10.0, &Agent::default())?;
+/// field.finish()?;
+/// assert_eq!(field.cost(Cell::new(3, 0).into())?, 3.0);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 pub struct Field {
-    question: Question,
-    /// As it was given, before any agent was lifted off it.
+    settings: Settings,
+    /// The world as the caller gave it, before any layers were cleared from under the seeds.
     world: World,
-    /// Each seed that counts, with the one that was named for it.
-    sown: Vec<Sown>,
+    /// The usable seeds, sorted by place.
+    seeds: Vec<Seed>,
     stage: Stage,
     steps: u64,
-    /// The first of the cells in order of cost.
+    /// The cheapest cells that have been listed so far, in order of cost.
     order: Vec<(f64, LocalPlace)>,
     headings: steer::Headings,
 }
 
 enum Stage {
-    /// The first half of a field that flees: how far the seeds are, and the greatest cost in its
-    /// tiles up to some number.
-    Scouting(Flood, usize, f64),
-    /// The second half, being seeded from the tiles of the first from some number on.
-    Turning(Flood, usize, f64, Box<Flood>),
+    /// The first flood of a flee field, which measures the distance from the seeds. It comes with
+    /// the next tile to scan and the highest cost in the tiles before that.
+    Measuring(Flood, usize, f64),
+    /// The second flood of a flee field is being seeded from the first, one tile at a time.
+    Inverting(Flood, usize, f64, Box<Flood>),
     Flooding(Flood),
     Failed(Error),
 }
 
 impl Field {
-    /// A field that has done no work yet. Each seed has a starting cost, and no cost over
-    /// `max_cost` or the agent's own cap is kept.
+    /// Creates a field that has done no work yet. Each seed has a starting cost. Costs above
+    /// `max_cost` or the agent's cost limit are not kept.
     pub fn new(
         world: &World,
         kind: FloodKind,
@@ -76,13 +89,13 @@ impl Field {
             world.floor(seed.floor)?.region().to_local(seed.cell).and(check_finite_cost(cost))?;
         }
         let max_cost = check_cost(max_cost)?.min(agent.max_cost());
-        let question = Question { kind, seeds: seeds.into(), max_cost, agent: agent.clone() };
-        let (graph, sown) = question.sow(world)?;
-        let stage = question.begin(graph, &sown)?;
+        let settings = Settings { kind, seeds: seeds.into(), max_cost, agent: agent.clone() };
+        let (graph, resolved) = settings.resolve_seeds(world)?;
+        let stage = settings.begin(graph, &resolved)?;
         Ok(Self {
-            question,
+            settings,
             world: world.clone(),
-            sown,
+            seeds: resolved,
             stage,
             steps: 0,
             order: Vec::new(),
@@ -90,37 +103,37 @@ impl Field {
         })
     }
 
-    /// What its costs stand for.
+    /// The meaning of the field's costs.
     pub fn kind(&self) -> FloodKind {
-        self.question.kind
+        self.settings.kind
     }
 
-    /// The world as it has seen it.
+    /// The snapshot of the world that the field uses.
     pub fn world(&self) -> &World {
         &self.world
     }
 
-    /// The agent that it is for.
+    /// The agent that the field was made for.
     pub(crate) fn agent(&self) -> &Agent {
-        &self.question.agent
+        &self.settings.agent
     }
 
-    /// Runs to the end. It fails if memory ran out, now or before, or if it was cancelled.
+    /// Runs the flood to its end. It fails if memory has run out or if the field was cancelled.
     pub fn finish(&mut self) -> Result<()> {
         self.advance(u64::MAX);
         if let Stage::Failed(error) = &self.stage { Err(error.clone()) } else { Ok(()) }
     }
 
-    /// Ends it, unless it has ended, and leaves it with no cells until it is updated.
+    /// Cancels an unfinished flood. The field then has no cells until it is updated.
     pub fn cancel(&mut self) {
         if !self.is_done() {
             self.enter(Stage::Failed(Error::Cancelled));
         }
     }
 
-    /// Whether `world` differs from what it has seen in any way that the agent heeds.
+    /// Whether `world` differs from the field's snapshot in a way that affects the agent.
     pub fn is_stale_in(&self, world: &World) -> bool {
-        let graph = |world| AgentGraph::new(world, &self.question.agent.rules);
+        let graph = |world| AgentGraph::new(world, &self.settings.agent.rules);
         let has_moved = |(new, old): (&Map, &Map)| new.layout() != old.layout();
         !world.is_copy_of(&self.world)
             && (world.floors().iter().zip(self.world.floors()).any(has_moved)
@@ -129,23 +142,23 @@ impl Field {
                     .is_none_or(|changes| !changes.is_empty()))
     }
 
-    /// Takes in edits. Once it has run to its end again, it is just as a new field would be.
+    /// Applies the edits in `world`. Once the field has finished again, it is equal to a new field.
     pub fn update(&mut self, world: &World) -> Result<()> {
         if world.is_copy_of(&self.world) && !matches!(self.stage, Stage::Failed(_)) {
             return Ok(());
         }
-        let (graph, sown) = self.question.sow(world)?;
+        let (graph, resolved) = self.settings.resolve_seeds(world)?;
         let old = std::mem::replace(&mut self.stage, Stage::Failed(Error::OutOfMemory));
-        let may_mend = self.question.kind != FloodKind::Away && sown == self.sown;
-        (self.world, self.sown) = (world.clone(), sown);
+        let may_repair = self.settings.kind != FloodKind::Away && resolved == self.seeds;
+        (self.world, self.seeds) = (world.clone(), resolved);
         let stage = match old {
-            Stage::Flooding(mut flood) if may_mend && flood.is_done() => {
+            Stage::Flooding(mut flood) if may_repair && flood.is_done() => {
                 match flood.repair(graph.clone()) {
                     Ok(true) => Ok(Stage::Flooding(flood)),
-                    _ => self.question.begin(graph, &self.sown),
+                    _ => self.settings.begin(graph, &self.seeds),
                 }
             }
-            _ => self.question.begin(graph, &self.sown),
+            _ => self.settings.begin(graph, &self.seeds),
         };
         let outcome = stage.as_ref().map(drop).map_err(Error::clone);
         self.enter(stage.unwrap_or_else(Stage::Failed));
@@ -161,28 +174,33 @@ impl Field {
         if let Stage::Flooding(flood) = &self.stage { Some(flood) } else { None }
     }
 
-    /// Takes up to `most` steps, or does one short chore.
-    fn work(&mut self, most: u64) {
-        let mut left = most;
+    /// Takes up to `max_steps` steps, or does one short piece of bookkeeping.
+    fn work(&mut self, max_steps: u64) {
+        let mut left = max_steps;
         let outcome = match &mut self.stage {
-            Stage::Scouting(flood, ..) | Stage::Flooding(flood) if !flood.is_done() => {
+            Stage::Measuring(flood, ..) | Stage::Flooding(flood) if !flood.is_done() => {
                 flood.work(&mut left)
             }
             _ => {
                 let stage = std::mem::replace(&mut self.stage, Stage::Failed(Error::OutOfMemory));
-                seeds::turn(stage).map(|stage| self.stage = stage)
+                seeds::advance_flee(stage).map(|stage| self.stage = stage)
             }
         };
-        self.steps += most - left;
+        self.steps += max_steps - left;
         outcome.unwrap_or_else(|error| self.enter(Stage::Failed(error)));
     }
 
     fn step_size(&self) -> u64 {
-        if let Stage::Scouting(flood, ..) | Stage::Flooding(flood) = &self.stage {
-            flood.step_size()
-        } else {
-            1
+        match &self.stage {
+            Stage::Measuring(flood, ..) | Stage::Flooding(flood) => flood.step_size(),
+            _ => 1,
         }
+    }
+}
+
+impl std::fmt::Debug for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Field").field("kind", &self.kind()).finish_non_exhaustive()
     }
 }
 
@@ -224,7 +242,7 @@ impl Job for Field {
 
     fn bytes_used(&self) -> usize {
         match &self.stage {
-            Stage::Scouting(flood, ..) | Stage::Turning(flood, ..) | Stage::Flooding(flood)
+            Stage::Measuring(flood, ..) | Stage::Inverting(flood, ..) | Stage::Flooding(flood)
                 if !self.is_done() =>
             {
                 flood.labels.bytes()

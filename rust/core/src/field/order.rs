@@ -12,8 +12,8 @@ fn compare(a: &(f64, LocalPlace), b: &(f64, LocalPlace)) -> Ordering {
 }
 
 impl Field {
-    /// The cell at this index in order of cost, then of floor, row and column. A field that is not
-    /// done works for about as long again as it has, as often as it must, so stopping early is cheap.
+    /// The cell at this index, in order of cost and then of floor, row and column. An unfinished
+    /// field doubles its work until it reaches that cell, so stopping early is cheap.
     pub fn nth_place(&mut self, index: usize) -> Result<Option<Place>> {
         while self.order.len() <= index {
             if !self.list_more(8 * self.order.len() + 256)? && self.is_done() {
@@ -25,7 +25,7 @@ impl Field {
         Ok(self.flood().map(|flood| flood.graph.place(self.order[index].1)))
     }
 
-    /// Every cell that is reached so far, in that order.
+    /// Every cell that has been reached so far, in the order of [`nth_place`](Self::nth_place).
     pub fn places(&mut self) -> Result<impl ExactSizeIterator<Item = Place>> {
         self.list_more(usize::MAX / 2)?;
         let field = &*self;
@@ -34,7 +34,7 @@ impl Field {
         }))
     }
 
-    /// Lists up to `count` more of the cells that are reached, and says whether there were any.
+    /// Lists up to `count` more reached cells, and returns whether there were any.
     fn list_more(&mut self, count: usize) -> Result<bool> {
         let (last, mut batch, mut highest) =
             (self.order.last().copied(), Vec::new(), f64::INFINITY);

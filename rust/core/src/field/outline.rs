@@ -8,8 +8,8 @@ use crate::Result;
 use crate::geometry::{Direction, LocalCell, LocalPlace, TileShape};
 
 impl Field {
-    /// Closed lines of positions round the reached cells of a floor, and round each hole in them.
-    /// Each ends on its first point.
+    /// Returns closed polylines around the reached cells of a floor, and around each hole in them.
+    /// Each polyline ends on its first point.
     pub fn outline(&self, floor: i32) -> Result<Vec<Vec<[f32; 2]>>> {
         let (map, floor) = (self.world.floor(floor)?, floor as usize);
         let Some(flood) = self.flood() else { return Ok(Vec::new()) };

@@ -1,8 +1,8 @@
-//! What a field says of its cells.
+//! Reads costs, seeds and paths from a field.
 
 use super::flood::Flood;
 use super::labels::FAR;
-use super::trace::{Stride, Strides};
+use super::trace::{TraceStep, Trail};
 use super::{Field, FloodKind};
 use crate::base::memory;
 use crate::geometry::{LocalPlace, Place, Region};
@@ -10,19 +10,20 @@ use crate::path::MoveListBuilder;
 use crate::{Path, PathStatus, Result};
 
 impl Field {
-    /// The flood and a site of it, if there are both.
+    /// The flood and the local form of a place, if both exist.
     #[inline]
     pub(super) fn locate(&self, place: Place) -> Option<(&Flood, LocalPlace)> {
         let flood = self.flood()?;
         Some((flood, flood.graph.locate(place)?))
     }
 
-    /// A cell that the agent cannot enter has no label, but one that is on it may still set out.
-    fn way_out(&self, flood: &Flood, place: LocalPlace) -> Result<Option<(Stride, f64)>> {
-        let (agent, state) = (&self.question.agent, flood.graph.map(place.floor).state());
+    /// A cell that the agent cannot enter has no label, but an agent that stands on it may be
+    /// allowed to leave.
+    fn best_exit(&self, flood: &Flood, place: LocalPlace) -> Result<Option<(TraceStep, f64)>> {
+        let (agent, state) = (&self.settings.agent, flood.graph.map(place.floor).state());
         let may_leave = flood.is_toward
             && (agent.leave_solid_start || agent.rules.is_only_on_layer(state, place.cell));
-        if may_leave && !flood.graph.is_open(place)? { flood.way_out(place) } else { Ok(None) }
+        if may_leave && !flood.graph.is_open(place)? { flood.best_exit(place) } else { Ok(None) }
     }
 
     /// The cost of a cell; infinite where it is not reached.
@@ -30,85 +31,83 @@ impl Field {
     pub fn cost(&self, place: Place) -> Result<f64> {
         let Some((flood, local)) = self.locate(place) else { return Ok(FAR) };
         match flood.cost(local) {
-            FAR => Ok(self.way_out(flood, local)?.map_or(FAR, |(_, cost)| cost)),
+            FAR => Ok(self.best_exit(flood, local)?.map_or(FAR, |(_, cost)| cost)),
             cost => Ok(cost),
         }
     }
 
-    /// The strides from a cell to its seed, or at least the first; `None` if it is not reached.
-    pub(super) fn strides(
+    /// The steps from a cell to its seed, or only the first few unless `all` is set. Returns `None`
+    /// if the cell is not reached.
+    pub(super) fn trail(
         &self,
         flood: &Flood,
         place: LocalPlace,
         all: bool,
-    ) -> Result<Option<Strides>> {
-        let mut strides = Strides::new();
+    ) -> Result<Option<Trail>> {
+        let mut trail = Trail::new();
         match flood.node(place) {
-            Some(node) => flood.go_back(node, &mut strides)?,
-            None => match self.way_out(flood, place)? {
-                Some((stride, _)) => strides.push(stride),
+            Some(node) => flood.extend_trail(node, &mut trail)?,
+            None => match self.best_exit(flood, place)? {
+                Some((trace_step, _)) => trail.push(trace_step),
                 None => return Ok(None),
             },
         }
         let mut count = 0;
-        while all && count < strides.len() {
-            count = strides.len();
-            strides.try_reserve(1).map_err(|_| crate::Error::OutOfMemory)?;
-            flood.go_back(strides[count - 1].0, &mut strides)?;
+        while all && count < trail.len() {
+            count = trail.len();
+            trail.try_reserve(1).map_err(|_| crate::Error::OutOfMemory)?;
+            flood.extend_trail(trail[count - 1].0, &mut trail)?;
         }
-        Ok(Some(strides))
+        Ok(Some(trail))
     }
 
     /// The cell that is one step or link nearer to the seed, unless this is the seed or not reached.
     pub fn next_place(&self, place: Place) -> Result<Option<Place>> {
         let Some((flood, local)) = self.locate(place) else { return Ok(None) };
-        let strides = self.strides(flood, local, false)?.unwrap_or_default();
-        Ok(strides.first().map(|(node, _)| flood.graph.place(node.place)))
+        let trail = self.trail(flood, local, false)?.unwrap_or_default();
+        Ok(trail.first().map(|(node, _)| flood.graph.place(node.place)))
     }
 
-    /// The seed that a cell's way leads to or comes from. In fleeing, where the way ends.
+    /// The seed at the other end of a cell's route. In a flee field, this is the cell where the
+    /// route ends.
     pub fn seed(&self, place: Place) -> Result<Option<Place>> {
         let Some((flood, local)) = self.locate(place) else { return Ok(None) };
         Ok(self
-            .strides(flood, local, true)?
-            .map(|strides| self.named(flood, strides.last().map_or(local, |(node, _)| node.place))))
+            .trail(flood, local, true)?
+            .map(|trail| self.requested(flood, trail.last().map_or(local, |(node, _)| node.place))))
     }
 
-    fn named(&self, flood: &Flood, end: LocalPlace) -> Place {
+    fn requested(&self, flood: &Flood, end: LocalPlace) -> Place {
         let found = self
-            .sown
-            .binary_search_by_key(&end, |sown| sown.place)
+            .seeds
+            .binary_search_by_key(&end, |seed| seed.place)
             .ok()
-            .filter(|_| self.question.kind != FloodKind::Away);
-        found.map_or(flood.graph.place(end), |index| self.sown[index].named)
+            .filter(|_| self.settings.kind != FloodKind::Away);
+        found.map_or(flood.graph.place(end), |index| self.seeds[index].requested)
     }
 
-    /// The whole way as the agent goes it: from the seed in an outward field, and else from the
-    /// cell. Its cost leaves out the seed's own.
+    /// The path between a cell and its seed. It starts at the seed in an outward field, and
+    /// otherwise at the cell. Its cost does not include the seed's starting cost.
     pub fn path(&self, place: Place) -> Result<Path> {
-        let Some((flood, local)) = self.locate(place) else {
-            return Ok(Path::none(PathStatus::Unreachable));
-        };
-        let Some(strides) = self.strides(flood, local, true)? else {
-            return Ok(Path::none(PathStatus::Unreachable));
-        };
-        let (seed, moves) = (
-            strides.last().map_or(local, |(node, _)| node.place),
-            strides.iter().map(|&(_, by)| by),
-        );
+        let no_path = || Ok(Path::none(PathStatus::Unreachable));
+        let Some((flood, local)) = self.locate(place) else { return no_path() };
+        let Some(trail) = self.trail(flood, local, true)? else { return no_path() };
+        let seed = trail.last().map_or(local, |(node, _)| node.place);
+        let moves = trail.iter().map(|&(_, by)| by);
         match flood.is_toward {
-            true => MoveListBuilder::lay(&flood.graph, local, moves.rev(), self.named(flood, seed)),
+            true => {
+                MoveListBuilder::lay(&flood.graph, local, moves.rev(), self.requested(flood, seed))
+            }
             false => MoveListBuilder::lay(&flood.graph, seed, moves, place),
         }
     }
 
-    /// Each cell that is reached, with its cost, in no order that is promised.
+    /// Each reached cell with its cost, in no particular order.
     pub(crate) fn reached(&self) -> impl Iterator<Item = (LocalPlace, f64)> {
         self.flood().into_iter().flat_map(|flood| {
             let bound = flood.settled_below();
-            flood
-                .labels
-                .all()
+            (0..flood.labels.tile_count())
+                .flat_map(|tile| flood.labels.in_tile(tile))
                 .filter(move |&(_, cost)| cost < bound)
                 .map(|(cell, cost)| (flood.labels.places.place_of(cell), cost))
         })
@@ -124,12 +123,12 @@ impl Field {
         self.reached().count()
     }
 
-    /// The region of a floor, as the field has seen it.
+    /// The region of a floor in the field's snapshot.
     pub fn region(&self, floor: i32) -> Result<Region> {
         Ok(self.world.floor(floor)?.region())
     }
 
-    /// The cost of each cell of that region, row by row.
+    /// The cost of each cell of a floor, row by row.
     pub fn costs(&self, floor: i32) -> Result<Vec<f32>> {
         let size = self.region(floor)?.size();
         let mut costs = memory::collect((0..size.area()).map(|_| f32::INFINITY))?;

@@ -1,7 +1,7 @@
-//! Mends a finished flood after edits.
+//! Repairs a finished flood after edits, in the manner of dynamic shortest-path algorithms.
 //!
-//! First it takes away each label that no cheaper cell still accounts for. Then it gives each cell
-//! that was touched the best that its neighbours offer, and lets the flood go on from those.
+//! The repair first removes each label that no cheaper neighbour supports any longer. It then gives
+//! each affected cell the best label from its neighbours, and resumes the flood from those cells.
 
 use super::flood::Flood;
 use super::labels::FAR;
@@ -10,84 +10,76 @@ use crate::geometry::LocalPlace;
 use crate::graph::AgentGraph;
 
 impl Flood {
-    /// False if a new flood would be as quick. This one is then spoilt.
+    /// Returns false if a new flood would be as fast. This flood must then be discarded.
     pub fn repair(&mut self, graph: AgentGraph) -> Result<bool> {
         let Some(changes) = graph.changes_since(&self.graph) else { return Ok(false) };
         self.graph = graph;
         // Checking a cell takes about as long as flooding this many.
-        let mut allowance = 256 + self.labels.cell_count() / 16;
+        let mut budget = 256 + self.labels.cell_count() / 16;
         let mut touched = Vec::new();
         for (floor, window) in changes {
-            let Some(left) = allowance.checked_sub(window.area()) else { return Ok(false) };
-            allowance = left;
+            let Some(left) = budget.checked_sub(window.area()) else { return Ok(false) };
+            budget = left;
             touched.extend(window.cells().map(|cell| LocalPlace { cell, floor }));
         }
-        let mut doubted = touched.clone();
-        while let Some(place) = doubted.pop() {
-            let Some(lost) = self.drop_unfounded(place)? else { continue };
-            let Some(left) = allowance.checked_sub(1) else { return Ok(false) };
-            allowance = left;
+        let mut to_check = touched.clone();
+        while let Some(place) = to_check.pop() {
+            let Some(lost) = self.drop_unsupported(place)? else { continue };
+            let Some(left) = budget.checked_sub(1) else { return Ok(false) };
+            budget = left;
             touched.push(place);
             self.graph.each_move(place, self.is_toward, |next| {
-                let lanes = self
-                    .labels
-                    .places
-                    .find(next.place)
-                    .map_or(&[][..], |node| self.labels.lanes(node));
-                doubted.extend(
-                    lanes
-                        .iter()
-                        .any(|&label| label < FAR && lost + next.cost <= label)
-                        .then_some(next.place),
-                );
+                let may_depend = |&label: &f64| label < FAR && lost + next.cost <= label;
+                if self.labels.lanes_at(next.place).iter().any(may_depend) {
+                    to_check.push(next.place);
+                }
                 Ok(())
             })?;
         }
-        let mut woken = Vec::new();
+        let mut pending = Vec::new();
         for place in touched {
-            let offers = self.offers(place, false)?;
-            if offers.iter().any(|&offer| offer < FAR) {
+            let candidates = self.candidates(place, false)?;
+            if candidates.iter().any(|&candidate| candidate < FAR) {
                 let node = self.labels.add(place)?;
-                self.labels
-                    .lanes_mut(node)
-                    .iter_mut()
-                    .zip(offers)
-                    .for_each(|(label, offer)| *label = label.min(offer));
-                woken.push(node);
+                for (label, candidate) in self.labels.lanes_mut(node).iter_mut().zip(candidates) {
+                    *label = label.min(candidate);
+                }
+                pending.push(node);
             }
         }
-        self.wake(woken);
+        self.enqueue(pending);
         Ok(true)
     }
 
-    /// The best label for each lane of a cell. A move that costs nothing could be part of a ring
-    /// that accounts only for itself, so `must_rise` leaves those out.
-    fn offers(&self, place: LocalPlace, must_rise: bool) -> Result<[f64; 8]> {
-        let mut offers = [self.seeds.get(place); 8];
+    /// The best label for each lane of a cell. Moves that cost nothing can form a cycle that
+    /// supports only itself, so `must_rise` leaves them out.
+    fn candidates(&self, place: LocalPlace, must_rise: bool) -> Result<[f64; 8]> {
+        let mut candidates = [self.seeds.get(place); 8];
         if self.may_label(place, self.graph.cell_cost(place)?) {
             self.each_source(place, |source, cost, _| {
-                if !must_rise || cost > self.passed_on(source.place, source.cell_cost, source.by).0
+                if !must_rise
+                    || cost > self.outgoing_cost(source.place, source.cell_cost, source.by).0
                 {
-                    offers[self.lanes_of(source.by)]
+                    candidates[self.lanes_of(source.by)]
                         .iter_mut()
-                        .for_each(|offer| *offer = offer.min(cost));
+                        .for_each(|candidate| *candidate = candidate.min(cost));
                 }
             })?;
         }
-        Ok(offers)
+        Ok(candidates)
     }
 
-    /// Takes away the labels of a cell that nothing accounts for, and gives the least of them.
-    fn drop_unfounded(&mut self, place: LocalPlace) -> Result<Option<f64>> {
+    /// Removes the labels of a cell that no neighbour supports, and returns the lowest of them.
+    fn drop_unsupported(&mut self, place: LocalPlace) -> Result<Option<f64>> {
         let Some(cell) =
             self.labels.places.find(place).filter(|&cell| self.labels.least(cell) < FAR)
         else {
             return Ok(None);
         };
-        let offers = self.offers(place, true)?;
-        let lanes = self.labels.lanes_mut(cell).iter_mut().zip(offers);
+        let candidates = self.candidates(place, true)?;
+        let lanes = self.labels.lanes_mut(cell).iter_mut().zip(candidates);
         Ok(lanes
-            .filter(|(label, offer)| *offer > **label)
+            .filter(|(label, candidate)| *candidate > **label)
             .map(|(label, _)| std::mem::replace(label, FAR))
             .reduce(f64::min))
     }

@@ -1,7 +1,7 @@
-//! Floods a map whose weights are all 1 along canonical routes, a straight run at a time.
+//! Canonical Dijkstra: floods a map whose weights are all 1, one straight run at a time.
 //!
 //! Only the cells where a route may turn are queued, with the direction of arrival. A run ends at
-//! the first cell that it does not improve, since whatever reached that goes on from there.
+//! the first cell that it does not improve, because the cheaper route continues from there.
 
 use super::labels::Labels;
 use crate::geometry::{Direction, LocalCell, LocalPlace};
@@ -10,19 +10,20 @@ use crate::movement::{Forced, GridGraph, scan_within, step_cost};
 use crate::scratch::{BestFirst, Queue};
 use crate::{DiagonalMode, Result};
 
-/// Longer runs would get far ahead of the front, over ground that another then reaches sooner.
-const LONGEST_TRUNK: i32 = 8;
-const LONGEST_BRANCH: i32 = 55;
+/// Longer runs would get far ahead of the frontier, and label cells that a cheaper run reaches
+/// later.
+const MAX_TRUNK: i32 = 8;
+const MAX_BRANCH: i32 = 55;
 
-/// Queues a cell to go on every way, as the trunks that could arrive there do between them.
-pub(super) fn wake(mode: DiagonalMode, queue: &mut Queue, cell: usize, cost: f64) {
+/// Queues a cell once for each trunk direction. Together, those entries cover every direction.
+pub(super) fn enqueue(mode: DiagonalMode, queue: &mut Queue, cell: usize, cost: f64) {
     let trunks =
         (0..8).filter(|&index| mode.branches(Direction::from_index(index).offset()).is_some());
     let trunks = trunks.filter(|&index| mode != DiagonalMode::Never || index < 4);
     trunks.for_each(|index| queue.push(cost, (cell << 3 | index) as u32));
 }
 
-/// True once it is over.
+/// Takes up to `steps` steps. Returns true when the flood is finished.
 pub(super) fn spread(
     grid_graph: GridGraph,
     labels: &mut Labels,
@@ -88,7 +89,7 @@ impl<const MODE: usize> Runs<'_, MODE> {
         }
     }
 
-    /// The first step is known to be allowed.
+    /// Follows one direction. The first step is known to be allowed.
     #[inline(always)]
     fn follow<const DX: i32, const DY: i32>(
         &mut self,
@@ -114,7 +115,7 @@ impl<const MODE: usize> Runs<'_, MODE> {
             *label = cost;
             let blocked = self.blocked;
             let around = || blocked.around(cell);
-            if walked == LONGEST_TRUNK
+            if walked == MAX_TRUNK
                 || (Self::MODE.forced() == Forced::Ahead
                     && Self::MODE.forced_turns(around(), direction).0 != 0)
             {
@@ -137,7 +138,7 @@ impl<const MODE: usize> Runs<'_, MODE> {
         Ok(())
     }
 
-    /// Says whether its first cell is open.
+    /// Labels the cells of one branch. Returns whether its first cell is open.
     #[inline(always)]
     fn branch(
         &mut self,
@@ -146,19 +147,18 @@ impl<const MODE: usize> Runs<'_, MODE> {
         mut cost: f64,
         step: LocalCell,
     ) -> Result<bool> {
-        let stop =
-            scan_within(self.blocked, cell + step, step, Self::MODE.forced(), LONGEST_BRANCH);
+        let stop = scan_within(self.blocked, cell + step, step, Self::MODE.forced(), MAX_BRANCH);
         let (mut left, mut goes_on) = (stop.distance + i32::from(!stop.is_wall), !stop.is_wall);
         if left == 0 {
             return Ok(false);
         } else if cost + f64::from(left) >= self.limit {
             (left, goes_on) = ((self.limit - cost).ceil() as i32 - 1, false);
         }
-        let stride = (step.y * TILE as i32 + step.x) as isize;
+        let offset = (step.y * TILE as i32 + step.x) as isize;
         while left > 0 {
             node = self.next_cell(node, cell + step, step)?;
             let along = (cell.x + step.x) * step.x.abs() + (cell.y + step.y) * step.y.abs();
-            let room = if stride > 0 {
+            let room = if offset > 0 {
                 TILE as i32 - along % TILE as i32
             } else {
                 along % TILE as i32 + 1
@@ -170,10 +170,10 @@ impl<const MODE: usize> Runs<'_, MODE> {
                 if cost >= *label {
                     return Ok(true);
                 }
-                (*label, node) = (cost, node.wrapping_add_signed(stride));
+                (*label, node) = (cost, node.wrapping_add_signed(offset));
             }
             (cell, node, left) =
-                (cell + step * count, node.wrapping_add_signed(-stride), left - count);
+                (cell + step * count, node.wrapping_add_signed(-offset), left - count);
         }
         if goes_on {
             self.queue.push(cost, (node << 3 | Direction::of(step).index()) as u32);

@@ -1,4 +1,4 @@
-//! Directions for a crowd.
+//! Reads a field as a flow field: a direction of movement for each cell or position.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -7,21 +7,21 @@ use super::Field;
 use super::flood::Flood;
 use super::labels::FAR;
 use crate::geometry::{
-    Cell, Direction, Directions, Layout, LocalCell, LocalPlace, Place, TileShape,
+    Cell, Direction, Directions, Lattice, Layout, LocalCell, LocalPlace, Place, TileShape,
 };
 use crate::graph::Move;
 use crate::grid::TILE_CELLS;
 use crate::{DiagonalMode, Result};
 
 /// A cell's heading: the direction of its step in the low bits, and these flags.
-const STEPS: u16 = 1 << 3;
+const HAS_STEP: u16 = 1 << 3;
 const KNOWN: u16 = 1 << 4;
-/// Whether it and the cells to its right, below it and between are all reached, with nothing
-/// between them. It is worked out apart, since few cells are asked.
+/// The square of 2 by 2 cells with this cell at its top left is reached, and has no wall inside.
+/// This is computed separately, because few cells need it.
 const CLEAR: u16 = 1 << 5;
 const CLEAR_KNOWN: u16 = 1 << 6;
 
-/// The headings that have been asked of a finished field, by the numbers of its cells.
+/// A cache of the headings of a finished field, indexed by cell number.
 #[derive(Default)]
 pub(super) struct Headings(OnceLock<Vec<OnceLock<Box<[AtomicU16; TILE_CELLS]>>>>);
 
@@ -40,24 +40,17 @@ fn unit([x, y]: Vector) -> Vector {
     }
 }
 
-/// Where a step of one along each axis of points leads in the world.
+/// The offset in the world of one step along each axis of the lattice.
 pub(crate) struct Basis([Vector; 2]);
 
 impl Basis {
     pub fn of(layout: Layout) -> Self {
-        let (lattice, layout) = (
-            crate::geometry::Lattice::new(layout.tiling, Default::default(), [false; 2]),
-            Layout { offset: [0.0; 2], ..layout },
-        );
+        let lattice = Lattice::new(layout.tiling, Default::default(), [false; 2]);
+        let (layout, zero) = (Layout { offset: [0.0; 2], ..layout }, LocalCell::default());
         let centre = |cell: LocalCell| layout.centre_of(Cell::new(cell.x, cell.y));
-        let origin = centre(LocalCell::default());
-        Self(
-            [1, 2]
-                .map(|index| {
-                    centre(lattice.beside(LocalCell::default(), Direction::from_index(index)))
-                })
-                .map(|end| [end[0] - origin[0], end[1] - origin[1]]),
-        )
+        let ends = [1, 2].map(|index| centre(lattice.beside(zero, Direction::from_index(index))));
+        let origin = centre(zero);
+        Self(ends.map(|end| [end[0] - origin[0], end[1] - origin[1]]))
     }
 
     pub fn to_world(&self, [x, y]: Vector) -> Vector {
@@ -79,8 +72,9 @@ impl Field {
         Ok(self.step(flood, local)?.map_or([0.0; 2], |step| unit(basis.to_world(vector(step)))))
     }
 
-    /// Gives `take` the same for each position on a floor. In the open it blends the directions of
-    /// the cells around. Near a wall it points into the next cell, by a line that stays clear.
+    /// Calls `take` with a unit direction for each position on a floor. In open space it blends the
+    /// directions of the nearby cells. Near a wall it points into the next cell, along a line that
+    /// avoids the wall.
     pub fn directions(
         &self,
         floor: i32,
@@ -104,7 +98,8 @@ impl Field {
         Ok(())
     }
 
-    /// `within` is from the middle of the cell. Both that and the result are between points.
+    /// `within` is the offset from the centre of the cell. It and the result are in lattice
+    /// coordinates.
     fn steer(&self, flood: &Flood, place: LocalPlace, within: Vector) -> Result<Vector> {
         let Some(step) = self.step(flood, place)? else { return Ok([0.0; 2]) };
         let (lattice, own) = (flood.graph.lattice(place.floor), vector(step));
@@ -131,7 +126,7 @@ impl Field {
             ] {
                 let other = shifted(LocalCell::new(x * toward.x, y * toward.y))
                     .map_or(Ok(None), |other| self.step(flood, other))?;
-                // Where ways part, blending them would lead down neither.
+                // Where routes split, a blend of their directions would follow neither.
                 let other = vector(
                     other
                         .filter(|other| other.x * step.x + other.y * step.y >= least_agreement)
@@ -141,7 +136,8 @@ impl Field {
             }
             return Ok(sum);
         }
-        // A line to the next middle could cut a wall, where one to the point of contact cannot.
+        // A line to the next cell's centre could cross a wall, but a line to where the cells touch
+        // cannot.
         let is_tight = match lattice.is_hex() {
             true => lattice.tiling().shape == TileShape::HalfOffsetSquare,
             false => step.x != 0 && step.y != 0 && !is_clear(step)?,
@@ -150,17 +146,18 @@ impl Field {
         Ok(if aim[0].abs() + aim[1].abs() < 1e-3 { own } else { aim })
     }
 
-    /// Works out some flags of a heading, or recalls them.
+    /// Returns a cell's heading, and first computes the flags that `known` stands for if they are
+    /// not cached.
     #[inline]
-    fn recall(
+    fn cached(
         &self,
         flood: &Flood,
         place: LocalPlace,
         known: u16,
-        work_out: impl FnOnce() -> Result<u16>,
+        compute: impl FnOnce() -> Result<u16>,
     ) -> Result<u16> {
         let Some(cell) = flood.labels.places.find(place).filter(|_| flood.is_done()) else {
-            return work_out();
+            return compute();
         };
         let tiles = self.headings.0.get_or_init(|| {
             flood.labels.places.corners().iter().map(|_| OnceLock::new()).collect()
@@ -168,40 +165,39 @@ impl Field {
         let heading = &tiles[cell / TILE_CELLS]
             .get_or_init(|| Box::new([const { AtomicU16::new(0) }; _]))[cell % TILE_CELLS];
         if heading.load(Relaxed) & known == 0 {
-            heading.fetch_or(work_out()? | known, Relaxed);
+            heading.fetch_or(compute()? | known, Relaxed);
         }
         Ok(heading.load(Relaxed))
     }
 
-    /// The offset, between points, of the step from a cell toward its seed.
+    /// The offset of the step from a cell toward its seed, in lattice coordinates.
     #[inline]
     fn step(&self, flood: &Flood, place: LocalPlace) -> Result<Option<LocalCell>> {
-        let heading = self.recall(flood, place, KNOWN, || {
-            Ok(match self.strides(flood, place, false)?.unwrap_or_default().first() {
+        let heading = self.cached(flood, place, KNOWN, || {
+            Ok(match self.trail(flood, place, false)?.unwrap_or_default().first() {
                 Some(&(_, Move::Step(step))) => {
-                    STEPS | if flood.is_toward { step } else { step.opposite() }.index() as u16
+                    HAS_STEP | if flood.is_toward { step } else { step.opposite() }.index() as u16
                 }
                 _ => 0,
             })
         })?;
-        Ok((heading & STEPS != 0).then(|| Direction::from_index(heading.into()).offset()))
+        Ok((heading & HAS_STEP != 0).then(|| Direction::from_index(heading.into()).offset()))
     }
 
     #[inline]
     fn is_clear(&self, flood: &Flood, corner: LocalPlace) -> Result<bool> {
-        let heading = self.recall(flood, corner, CLEAR_KNOWN, || {
-            // Right, down, left and up lead round the four, and each step must be allowed both ways.
+        let heading = self.cached(flood, corner, CLEAR_KNOWN, || {
+            // Right, down, left and up lead around the four cells. Each step must be allowed in
+            // both directions.
             let mut place = corner;
             for direction in [1, 2, 3, 0].map(Direction::from_index) {
-                let (cell_cost, next) = (
-                    flood.graph.cell_cost(place)?,
-                    flood.graph.lattice(place.floor).neighbour(place.cell, direction),
-                );
-                let ways_on =
+                let cell_cost = flood.graph.cell_cost(place)?;
+                let next = flood.graph.lattice(place.floor).neighbour(place.cell, direction);
+                let needed_exits =
                     Directions(1 << direction.index() | 1 << ((direction.index() + 1) % 4));
                 let is_free = cell_cost.is_open()
                     && !cell_cost.is_stop
-                    && cell_cost.exits.0 & ways_on.0 == ways_on.0;
+                    && cell_cost.exits.0 & needed_exits.0 == needed_exits.0;
                 let Some(next) =
                     next.filter(|_| is_free && flood.cost(place) < FAR).map(|cell| place.at(cell))
                 else {
