@@ -18,6 +18,7 @@ func _ready() -> void:
 	print("Godot %s on %s" % [Engine.get_version_info().string, OS.get_processor_name()])
 	DropInJobs.new(bench).run()
 	MapJobs.new(bench).run()
+	CallJobs.new(bench).run()
 	RuleJobs.new(bench).run()
 	FieldJobs.new(bench).run()
 	await WallJobs.new(bench).run(get_tree())

@@ -1,7 +1,7 @@
 //! The Godot extension of FastGrid. It converts values, locks state and reports errors. The core
 //! crate does the pathfinding.
 //!
-//! There are three layers, and each uses only those before it: [`ffi`], [`support`] and [`classes`].
+//! Each of its three layers uses only those before it: [`ffi`], [`support`] and [`classes`].
 
 #![deny(unsafe_code)]
 

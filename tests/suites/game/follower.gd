@@ -227,6 +227,25 @@ func test_mistakes_are_refused_and_a_handler_may_free_the_unit() -> void:
 	check(not is_instance_valid(_unit))
 
 
+func test_a_panic_in_one_follower_stops_only_that_one() -> void:
+	var followers := []
+	for _one in 3:
+		followers.append(_follower(_rooms()))
+		followers[-1].process_callback = FastGridFollower.PROCESS_CALLBACK_IDLE
+		followers[-1].speed = 1000
+		followers[-1].target_position = TARGET
+	var units := followers.map(func(follower): return follower.get_parent())
+	# Only a debug build of the addon has this method.
+	tree.get_meta("_fast_grid_ticker").call("_cause_panic", followers[1])
+	await until(func(): return units[0].position == TARGET and units[2].position == TARGET)
+	var logged := errors.take()
+	check(logged.size() == 2 and "panic" in logged[0] and "has stopped" in logged[1], str(logged))
+	same(units[1].position, START)
+	followers[1].target_position = TARGET
+	await until(func(): return units[1].position == TARGET)
+	units.map(func(unit): unit.free())
+
+
 func test_a_body_hears_of_each_jump_once_even_while_it_chases() -> void:
 	for is_seam in [false, true]:
 		for moves_parent in [false, true]:

@@ -43,7 +43,7 @@ func test_a_wrong_set_up_is_refused_with_its_cure() -> void:
 		[{"terrain_data": "kind"}, "300"],
 		[{"solids": true}, "solid_data"],
 		[{"region": 3}, "Rect2i"],
-		[7, "dictionary"],
+		[7, "Dictionary"],
 	]:
 		same(FastGridMap.from_tile_map_layer(layer, case[0]), null)
 		refused(["from_tile_map_layer", case[1]])

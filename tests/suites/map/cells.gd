@@ -75,10 +75,10 @@ func test_bad_input_is_refused_and_changes_nothing() -> void:
 		["set_diagonal_mode", [-1], "DIAGONAL_MODE_ALWAYS"],
 		["get_cell_at", [Vector2(NAN, 0)], "not in any cell"],
 		["copy_from_grid", [null], "null"],
-		["copy_from_grid", [AStar2D.new()], "AStar2D is of no use"],
+		["copy_from_grid", [AStar2D.new()], "class AStar2D; pass an AStarGrid2D"],
 		["copy_from_grid", [dirty], "update()"],
-		["find_paths", [[Vector2i.ZERO], []], "1 starts and 0 goals"],
-		["find_path_to_nearest", [Vector2i.ZERO, [Vector2i.ONE, "x"]], "goals[1] is x"],
+		["find_paths", [[Vector2i.ZERO], []], "is 1, but the size of tos is 0"],
+		["find_path_to_nearest", [Vector2i.ZERO, [Vector2i.ONE, "x"]], 'goals[1] is "x"'],
 	]
 	for case in cases:
 		map.callv(case[0], case[1])

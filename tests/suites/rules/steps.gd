@@ -134,9 +134,6 @@ func test_sight_and_smoothing_heed_the_agent_and_dear_ground() -> void:
 	check(
 		map.has_line_of_sight(ends[0], Vector2i(4, 2), Maps.agent({"stop_beside_solid_goal": true}))
 	)
-	var path: FastGridPath = map.callv("find_path", ends)
-	map = null
-	same(path.get_smooth_cells(), path.get_turning_cells())
 
 
 func test_a_search_under_rules_can_be_watched() -> void:

@@ -173,7 +173,7 @@ func test_bad_input_is_refused() -> void:
 		["set_visited", [0], "no event 0"],
 		["set_checked", [1, true, 64], "0 to 63"],
 		["get_nearest", [HOME, -1.0], "-1"],
-		["get_nearest", [HOME, 1.0, null, -1], "negative"],
+		["get_nearest", [HOME, 1.0, null, -1], "max_count is -1"],
 		["get_nearest", [Vector2i(0, 5)], "outside"],
 		["get_distance", [1, -7], "no event -7"],
 		["plan_route", [HOME, NAN], "NaN"],

@@ -244,7 +244,7 @@ func test_bad_seeds_are_refused() -> void:
 	var map := Maps.open(2, 2)
 	var cases := [
 		[[[Vector2i(2, 0)]], "(2, 0)"],
-		[[Vector2i(0, 0)], "array of cells"],
+		[[Vector2i(0, 0)], "Array of cells"],
 		[[["x"]], "seeds[0]"],
 		[[{Vector2i(0, 0): "x"}], "values()[0]"],
 		[[{Vector2i(0, 0): -1}], "-1"],

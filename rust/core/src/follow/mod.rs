@@ -1,56 +1,59 @@
-//! A journey that is kept right while its map or its walls are edited.
+//! Path following: plans waypoints for one unit, moves the unit along them, and plans again only
+//! when an edit to the map or the walls can affect its path.
 
-mod lay;
-mod news;
+mod diff;
 mod plan;
+mod walker;
+mod waypoints;
 
-pub use news::Bulletin;
-use plan::Basis;
+pub use diff::MapDiffCache;
+use plan::Snapshot;
+pub use walker::{Transform, WalkEvent, Walker};
 
 use crate::{Agent, Field, Map, Walls};
 
 pub type Position = [f32; 2];
 
-/// What a trip is planned on.
+/// What a path is planned on.
 #[derive(Clone, Copy)]
-pub enum Course<'a> {
+pub enum PathSource<'a> {
     Map(&'a Map, &'a Agent),
     Walls(&'a Walls),
-    /// One that is done, and leads toward or away from its seeds.
+    /// A finished field that leads toward its seeds or away from them.
     Field(&'a Field),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Leg {
+pub enum Segment {
     Walk,
     Link(i64),
-    Seam,
+    Wrap,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Waypoint {
     pub position: Position,
-    /// How it is come to.
-    pub leg: Leg,
-    /// No more than the cost of the way up to it.
-    spent: f64,
+    /// How the unit gets here from the previous waypoint.
+    pub segment: Segment,
+    /// A lower bound on the cost of the path up to this waypoint.
+    min_cost_so_far: f64,
 }
 
 impl Waypoint {
     fn at(position: Position) -> Self {
-        Self { position, leg: Leg::Walk, spent: 0.0 }
+        Self { position, segment: Segment::Walk, min_cost_so_far: 0.0 }
     }
 }
 
 #[derive(Default)]
-pub struct Trip {
-    /// From where it was planned. There are none if there is no way.
+pub struct Plan {
+    /// The first waypoint is where the plan was made. The list is empty if there is no path.
     pub waypoints: Vec<Waypoint>,
-    /// The index of the one that is being made for.
+    /// The index of the waypoint that the unit is heading for.
     pub next: usize,
-    /// Whether the last is the target.
-    pub is_whole: bool,
-    basis: Basis,
+    /// Whether the last waypoint is the target. If not, the path is partial.
+    pub reaches_target: bool,
+    snapshot: Snapshot,
 }
 
 fn distance(a: Position, b: Position) -> f64 {
@@ -58,16 +61,16 @@ fn distance(a: Position, b: Position) -> f64 {
     (x * x + y * y).sqrt()
 }
 
-fn distance_to_leg(point: Position, [from, to]: [Position; 2]) -> f64 {
+fn distance_to_segment(point: Position, [from, to]: [Position; 2]) -> f64 {
     let [along, own] = [to, point].map(|end| [end[0] - from[0], end[1] - from[1]]);
     let share = (own[0] * along[0] + own[1] * along[1])
         / (along[0] * along[0] + along[1] * along[1]).max(f32::MIN_POSITIVE);
     distance(own, along.map(|part| part * share.clamp(0.0, 1.0)))
 }
 
-impl Trip {
-    /// The legs that are left to one who is at a position.
-    fn legs(&self, at: Position) -> impl Iterator<Item = [Position; 2]> {
+impl Plan {
+    /// Returns the remaining line segments for a unit that is at `at`.
+    fn segments(&self, at: Position) -> impl Iterator<Item = [Position; 2]> {
         self.waypoints
             .iter()
             .skip(self.next)

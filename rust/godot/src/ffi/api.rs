@@ -13,10 +13,11 @@ use godot::register::private::constant::{ConstantKind, ExportConstant, IntegerCo
 use godot::sys::{self, interface_fn};
 
 use super::ScriptEnum;
-use super::instance::Receiver;
+use super::class::Receiver;
 use super::method::{Function, Method, typed_call, untyped_call};
 
-/// The members of `C`. A signature reads as in GDScript, without types: `"set_solid(id, solid)"`.
+/// Registers the members of `C`. A signature is written as in GDScript, but without types:
+/// `"set_solid(id, solid)"`. The types come from the Rust function.
 pub struct Api<C> {
     usage: PropertyUsageFlags,
     hint: Option<(PropertyHint, &'static str)>,
@@ -29,55 +30,57 @@ impl<C: Receiver> Api<C> {
         Self { usage: PropertyUsageFlags::DEFAULT, hint: None, queries: None, class: PhantomData }
     }
 
-    /// For properties that are not both stored and shown in the inspector.
+    /// Returns a copy whose properties have this usage. By default a property is both stored and
+    /// shown in the inspector.
     pub fn with_usage(&self, usage: PropertyUsageFlags) -> Self {
         Self { usage, ..*self }
     }
 
-    /// For properties whose type does not tell the inspector enough.
+    /// Returns a copy whose properties give the inspector this hint.
     pub fn with_hint(&self, hint: PropertyHint, text: &'static str) -> Self {
         Self { hint: Some((hint, text)), ..*self }
     }
 
-    /// For methods that the monitors time, each call counting as this many queries.
+    /// Returns a copy whose methods are timed for the editor's monitors. Each call counts as this
+    /// many queries.
     pub fn timed(&self, queries: u64) -> Self {
         Self { queries: Some(queries), ..*self }
     }
 
-    pub fn method<S>(&self, signature: &'static str, function: impl Function<C, S>) {
+    pub fn method<S>(&self, signature: &'static str, function: impl Function<C::State, S>) {
         self.method_with(signature, function, &[]);
     }
 
-    /// A method whose last arguments have defaults.
+    /// Registers a method whose last arguments have default values.
     pub fn method_with<S>(
         &self,
         signature: &'static str,
-        function: impl Function<C, S>,
+        function: impl Function<C::State, S>,
         defaults: &[Variant],
     ) {
         self.add_method(signature, function, defaults, MethodFlags::NORMAL);
     }
 
-    /// A const method.
-    pub fn getter<S>(&self, signature: &'static str, function: impl Function<C, S>) {
+    /// Registers a const method.
+    pub fn getter<S>(&self, signature: &'static str, function: impl Function<C::State, S>) {
         self.getter_with(signature, function, &[]);
     }
 
-    /// One whose last arguments have defaults.
+    /// Registers a const method whose last arguments have default values.
     pub fn getter_with<S>(
         &self,
         signature: &'static str,
-        function: impl Function<C, S>,
+        function: impl Function<C::State, S>,
         defaults: &[Variant],
     ) {
         self.add_method(signature, function, defaults, MethodFlags::NORMAL | MethodFlags::CONST);
     }
 
-    /// A property with its two accessors.
-    pub fn property<Set, Get, G: Function<C, Get>>(
+    /// Registers a property together with its setter and getter.
+    pub fn property<Set, Get, G: Function<C::State, Get>>(
         &self,
         name: &str,
-        setter: (&'static str, impl Function<C, Set>),
+        setter: (&'static str, impl Function<C::State, Set>),
         getter: (&'static str, G),
     ) {
         self.method(setter.0, setter.1);
@@ -85,8 +88,13 @@ impl<C: Receiver> Api<C> {
         self.add_property::<G::Value>(name, [setter.0, getter.0]);
     }
 
-    /// A property that cannot be set, and is neither stored nor shown.
-    pub fn read_only<S, G: Function<C, S>>(&self, name: &str, signature: &'static str, getter: G) {
+    /// Registers a property that cannot be set, and is neither stored nor shown.
+    pub fn read_only<S, G: Function<C::State, S>>(
+        &self,
+        name: &str,
+        signature: &'static str,
+        getter: G,
+    ) {
         self.getter(signature, getter);
         self.with_usage(PropertyUsageFlags::NONE).add_property::<G::Value>(name, ["", signature]);
     }
@@ -128,7 +136,8 @@ impl<C: Receiver> Api<C> {
         .register();
     }
 
-    /// A const hook for scripts to override, whose arguments are all of type `A`.
+    /// Declares a virtual const method for scripts to override. All of its arguments are of type
+    /// `A`.
     pub fn hook<A: GodotConvert, R: GodotConvert>(&self, signature: &'static str) {
         let (name, names) = parse(signature);
         let mut types = Types::new(names.map(|name| (name, A::godot_shape())), R::godot_shape());
@@ -149,7 +158,7 @@ impl<C: Receiver> Api<C> {
         }
     }
 
-    fn add_method<S, F: Function<C, S>>(
+    fn add_method<S, F: Function<C::State, S>>(
         &self,
         signature: &'static str,
         function: F,
@@ -184,7 +193,8 @@ impl<C: Receiver> Api<C> {
             default_argument_count: defaults.len() as u32,
             default_arguments: defaults.as_mut_ptr(),
         };
-        // SAFETY: the entry points match the types; the engine copies all but the leaked method.
+        // SAFETY: the entry points match the registered types. The engine copies everything except
+        // `method`, which is leaked.
         unsafe {
             let register = interface_fn!(classdb_register_extension_class_method);
             register(sys::get_library(), C::Class::class_id().string_sys(), &raw const info);
@@ -192,13 +202,13 @@ impl<C: Receiver> Api<C> {
     }
 }
 
-/// The name in a signature, and those of its arguments.
+/// Splits a signature into the name of the method and the names of its arguments.
 fn parse(signature: &str) -> (&str, impl Iterator<Item = &str> + Clone) {
     let mut words = signature.split(['(', ',', ' ', ')']).filter(|word| !word.is_empty());
     (words.next().unwrap_or_default(), words)
 }
 
-/// The result's type and then each argument's, as the C interface takes them.
+/// The type of the result followed by the type of each argument, as the C interface takes them.
 struct Types {
     infos: Vec<sys::GDExtensionPropertyInfo>,
     metadata: Vec<sys::GDExtensionClassMethodArgumentMetadata>,

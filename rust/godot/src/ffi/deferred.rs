@@ -9,9 +9,12 @@ use godot::meta::ToGodot;
 use godot::obj::{Gd, GodotClass, Singleton};
 use parking_lot::Mutex;
 
-/// A method of an object that may be freed meanwhile. It is passed a ticket, and maybe a number.
+use super::Handle;
+
+/// A method to call later, on an object that may be freed meanwhile. The method receives a ticket,
+/// and optionally a number.
 pub struct Deferred {
-    callable: Callable,
+    callable: Option<Callable>,
     ticket: i64,
 }
 
@@ -19,7 +22,7 @@ pub struct Deferred {
 // locked. Neither calling it deferred nor dropping it touches the object.
 unsafe impl Send for Deferred {}
 
-struct Kept(#[expect(dead_code, reason = "held for its reference")] Variant);
+struct Kept(Variant);
 
 // SAFETY: it holds only a reference count, which is atomic, and nothing reads through it.
 unsafe impl Send for Kept {}
@@ -62,38 +65,41 @@ impl Drop for Releaser {
 }
 
 impl Deferred {
-    pub fn new<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
+    pub fn new<T: GodotClass>(object: Handle<T>, method: &str) -> Self {
         static TICKETS: AtomicI64 = AtomicI64::new(1);
-        let callable = Callable::from_object_method(object, method);
+        let callable = object.get().map(|object| Callable::from_object_method(&object, method));
         Self { callable, ticket: TICKETS.fetch_add(1, Ordering::Relaxed) }
     }
 
-    /// The same, keeping the object alive until its ticket is released.
-    pub fn keeping<T: GodotClass>(object: &Gd<T>, method: &str) -> Self {
+    /// Prepares a call, and keeps the object alive until the ticket is passed to [`Self::release`].
+    pub fn keeping<T: GodotClass>(object: Handle<T>, method: &str) -> Self {
         Releaser::install();
         let deferred = Self::new(object, method);
-        KEPT.lock().insert(deferred.ticket, Kept(object.to_variant()));
+        KEPT.lock().insert(deferred.ticket, Kept(object.get().to_variant()));
         deferred
     }
 
-    /// A number that no other has.
+    /// Returns the number that identifies this call.
     pub fn ticket(&self) -> i64 {
         self.ticket
     }
 
     pub fn call(&self, number: Option<f64>) {
         let arguments = [self.ticket.to_variant(), number.unwrap_or_default().to_variant()];
-        self.callable.call_deferred(&arguments[..1 + usize::from(number.is_some())]);
+        if let Some(callable) = &self.callable {
+            callable.call_deferred(&arguments[..1 + usize::from(number.is_some())]);
+        }
     }
 
-    /// For when the library is unloaded under a main loop that goes on.
+    /// Releases every kept object. This is for a reload, where the main loop outlives the library.
     pub fn release_all(main_loop: &mut Gd<MainLoop>) {
         HAS_RELEASER.store(false, Ordering::Relaxed);
         main_loop.remove_meta(RELEASER);
     }
 
-    pub fn release(ticket: i64) {
-        let kept = KEPT.lock().remove(&ticket);
-        drop(kept);
+    /// Hands over the reference that [`Self::keeping`] took. Dropping it may free the object.
+    #[must_use]
+    pub fn release(ticket: i64) -> Option<Variant> {
+        KEPT.lock().remove(&ticket).map(|kept| kept.0)
     }
 }

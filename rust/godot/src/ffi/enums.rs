@@ -11,7 +11,7 @@ use godot::register::info::{ParamMetadata, PropertyHintInfo, PropertyUsageFlags}
 
 /// A number that is not a value of its enum.
 #[derive(Debug, thiserror::Error)]
-#[error("{value} is not a {name}; use a constant from {first} to {last}")]
+#[error("{value} is not a value of the enum {name}; use a constant from {first} to {last}")]
 pub struct BadEnum {
     value: i64,
     name: &'static str,
@@ -21,14 +21,14 @@ pub struct BadEnum {
 
 pub trait ScriptEnum: Copy + PartialEq + 'static {
     const NAME: &str;
-    /// Each value with the name of its constant. A value's number is its place here, and an empty
-    /// name skips a number.
+    /// Each value with the name of its constant. A value's number is its index in this list. An
+    /// entry with an empty name skips a number.
     const VALUES: &[(Self, &str)];
     /// The name of a constant that counts the values.
     const COUNT_NAME: Option<&str> = None;
-    /// The class of the engine's that declares it, unless it is one of ours.
+    /// The engine class that declares the enum, or `None` if a class of this addon does.
     const OWNER: Option<&str> = None;
-    /// What the inspector shows, with commas between.
+    /// The labels that the inspector shows, separated by commas.
     const LABELS: &str = "";
 }
 

@@ -1,16 +1,18 @@
-//! Nodes by id, with the four calls that a follower makes in every tick. Through a `Gd`, each takes a global lock and
-//! builds a message in case it fails, which costs more than the call does.
+//! Weak references to objects, with direct versions of the four engine calls that a follower makes
+//! in every frame. Through a `Gd`, each of those calls takes a global lock and prepares an error
+//! message, which costs more than the call itself.
 
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
-use godot::builtin::{StringName, Transform2D, Vector2};
-use godot::classes::{Node, Node2D};
-use godot::obj::{Gd, GodotClass, InstanceId};
-use godot::sys::interface_fn;
+use godot::builtin::{StringName, Transform2D, Variant, Vector2};
+use godot::classes::{Node, Node2D, Object, Resource};
+use godot::obj::{Gd, GodotClass, Inherits, InstanceId};
+use godot::sys::{self, interface_fn};
 
-/// A node that may be freed at any time. Its methods then give `None`.
-pub struct Handle<T>(Option<InstanceId>, PhantomData<T>);
+/// A weak reference to an object. Once the object is freed, the methods return `None` or do
+/// nothing.
+pub struct Handle<T>(Option<InstanceId>, PhantomData<fn() -> T>);
 
 impl<T> Default for Handle<T> {
     fn default() -> Self {
@@ -26,7 +28,7 @@ impl<T> Clone for Handle<T> {
 
 impl<T> Copy for Handle<T> {}
 
-/// The address of a method of the engine's. The hash stands for its signature, in every Godot 4.
+/// Returns the address of an engine method. The hash identifies its signature in every Godot 4.
 fn method(class: &str, name: &str, hash: i64) -> usize {
     let [class, name] = [class, name].map(StringName::from);
     // SAFETY: both names outlive the call.
@@ -48,6 +50,19 @@ impl<T: GodotClass> Handle<T> {
         Self(node.map(Gd::instance_id), PhantomData)
     }
 
+    /// `id` must belong to a `T`, because the direct calls rely on the class.
+    pub(super) fn from_id(id: u64) -> Self {
+        Self(InstanceId::try_from_i64(id as i64), PhantomData)
+    }
+
+    /// Returns the engine's pointer to the object, which is valid until a script runs.
+    #[inline]
+    pub(super) fn pointer(&self) -> Option<sys::GDExtensionObjectPtr> {
+        // SAFETY: the engine accepts any id, and returns null if no live object has it.
+        let object = unsafe { interface_fn!(object_get_instance_from_id)(self.0?.to_i64() as u64) };
+        (!object.is_null()).then_some(object)
+    }
+
     pub fn get(&self) -> Option<Gd<T>> {
         Gd::try_from_instance_id(self.0?).ok()
     }
@@ -57,14 +72,15 @@ impl<T: GodotClass> Handle<T> {
     }
 
     /// # Safety
-    /// `method` is one of `T`'s, which takes an `A` or nothing and gives an `R`.
+    ///
+    /// `method` must be a method of `T` that takes an `A`, or nothing, and returns an `R`.
     #[inline]
     unsafe fn call<A, R: Default>(&self, method: usize, argument: A) -> Option<R> {
+        let object = self.pointer().filter(|_| method != 0)?;
         let (mut result, arguments) = (R::default(), [std::ptr::from_ref(&argument).cast()]);
-        // SAFETY: an id is never reused, so an object that has it is the `T` that had it.
+        // SAFETY: ids are never reused, so the object is still a `T`. The caller guarantees the
+        // signature.
         unsafe {
-            let object = interface_fn!(object_get_instance_from_id)(self.0?.to_i64() as u64);
-            (!object.is_null() && method != 0).then_some(())?;
             interface_fn!(object_method_bind_ptrcall)(
                 method as _,
                 object,
@@ -76,10 +92,27 @@ impl<T: GodotClass> Handle<T> {
     }
 }
 
+impl<T: Inherits<Object>> Handle<T> {
+    /// Emits a signal of the object, unless the object has been freed.
+    pub fn emit(&self, signal: &str, arguments: &[Variant]) {
+        if let Some(object) = self.get() {
+            object.upcast::<Object>().emit_signal(signal, arguments);
+        }
+    }
+}
+
+impl Handle<Resource> {
+    pub fn emit_changed(&self) {
+        if let Some(mut resource) = self.get() {
+            resource.emit_changed();
+        }
+    }
+}
+
 impl Handle<Node> {
     #[inline]
     pub fn can_process(&self) -> bool {
-        // SAFETY: that is its signature.
+        // SAFETY: the method takes nothing and returns a bool.
         unsafe { self.call::<_, u8>(*CAN_PROCESS, ()) == Some(1) }
     }
 }
@@ -87,19 +120,19 @@ impl Handle<Node> {
 impl Handle<Node2D> {
     #[inline]
     pub fn global_position(&self) -> Option<Vector2> {
-        // SAFETY: that is its signature.
+        // SAFETY: the method takes nothing and returns a `Vector2`.
         unsafe { self.call(*GET_POSITION, ()) }
     }
 
     #[inline]
     pub fn set_global_position(&self, position: Vector2) {
-        // SAFETY: that is its signature.
+        // SAFETY: the method takes a `Vector2` and returns nothing.
         unsafe { self.call::<_, ()>(*SET_POSITION, position) };
     }
 
     #[inline]
     pub fn global_transform(&self) -> Option<Transform2D> {
-        // SAFETY: that is its signature.
+        // SAFETY: the method takes nothing and returns a `Transform2D`.
         unsafe { self.call(*GET_TRANSFORM, ()) }
     }
 }

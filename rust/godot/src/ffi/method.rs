@@ -8,22 +8,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use godot::builtin::{Variant, VariantType};
 use godot::global::godot_error;
 use godot::meta::shape::GodotShape;
-use godot::meta::{FromGodot, GodotConvert, GodotType, ToGodot};
-use godot::sys::{self, ExtVariantType, GodotFfi, PtrcallType};
+use godot::meta::{GodotType, ToGodot};
+use godot::sys::{self, GodotFfi, PtrcallType};
 
-use super::instance::Receiver;
+use super::argument::{Argument, Arguments, Pointers, Variants};
+use super::class::Receiver;
 use super::timing;
-use super::variant::plain_value;
 
-type Ffi<T> = <<T as GodotConvert>::Via as GodotType>::Ffi;
-
-/// What a method's entry points are given. It lives as long as the library.
+/// The data that the engine passes back to a method's entry points. It is never freed.
 pub(super) struct Method<F> {
     pub function: F,
     pub name: &'static str,
-    /// Of the last arguments. Only values that own nothing.
+    /// The default values of the last arguments. They are never dropped, so they must own no
+    /// memory.
     pub defaults: Vec<Variant>,
-    /// The queries that a call counts as, if the monitors time it.
+    /// The number of queries that one call counts as, if the monitors time the method.
     pub queries: Option<u64>,
 }
 
@@ -55,27 +54,33 @@ impl<T: ToGodot + Default, E: Display> Outcome<Result<(), ()>> for Result<T, E> 
     }
 }
 
-/// A function of `&C` and up to four arguments. `Signature` only tells the cases apart.
-pub trait Function<C, Signature>: 'static {
+/// The index of an argument that could not be converted, and the type that it should have had.
+type BadArgument = (usize, VariantType);
+
+/// A function that takes `&State` and up to four arguments. `Signature` is only there to keep the
+/// implementations for different signatures from overlapping.
+pub trait Function<State, Signature>: 'static {
     type Value: ToGodot + Default;
     type Error: Display;
     const ARITY: usize;
 
     fn shapes() -> Vec<GodotShape>;
 
-    /// Fails with the index and the type of an argument that could not be converted.
-    fn call(
+    /// # Safety
+    /// `arguments` must come from a call to a method that was registered with [`Self::shapes`].
+    unsafe fn call(
         &self,
-        this: &C,
-        source: impl Source,
-    ) -> Result<Result<Self::Value, Self::Error>, (usize, VariantType)>;
+        this: &State,
+        arguments: impl Arguments,
+    ) -> Result<Result<Self::Value, Self::Error>, BadArgument>;
 }
 
 macro_rules! impl_function {
     ($($argument:ident $index:tt),*) => {
-        impl<C, F, R, Marker, $($argument: FromGodot),*> Function<C, (R, Marker, $($argument),*)> for F
+        impl<State, F, R, Marker, $($argument: Argument),*>
+            Function<State, (R, Marker, $($argument),*)> for F
         where
-            F: Fn(&C, $($argument),*) -> R + 'static,
+            F: Fn(&State, $($argument),*) -> R + 'static,
             R: Outcome<Marker>,
         {
             type Value = R::Value;
@@ -83,12 +88,21 @@ macro_rules! impl_function {
             const ARITY: usize = <[usize]>::len(&[$($index),*]);
 
             fn shapes() -> Vec<GodotShape> {
-                vec![$($argument::godot_shape()),*]
+                vec![$($argument::shape()),*]
             }
 
             #[inline]
-            fn call(&self, this: &C, _source: impl Source) -> Result<Result<R::Value, R::Error>, (usize, VariantType)> {
-                Ok(self(this, $(_source.get($index).ok_or(($index, kind_of::<$argument>()))?),*).into_result())
+            unsafe fn call(
+                &self,
+                this: &State,
+                _arguments: impl Arguments,
+            ) -> Result<Result<R::Value, R::Error>, BadArgument> {
+                let outcome = self(this, $({
+                    // SAFETY: `shapes` lists this type at this index.
+                    let value = unsafe { _arguments.get($index) };
+                    value.ok_or(($index, $argument::KIND))?
+                }),*);
+                Ok(outcome.into_result())
             }
         }
     };
@@ -100,88 +114,39 @@ impl_function!(A0 0, A1 1);
 impl_function!(A0 0, A1 1, A2 2);
 impl_function!(A0 0, A1 1, A2 2, A3 3);
 
-#[inline]
-fn kind_of<T: GodotConvert>() -> VariantType {
-    match Ffi::<T>::VARIANT_TYPE {
-        ExtVariantType::Concrete(kind) => kind,
-        ExtVariantType::Variant => VariantType::NIL,
-    }
-}
-
-/// The arguments of one call.
-pub trait Source {
-    fn get<T: FromGodot>(&self, index: usize) -> Option<T>;
-}
-
-/// # Safety
-/// `pointer` is to a `T` as the engine passes it in a typed call.
-#[inline]
-unsafe fn read<T: FromGodot>(pointer: sys::GDExtensionTypePtr) -> Option<T> {
-    // SAFETY: the caller's promise.
-    let ffi = unsafe { Ffi::<T>::from_arg_ptr(pointer, PtrcallType::Standard) };
-    T::try_from_godot(T::Via::try_from_ffi(ffi).ok()?).ok()
-}
-
-struct Typed(*const sys::GDExtensionConstTypePtr);
-
-impl Source for Typed {
-    #[inline]
-    fn get<T: FromGodot>(&self, index: usize) -> Option<T> {
-        // SAFETY: a typed call has every argument, of the type that was registered.
-        unsafe { read(self.0.add(index).read().cast_mut()) }
-    }
-}
-
-struct Untyped<'a> {
-    given: &'a [&'a Variant],
-    /// The defaults of the arguments after those.
-    rest: &'a [Variant],
-}
-
-impl Source for Untyped<'_> {
-    #[inline]
-    fn get<T: FromGodot>(&self, index: usize) -> Option<T> {
-        let variant =
-            self.given.get(index).copied().unwrap_or_else(|| &self.rest[index - self.given.len()]);
-        match plain_value(variant, kind_of::<T>()) {
-            // SAFETY: a plain value lies in its Variant just as a typed call passes it.
-            Some(pointer) => unsafe { read(pointer) },
-            None => variant.try_to_relaxed().ok(),
-        }
-    }
-}
-
 impl<F> Method<F> {
-    /// Runs the function. After an error or a panic, which gdext's hook logs, the script goes on
-    /// with the empty value of the result's type.
+    /// Runs the function. An error is logged here, and a panic by gdext's panic hook. After either,
+    /// the script continues with the default value of the result's type.
+    ///
+    /// # Safety
+    /// `instance` and `arguments` must come from the engine's call to this method.
     #[inline]
-    fn run<C: Receiver, S>(
+    unsafe fn run<C: Receiver, S>(
         &self,
-        this: &C,
-        source: impl Source,
-    ) -> Result<F::Value, (usize, VariantType)>
+        instance: sys::GDExtensionClassInstancePtr,
+        arguments: impl Arguments,
+    ) -> Result<F::Value, BadArgument>
     where
-        F: Function<C, S>,
+        F: Function<C::State, S>,
     {
         let _timer = self.queries.and_then(timing::time);
         let call = || {
-            Ok(self
-                .function
-                .call(this, source)?
-                .unwrap_or_else(|error| report::<C::Class, _>(self.name, &error)))
+            // SAFETY: the caller guarantees both the object and the arguments.
+            let outcome = unsafe { C::enter(instance, |this| self.function.call(this, arguments)) };
+            Ok(outcome?.unwrap_or_else(|error| report::<C::Class, _>(self.name, &error)))
         };
         catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|_| Ok(F::Value::default()))
     }
 }
 
-/// Logs why a call was refused, and gives the empty value of its result's type.
+/// Logs why a call was refused, and returns the default value of the result's type.
 #[cold]
 pub fn report<C: godot::obj::GodotClass, T: Default>(method: &str, problem: &dyn Display) -> T {
     godot_error!("{}.{method}: {problem}.", C::class_id());
     T::default()
 }
 
-pub(super) unsafe extern "C" fn typed_call<C: Receiver, S, F: Function<C, S>>(
+pub(super) unsafe extern "C" fn typed_call<C: Receiver, S, F: Function<C::State, S>>(
     method: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
     arguments: *const sys::GDExtensionConstTypePtr,
@@ -191,17 +156,19 @@ pub(super) unsafe extern "C" fn typed_call<C: Receiver, S, F: Function<C, S>>(
     unsafe {
         let method = &*method.cast::<Method<F>>();
         let value =
-            method.run(C::resolve(instance), Typed(arguments)).unwrap_or_else(|(index, _)| {
-                report::<C::Class, _>(
-                    method.name,
-                    &format_args!("argument {} is freed or of the wrong type", index + 1),
-                )
+            method.run::<C, S>(instance, Pointers(arguments)).unwrap_or_else(|(index, _)| {
+                let problem = format!(
+                    "argument {} has been freed or has the wrong type; pass a value of the type \
+                 that the help lists",
+                    index + 1
+                );
+                report::<C::Class, _>(method.name, &problem)
             });
         value.to_godot_owned().into_ffi().move_return_ptr(result, PtrcallType::Standard);
     }
 }
 
-pub(super) unsafe extern "C" fn untyped_call<C: Receiver, S, F: Function<C, S>>(
+pub(super) unsafe extern "C" fn untyped_call<C: Receiver, S, F: Function<C::State, S>>(
     method: *mut c_void,
     instance: sys::GDExtensionClassInstancePtr,
     arguments: *const sys::GDExtensionConstVariantPtr,
@@ -221,9 +188,9 @@ pub(super) unsafe extern "C" fn untyped_call<C: Receiver, S, F: Function<C, S>>(
         } else {
             let given =
                 if count == 0 { &[] } else { std::slice::from_raw_parts(arguments.cast(), count) };
-            match method.run(
-                C::resolve(instance),
-                Untyped { given, rest: &method.defaults[count - required..] },
+            match method.run::<C, S>(
+                instance,
+                Variants { given, defaults: &method.defaults[count - required..] },
             ) {
                 Ok(value) => {
                     if size_of::<F::Value>() > 0 {

@@ -1,35 +1,39 @@
-//! Everything that talks to the engine's C interface, or to private parts of gdext. All of the
-//! addon's `unsafe` that concerns Godot is here.
+//! The lowest layer: everything that calls the engine's C interface or private parts of gdext. All
+//! `unsafe` code of the extension is here, apart from the entry point. This layer uses nothing from
+//! the other two.
 //!
-//! Classes are declared with gdext's derive, but their members are registered through [`Api`]
-//! instead of `#[func]`, for three reasons. A `#[func]` call makes a system call, and so takes ten
-//! times as long as the engine's own `set_point_solid`. It cannot have a named enum as a type. And
-//! it marks every `&self` method as const.
+//! Members are registered through [`Api`] instead of gdext's `#[func]`, for three reasons. A
+//! `#[func]` method makes a system call, so it takes ten times as long as the engine's own
+//! `set_point_solid`. It cannot use a named enum as a type. It also marks every `&self` method as
+//! const.
 
 mod api;
+mod argument;
+mod class;
 mod deferred;
 mod enums;
 mod handle;
-mod instance;
 mod method;
 mod script;
+mod state_table;
 pub mod timing;
 mod variant;
 
 pub use api::Api;
+pub use argument::StateOf;
+pub(crate) use class::class;
+pub use class::{Class, GetState, Instance, Static};
 pub use deferred::Deferred;
 pub use enums::{BadEnum, Enum, ScriptEnum};
 use godot::builtin::Callable;
 use godot::meta::ToGodot;
 pub use godot::register::info::{PropertyHint as Hint, PropertyUsageFlags as Usage};
 pub use handle::Handle;
-pub(crate) use instance::impl_class;
-pub use instance::{Class, Counted, Shortcut, Static};
 pub use method::report;
 pub use script::ScriptMethod;
 pub use variant::{Plain, dictionary_array, plain_array};
 
-/// A closure that any thread may call or drop.
+/// Wraps a closure in a `Callable` that any thread may call or drop.
 pub fn callable<R: ToGodot>(
     name: &'static str,
     function: impl Fn() -> R + Send + Sync + 'static,
@@ -40,7 +44,7 @@ pub fn callable<R: ToGodot>(
     return Callable::from_fn(name, move |_| function());
 }
 
-/// Gives the editor a class's help, in the format of the engine's own.
+/// Gives the editor the help for one class, in the XML format of the engine's class reference.
 pub fn load_help(xml: &str) {
     // SAFETY: the text is UTF-8 of that length, and the engine copies it.
     unsafe {

@@ -4,28 +4,35 @@ use std::mem::MaybeUninit;
 
 use godot::builtin::{StringName, Variant, VariantType, Vector2i};
 use godot::classes::RefCounted;
-use godot::obj::Base;
+use godot::obj::Gd;
 use godot::sys::{self, interface_fn};
 
+use super::Handle;
 use super::variant::{PlainVariant, plain_value};
 
-/// An override that takes two cells and returns a number.
+/// A script's method that takes two cells and returns a number.
 pub struct ScriptMethod<'a> {
-    object: &'a Base<RefCounted>,
+    /// This reference keeps the object alive if the method drops every other one.
+    object: Gd<RefCounted>,
     name: &'a StringName,
 }
 
 impl<'a> ScriptMethod<'a> {
-    /// `None` if neither the object's script nor one that it extends has the method.
-    pub fn find(object: &'a Base<RefCounted>, name: &'a StringName) -> Option<Self> {
-        // SAFETY: a live object and a name.
-        let exists = unsafe {
-            godot::private::has_virtual_script_method(object.obj_sys(), name.string_sys())
-        };
-        exists.then_some(Self { object, name })
+    /// Looks for each method in the object's script and in the scripts that it extends.
+    pub fn find<const N: usize>(
+        object: Handle<RefCounted>,
+        names: &'a [StringName; N],
+    ) -> [Option<Self>; N] {
+        let pointer = object.pointer();
+        names.each_ref().map(|name| {
+            // SAFETY: the object is alive, because no script has run since it was looked up.
+            let exists =
+                unsafe { godot::private::has_virtual_script_method(pointer?, name.string_sys()) };
+            Some(Self { object: exists.then(|| object.get())??, name })
+        })
     }
 
-    /// `None` if the method could not be called at all.
+    /// Calls the method, and returns `None` if it could not be called.
     #[inline]
     pub fn call(&self, a: Vector2i, b: Vector2i) -> Option<f32> {
         let values = [a, b].map(PlainVariant::new);
@@ -52,7 +59,7 @@ impl<'a> ScriptMethod<'a> {
     }
 }
 
-/// Converts as the engine converts any Variant to a float.
+/// Converts any Variant to a float, in the way that the engine does.
 fn to_real(variant: &Variant) -> f32 {
     match variant.get_type() {
         VariantType::INT => variant.to::<i64>() as f32,

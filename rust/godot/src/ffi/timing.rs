@@ -7,7 +7,7 @@ pub static IS_ON: AtomicBool = AtomicBool::new(false);
 pub static QUERIES: AtomicU64 = AtomicU64::new(0);
 pub static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 
-/// Adds the time for which it lives.
+/// Adds its own lifetime to the total time of the queries.
 pub struct Timer(Instant);
 
 impl Drop for Timer {

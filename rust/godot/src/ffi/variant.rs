@@ -1,4 +1,4 @@
-//! Reads and writes small Variants in place, where the C interface costs a call or two for each.
+//! Reads and writes small Variants directly. The C interface would take one or two calls for each.
 
 use godot::builtin::inner::InnerArray;
 use godot::builtin::{
@@ -22,50 +22,75 @@ impl PlainVariant {
     pub(super) fn new<T: Plain>(value: T) -> Self {
         const { assert!(size_of::<T>() <= size_of::<[u64; 2]>()) };
         let mut variant = Self { kind: T::KIND.ord as u32, value: [0; 2] };
-        // SAFETY: it fits, and no `Plain` type has padding or needs more alignment than a `u64`.
+        // SAFETY: the value fits, and `Plain` guarantees its alignment and that it has no padding.
         unsafe { variant.value.as_mut_ptr().cast::<T>().write(value) };
         variant
     }
 }
 
-/// A value that lies within its Variant and owns nothing.
-pub trait Plain: Copy {
+/// A value that is stored inside its Variant and owns no memory.
+///
+/// # Safety
+/// The type must have exactly the layout that the engine gives to a value of type `KIND` inside a
+/// Variant. It must have no padding, and need no more alignment than a `u64`.
+pub unsafe trait Plain: Copy {
     const KIND: VariantType;
 }
 
-impl Plain for bool {
+// SAFETY: the engine stores a bool as one byte, which is 0 or 1.
+unsafe impl Plain for bool {
     const KIND: VariantType = VariantType::BOOL;
 }
 
-impl Plain for f64 {
+// SAFETY: the engine stores a float as a double.
+unsafe impl Plain for f64 {
     const KIND: VariantType = VariantType::FLOAT;
 }
 
-impl Plain for Vector2 {
+// SAFETY: the engine stores two `f32`, and so does the `repr(C)` struct of gdext.
+unsafe impl Plain for Vector2 {
     const KIND: VariantType = VariantType::VECTOR2;
 }
 
-impl Plain for Vector2i {
+// SAFETY: the engine stores two `i32`, and so does the `repr(C)` struct of gdext.
+unsafe impl Plain for Vector2i {
     const KIND: VariantType = VariantType::VECTOR2I;
 }
 
-impl Plain for Vector3i {
+// SAFETY: the engine stores three `i32`, and so does the `repr(C)` struct of gdext.
+unsafe impl Plain for Vector3i {
     const KIND: VariantType = VariantType::VECTOR3I;
 }
 
-/// The value within `variant`, if it is of type `kind` and that is a type up to `Rect2i` that owns
-/// nothing.
+/// Returns the number of a Variant's type.
 #[inline]
-pub(super) fn plain_value(variant: &Variant, kind: VariantType) -> Option<sys::GDExtensionTypePtr> {
-    let plain = std::ptr::from_ref(variant).cast::<PlainVariant>();
-    let is_plain = (VariantType::BOOL.ord..=VariantType::RECT2I.ord).contains(&kind.ord)
-        && kind != VariantType::STRING;
+pub(super) fn kind_of(variant: &Variant) -> i32 {
     // SAFETY: the layouts agree, and the type is always initialised.
-    let (found, value) = unsafe { ((*plain).kind, &raw const (*plain).value) };
-    (is_plain && found == kind.ord as u32).then_some(value.cast_mut().cast())
+    unsafe { (*std::ptr::from_ref(variant).cast::<PlainVariant>()).kind as i32 }
 }
 
-/// A new array of `len` elements, with the address of the first. `len` is not 0.
+#[inline]
+fn value_of(variant: &Variant) -> *const u64 {
+    std::ptr::from_ref(variant).wrapping_byte_add(std::mem::offset_of!(PlainVariant, value)).cast()
+}
+
+/// Returns a pointer to the value in `variant`, if the value is of type `kind` and that is one of
+/// the types from `bool` to `Rect2i` that own no memory.
+#[inline]
+pub(super) fn plain_value(variant: &Variant, kind: VariantType) -> Option<sys::GDExtensionTypePtr> {
+    let is_plain = (VariantType::BOOL.ord..=VariantType::RECT2I.ord).contains(&kind.ord)
+        && kind != VariantType::STRING;
+    (is_plain && kind_of(variant) == kind.ord).then(|| value_of(variant).cast_mut().cast())
+}
+
+/// Returns the instance id of the object in `variant`, even if that object has been freed.
+#[inline]
+pub(super) fn object_id(variant: &Variant) -> Option<u64> {
+    // SAFETY: the value of an object's Variant begins with the instance id.
+    (kind_of(variant) == VariantType::OBJECT.ord).then(|| unsafe { value_of(variant).read() })
+}
+
+/// Returns a new array of `len` elements and the address of the first. `len` must not be 0.
 fn sized_array<T: Element>(len: usize) -> Option<(Array<T>, *mut Variant)> {
     let mut array = Array::<T>::new();
     // gdext's own `resize` would go on to set each element by a call.
@@ -76,20 +101,22 @@ fn sized_array<T: Element>(len: usize) -> Option<(Array<T>, *mut Variant)> {
     Some((array, first.cast()))
 }
 
-/// A typed array of these values; an empty one if the engine had no memory, which it reports.
+/// Returns a typed array of these values. If the engine runs out of memory, it logs that and the
+/// array is empty.
 pub fn plain_array<T: Plain + Element>(values: impl ExactSizeIterator<Item = T>) -> Array<T> {
     let len = values.len();
     let Some((array, first)) = (len > 0).then(|| sized_array::<T>(len)).flatten() else {
         return Array::new();
     };
     for (index, value) in (0..len).zip(values) {
-        // SAFETY: in bounds of an array that nobody else has, over a default that owns nothing.
+        // SAFETY: the index is in bounds, the array is not shared, and the default value that is
+        // overwritten owns no memory.
         unsafe { first.add(index).cast::<PlainVariant>().write(PlainVariant::new(value)) };
     }
     array
 }
 
-/// An array of dictionaries that have the same keys and plain values.
+/// Returns an array of dictionaries, which all have the same keys and hold plain values.
 pub fn dictionary_array<const KEYS: usize>(
     keys: [&str; KEYS],
     rows: impl ExactSizeIterator<Item = [PlainVariant; KEYS]>,

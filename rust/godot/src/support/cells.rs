@@ -8,8 +8,8 @@ use godot::prelude::*;
 use crate::ffi::Plain;
 use crate::support::shared::Shared;
 
-/// The type by which scripts name a cell.
-pub trait Id: Plain + Element + FromGodot + Default {
+/// The type that scripts use for a cell: `Vector2i` on a map, and `Vector3i` in a world.
+pub trait CellId: Plain + Element + FromGodot + Default {
     const NAME: &str;
 
     fn place(self) -> Place;
@@ -17,7 +17,7 @@ pub trait Id: Plain + Element + FromGodot + Default {
     fn of(place: Place) -> Self;
 }
 
-impl Id for Vector2i {
+impl CellId for Vector2i {
     const NAME: &str = "Vector2i";
 
     #[inline]
@@ -31,7 +31,7 @@ impl Id for Vector2i {
     }
 }
 
-impl Id for Vector3i {
+impl CellId for Vector3i {
     const NAME: &str = "Vector3i";
 
     #[inline]
@@ -45,23 +45,24 @@ impl Id for Vector3i {
     }
 }
 
-/// Cells that may be edited at any time, and may outlive the object that they came from.
-pub trait Live: Send + Sync {
-    /// A snapshot.
+/// The current cells of a map or a world. Paths, searches and fields keep a reference to them, so
+/// the cells can outlive the object that they came from.
+pub trait CellSource: Send + Sync {
+    /// Returns a snapshot of the cells.
     fn world(&self) -> World;
 
-    /// A number that changes with each edit.
-    fn stamp(&self) -> u64;
+    /// Returns a number that changes with each edit.
+    fn version(&self) -> u64;
 }
 
-impl Live for Shared<AStarGrid> {
+impl CellSource for Shared<AStarGrid> {
     #[inline]
     fn world(&self) -> World {
         self.snapshot().into()
     }
 
     #[inline]
-    fn stamp(&self) -> u64 {
+    fn version(&self) -> u64 {
         self.edits()
     }
 }

@@ -1,4 +1,4 @@
-//! Between Godot's value types and the core's.
+//! Converts between Godot's value types and the core's.
 
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use godot::builtin::{
 use godot::meta::PackedElement;
 
 use crate::ffi;
-use crate::support::cells::Id;
+use crate::support::cells::CellId;
 use crate::support::error::{Error, Result, not_negative};
 
 #[inline]
@@ -31,7 +31,8 @@ pub fn rect(region: Region) -> Rect2i {
     Rect2i::from_components(region.x, region.y, region.width, region.height)
 }
 
-/// The elements of the argument `name`, each a `kind`, whether or not the array is typed.
+/// Converts each element of the array argument `name`, whether or not the array is typed. `kind`
+/// names the element type for the error message.
 pub fn elements<T>(
     name: &'static str,
     kind: &'static str,
@@ -39,26 +40,23 @@ pub fn elements<T>(
     convert: impl Fn(&Variant) -> Option<T>,
 ) -> Result<Vec<T>> {
     let convert = |(index, value): (usize, Variant)| {
-        convert(&value).ok_or_else(|| Error::BadElement {
-            name,
-            index,
-            value: value.to_string(),
-            kind,
+        convert(&value).ok_or_else(|| {
+            Error::bad_value(format!("{name}[{index}]"), &value, format!("a {kind}"))
         })
     };
     array.iter_shared().enumerate().map(convert).collect()
 }
 
-pub fn places<I: Id>(name: &'static str, array: &AnyArray) -> Result<Vec<Place>> {
+pub fn places<I: CellId>(name: &'static str, array: &AnyArray) -> Result<Vec<Place>> {
     elements(name, I::NAME, array, |value| value.try_to().ok().map(I::place))
 }
 
 #[inline]
-pub fn ids_of<I: Id>(places: impl ExactSizeIterator<Item = Place>) -> Array<I> {
+pub fn ids_of<I: CellId>(places: impl ExactSizeIterator<Item = Place>) -> Array<I> {
     ffi::plain_array(places.map(I::of))
 }
 
-/// A script's number, as the core's small one.
+/// Converts a script's integer to a `u8`, and refuses it if it is outside `range`.
 #[inline]
 pub fn within(name: &'static str, value: i64, range: RangeInclusive<u8>) -> Result<u8> {
     let (least, most) = (i64::from(*range.start()), i64::from(*range.end()));
@@ -80,12 +78,12 @@ pub fn player(number: i64) -> Result<u8> {
     within("player", number, 0..=63)
 }
 
-/// A float or an int.
+/// Reads a Variant that holds a float or an int.
 pub fn number(value: &Variant) -> Option<f64> {
     value.try_to().or_else(|_| value.try_to::<i64>().map(|whole| whole as f64)).ok()
 }
 
-/// A mask of layers. One made with `~` is negative.
+/// Converts a mask of layers. Negative numbers are allowed, because `~` produces them.
 pub fn layers(value: i64) -> Result<u32> {
     let (name, least, most) = ("mask of layers", -(1 << 32), u32::MAX.into());
     let is_within = (least..=most).contains(&value);
@@ -116,10 +114,11 @@ pub fn packed<T: PackedElement>(values: impl ExactSizeIterator<Item = T>) -> Pac
     array
 }
 
-/// The time after which no new piece of work may begin, for a budget of microseconds that starts
-/// now. It is a little early, because a piece that touches fresh memory can take tens of them.
+/// Returns the time after which no new piece of work may begin, for a budget of `usec` microseconds
+/// that starts now. The deadline is a little early, because a piece of work that touches new memory
+/// can take tens of microseconds.
 pub fn deadline(usec: i64) -> Result<Instant> {
     const YEAR: u64 = 365 * 24 * 3600 * 1_000_000;
-    let usec = not_negative(usec)?.min(YEAR);
+    let usec = not_negative("usec", usec)?.min(YEAR);
     Ok(Instant::now() + Duration::from_micros(usec - (usec / 4).min(40)))
 }

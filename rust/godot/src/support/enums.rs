@@ -1,5 +1,5 @@
-//! The names and numbers by which scripts know the core's enums. Where the engine has one, they
-//! are the engine's. Numbers are promised, so a new value goes last.
+//! The names and numbers that scripts use for the core's enums. Where the engine has the same enum,
+//! they match the engine's. Scripts and scenes store the numbers, so add new values at the end.
 
 use fast_grid::{
     CellShape, DiagonalMode, FloodKind, PathStatus, SearchStatus, TileLayout, TileOffsetAxis,
@@ -118,7 +118,7 @@ impl ScriptEnum for FloodKind {
     ];
 }
 
-/// Numbered as a path's are. A refused call gives 0, which must not read as a path found.
+/// The numbers match `FastGridPath.Status`. A refused call returns 0, which must not mean "found".
 impl ScriptEnum for Option<WallStatus> {
     const NAME: &str = "Status";
     const VALUES: &[(Self, &str)] = &[

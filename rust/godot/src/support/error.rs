@@ -1,61 +1,88 @@
-/// Why a call from a script was refused. It is logged after the name of the call.
+//! The errors that the binding itself finds. The core has its own, which pass through unchanged.
+//!
+//! A message is logged as `Class.method: message.` It says which value is wrong and then, after a
+//! semicolon, how to correct it.
+
+use godot::prelude::*;
+
+/// Why a call from a script was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Core(#[from] fast_grid::Error),
     #[error(transparent)]
     BadEnum(#[from] crate::ffi::BadEnum),
-    #[error("{0} cells are more than the {1} that one call can list; ask for a smaller region")]
-    TooManyCells(usize, usize),
-    #[error("{0} is negative; use a number from 0 up")]
-    Negative(i64),
-    #[error("the argument is null; pass {0}")]
-    Null(&'static str),
-    #[error("a {0} is of no use here; pass {1}")]
-    WrongClass(String, &'static str),
-    #[error("{0} is no dictionary; pass {1} as one, or null")]
-    NotADictionary(String, &'static str),
-    #[error("there is no option {0}; use one of {1}")]
-    NoSuchOption(String, String),
-    #[error("{name} is {value}; make it {kind}")]
-    BadOption { name: String, value: String, kind: &'static str },
-    #[error("the file {0:?} {1}")]
-    BadFile(String, String),
-    /// With the cure.
-    #[error("{0}")]
-    SetUp(String),
-    #[error("{name}[{index}] is {value}, which is no {kind}; pass an array of {kind}")]
-    BadElement { name: &'static str, index: usize, value: String, kind: &'static str },
-    #[error("{given} values are more than the {most} that there is room for; pass a shorter array")]
+    #[error("{name} is null; pass {expected}")]
+    Null { name: &'static str, expected: &'static str },
+    #[error("{name} is an object of class {class}; pass {expected} instead")]
+    WrongClass { name: &'static str, class: String, expected: &'static str },
+    #[error("{name} is {value}, but it must be {expected}")]
+    BadValue { name: String, value: String, expected: String },
+    #[error("there is no option named {name:?}; use one of these: {known}")]
+    NoSuchOption { name: String, known: String },
+    #[error("the array has {given} values, but at most {most} are allowed; pass a shorter array")]
     TooManyValues { given: usize, most: usize },
     #[error(
-        "a {0} is not a search; pass what start_search(), start_flood() or start_route() returned"
+        "the region has {given} cells, but one call can list at most {most}; ask for a \
+         smaller region"
     )]
-    NotASearch(String),
-    #[error("{0} is no {1}; pass a cell as a {1}")]
-    NotACell(String, &'static str),
+    TooManyCells { given: usize, most: usize },
     #[error(
-        "{0} is no list of seeds; pass an array of cells, or a dictionary from cells to starting costs"
+        "the size of froms is {starts}, but the size of tos is {goals}; pass one goal for each start"
     )]
-    NotSeeds(String),
-    #[error("{0} cannot be called; pass a Callable that takes an id and the ids visited, or null")]
-    NotAValuer(String),
-    #[error(
-        "the value of event {0} came back as {1}; make the Callable take an id and the ids visited, and return a number"
-    )]
-    NotAValue(i64, String),
-    #[error("there are no cells to make an image of; give the map a region first")]
+    UnequalLengths { starts: usize, goals: usize },
+    #[error("the map has no cells, so it cannot be made into an image; set the map's region first")]
     NoCells,
-    #[error("in the node {0:?}, {1}")]
-    BadNode(String, fast_grid::Error),
-    #[error("there are {0} starts and {1} goals; pass one goal for each start")]
-    UnevenTrips(usize, usize),
-    #[error("the search has not come to cell {0}; ask is_visited() first")]
+    #[error("the search has not visited cell {0}; check the cell with is_visited() first")]
     NotVisited(String),
+    #[error(
+        "the valuer returned {value} for event {id}; make it take an event id and the ids \
+         visited so far, and return a number"
+    )]
+    BadEventValue { id: i64, value: String },
+    #[error("the shape of the node {name:?} cannot be a wall: {cause}")]
+    BadShape { name: String, cause: fast_grid::Error },
+    /// A problem that only one place can find. The text includes the cure.
+    #[error("{0}")]
+    Other(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-pub fn not_negative(number: i64) -> Result<u64> {
-    number.try_into().map_err(|_| Error::Negative(number))
+impl Error {
+    pub fn wrong_class<T: Inherits<Object>>(
+        name: &'static str,
+        object: &Gd<T>,
+        expected: &'static str,
+    ) -> Self {
+        Self::WrongClass {
+            name,
+            class: object.upcast_ref::<Object>().get_class().to_string(),
+            expected,
+        }
+    }
+
+    /// `expected` completes the as_warning "it must be ...".
+    #[cold]
+    pub fn bad_value(
+        name: impl Into<String>,
+        value: &Variant,
+        expected: impl Into<String>,
+    ) -> Self {
+        Self::BadValue { name: name.into(), value: describe(value), expected: expected.into() }
+    }
+}
+
+/// Writes a value for a message. Text is quoted, so that `"1"` does not look like `1`.
+pub fn describe(value: &Variant) -> String {
+    match value.get_type() {
+        VariantType::NIL => "null".into(),
+        VariantType::STRING | VariantType::STRING_NAME => format!("{:?}", value.to_string()),
+        _ => value.to_string(),
+    }
+}
+
+#[inline]
+pub fn not_negative(name: &'static str, number: i64) -> Result<u64> {
+    number.try_into().map_err(|_| Error::bad_value(name, &number.to_variant(), "0 or more"))
 }

@@ -1,18 +1,22 @@
-//! What the addon's nodes have in common.
+//! Helpers that the addon's nodes share.
 
 use godot::prelude::*;
 
-/// Has each of a node's own signals call a method of it. A script on the node could override a
-/// virtual method such as `_enter_tree`, and would then stop it from working.
-pub fn listen(mut node: Gd<Node>, methods: &[(&str, &str)]) {
+use crate::ffi::Handle;
+
+/// Connects signals of a node to its own methods. The nodes do not override virtual methods such as
+/// `_enter_tree`, because a script on the node could replace those.
+pub fn connect_own_signals<T: Inherits<Node>>(node: Handle<T>, methods: &[(&str, &str)]) {
+    let Some(mut node) = node.get().map(Gd::upcast::<Node>) else { return };
     for &(signal, method) in methods {
         let callable = node.callable(method);
         node.connect(signal, &callable);
     }
 }
 
-/// Has `_on_frame` called in each frame from now on.
-pub fn follow_frames(node: &Gd<Node>) {
+/// Makes the scene tree call the node's `_on_frame` in every frame from now on.
+pub fn call_every_frame<T: Inherits<Node>>(node: Handle<T>) {
+    let Some(node) = node.get().map(Gd::upcast::<Node>) else { return };
     let callable = node.callable("_on_frame");
     if let Some(mut tree) =
         node.get_tree_or_null().filter(|tree| !tree.is_connected("process_frame", &callable))
@@ -21,14 +25,14 @@ pub fn follow_frames(node: &Gd<Node>) {
     }
 }
 
-/// Where there is none, one that takes every point to NaN.
+/// Returns the inverse of a transform. If it has no inverse, the result maps every point to NaN.
 pub fn inverse(transform: Transform2D) -> Transform2D {
     let determinant = transform.determinant();
     if determinant.is_normal() { transform.affine_inverse() } else { transform * f32::NAN }
 }
 
-/// A problem, as a configuration warning.
-pub fn sentence(problem: &str) -> GString {
+/// Turns an error message into a configuration warning, with a capital letter and a full stop.
+pub fn as_warning(problem: &str) -> GString {
     let mut letters = problem.chars();
     let text: String = letters
         .next()
@@ -40,8 +44,8 @@ pub fn sentence(problem: &str) -> GString {
     text.as_str().into()
 }
 
-/// Refuses a number that is negative or not finite.
-pub fn amount(name: &'static str, value: f64) -> fast_grid::Result<f64> {
+/// Checks a speed, a distance or a time, which must be from 0 to a billion.
+pub fn check_amount(name: &'static str, value: f64) -> fast_grid::Result<f64> {
     let (least, most) = (0.0, 1e9);
     if (least..=most).contains(&value) {
         Ok(value)

@@ -1,21 +1,22 @@
-//! A dictionary of named options, as an argument.
+//! Reads an argument that is a dictionary of named options.
 
 use godot::prelude::*;
 
 use crate::support::error::{Error, Result};
 
 pub struct Options {
-    left: Vec<(String, Variant)>,
+    unread: Vec<(String, Variant)>,
     names: Vec<&'static str>,
 }
 
-/// The entries of a dictionary whose keys are text. Null has none.
-pub fn entries(value: &Variant, described: &'static str) -> Result<Vec<(String, Variant)>> {
+/// Returns the entries of the dictionary argument `name`, with the keys as text. Null has no
+/// entries.
+pub fn entries(value: &Variant, name: &'static str) -> Result<Vec<(String, Variant)>> {
     if value.is_nil() {
         return Ok(Vec::new());
     }
     let dictionary: AnyDictionary =
-        value.try_to().map_err(|_| Error::NotADictionary(value.to_string(), described))?;
+        value.try_to().map_err(|_| Error::bad_value(name, value, "a Dictionary or null"))?;
     Ok(dictionary.iter_shared().map(|(key, value)| (key.to_string(), value)).collect())
 }
 
@@ -40,7 +41,7 @@ macro_rules! setting {
 setting!(bool, "true or false", |value: &Variant| value.try_to().ok());
 setting!(f32, "a number", |value| crate::support::convert::number(value)
     .map(|number| number as f32));
-// JSON has only floats.
+// Whole floats are accepted, because JSON has no integers.
 setting!(i64, "a whole number", |value| crate::support::convert::number(value)
     .filter(|number| number.fract() == 0.0)
     .map(|number| number as i64));
@@ -52,30 +53,26 @@ setting!(String, "a String", |value: &Variant| matches!(
 .then(|| value.to_string()));
 
 pub fn setting<T: Setting>(name: &str, value: &Variant) -> Result<T> {
-    T::of(value).ok_or_else(|| Error::BadOption {
-        name: name.into(),
-        value: value.to_string(),
-        kind: T::KIND,
-    })
+    T::of(value).ok_or_else(|| Error::bad_value(name, value, T::KIND))
 }
 
 impl Options {
     pub fn new(options: &Variant) -> Result<Self> {
-        Ok(Self { left: entries(options, "the options")?, names: Vec::new() })
+        Ok(Self { unread: entries(options, "options")?, names: Vec::new() })
     }
 
-    /// Leaves `slot` as it is unless the option was given.
+    /// Stores the option `name` in `slot`, if the script gave that option.
     pub fn read<T: Setting>(&mut self, name: &'static str, slot: &mut T) -> Result<()> {
         self.names.push(name);
-        self.left
+        self.unread
             .extract_if(.., |(key, _)| key == name)
             .try_for_each(|(_, value)| setting(name, &value).map(|value| *slot = value))
     }
 
-    /// Refuses any that was not read.
+    /// Returns an error if the script gave an option that was never read.
     pub fn finish(self) -> Result<()> {
-        self.left.first().map_or(Ok(()), |(key, _)| {
-            Err(Error::NoSuchOption(format!("{key:?}"), self.names.join(", ")))
+        self.unread.first().map_or(Ok(()), |(key, _)| {
+            Err(Error::NoSuchOption { name: key.clone(), known: self.names.join(", ") })
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Results for which a refused call must not give their type's empty value.
+//! Result types for which a refused call must return something other than the usual empty value.
 
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
@@ -35,14 +35,15 @@ macro_rules! result {
 }
 
 result! {
-    /// A cost of 0 would read as "already there".
+    /// A cost. A refused call returns infinity, because 0 would mean that the goal has been
+    /// reached.
     Cost(f64) = f64::INFINITY
 }
 result! {
-    /// A number of which 0 is a good value.
-    Whole(i64) = -1
+    /// A count or an index. A refused call returns -1, because 0 is a valid answer.
+    IntOrMinusOne(i64) = -1
 }
 result! {
-    /// Cells of either type, for which gdext has no empty value.
+    /// An array of `Vector2i` or of `Vector3i`. gdext has no default value for `AnyArray`.
     AnyCells(AnyArray) = VarArray::new().upcast_any_array()
 }

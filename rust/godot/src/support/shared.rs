@@ -1,3 +1,5 @@
+//! State that several objects and threads share.
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use std::sync::Arc;
@@ -7,10 +9,11 @@ use fast_grid::compat::AStarGrid;
 use godot::builtin::PackedByteArray;
 use parking_lot::Mutex;
 
-/// The cells of a map. They sit in a drop-in grid's state, so that one of those can share them.
-pub type Cells = Arc<Shared<AStarGrid>>;
+/// The cells of a map. They are stored in the state of a `FastAStarGrid2D`, so that such a grid and
+/// a `FastGridMap` can share them.
+pub type SharedCells = Arc<Shared<AStarGrid>>;
 
-/// State that any thread may read or edit. No script runs while it is locked.
+/// A value that any thread may read or edit. No script may run while it is locked.
 #[derive(Default)]
 pub struct Shared<T> {
     value: Mutex<T>,
@@ -30,7 +33,7 @@ impl<T> Shared<T> {
         edit(&mut value)
     }
 
-    /// A number that grows with each edit, and needs no lock.
+    /// Returns the number of edits so far, without taking the lock.
     #[inline]
     pub fn edits(&self) -> u64 {
         self.edits.load(Ordering::Relaxed)
@@ -44,12 +47,14 @@ impl Shared<AStarGrid> {
     }
 }
 
-/// Godot loads a resource even if a property is refused. So one whose bytes could not be read keeps
-/// them for as long as it is blank, and saving its scene again loses nothing.
+/// The stored bytes of a resource that could not be read.
+///
+/// Godot loads a resource even if one of its properties is refused. The resource keeps the bytes
+/// for as long as it is empty, so that saving its scene again loses nothing.
 #[derive(Default)]
-pub struct Unread(Mutex<Option<Vec<u8>>>);
+pub struct UnreadBytes(Mutex<Option<Vec<u8>>>);
 
-impl Unread {
+impl UnreadBytes {
     pub fn keep(&self, bytes: &PackedByteArray, is_needed: bool) {
         *self.0.lock() = is_needed.then(|| bytes.to_vec());
     }
@@ -58,7 +63,7 @@ impl Unread {
         self.0.lock().take();
     }
 
-    pub fn get(&self, is_blank: bool) -> Option<PackedByteArray> {
-        self.0.lock().as_deref().filter(|_| is_blank).map(PackedByteArray::from)
+    pub fn get(&self, is_empty: bool) -> Option<PackedByteArray> {
+        self.0.lock().as_deref().filter(|_| is_empty).map(PackedByteArray::from)
     }
 }

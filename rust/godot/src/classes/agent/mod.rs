@@ -1,39 +1,37 @@
-//! `FastGridAgent`: who is moving, and what they settle for.
+//! `FastGridAgent`: the size and movement costs of a unit, and the options for its queries.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use fast_grid::Agent;
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use crate::ffi::{Api, Shortcut, Usage, impl_class};
-use crate::support::cells::Id;
+use crate::ffi::{Api, StateOf, Usage, class};
+use crate::support::cells::CellId;
 use crate::support::convert::{self, layer, layers, terrain, within};
 use crate::support::error::{Error, Result, not_negative};
 use crate::support::shared::Shared;
 
-#[derive(GodotClass)]
-#[class(base = Resource, init, tool)]
-pub struct FastGridAgent {
-    shortcut: Shortcut,
-    pub agent: Arc<Shared<Agent>>,
+class!(FastGridAgent(AgentState): Resource; IResource::init = |_| AgentState::default());
+
+#[derive(Default)]
+pub struct AgentState {
+    pub agent: Shared<Agent>,
 }
 
-impl_class!(FastGridAgent);
+type This = AgentState;
 
-type This = FastGridAgent;
+/// The optional `agent` argument of a query.
+pub type AgentArg = StateOf<FastGridAgent>;
 
-/// The argument by which a query names its agent, if it has one.
-pub type AgentArg = Option<Gd<FastGridAgent>>;
-
-/// The agent as it is now.
+/// Returns a copy of the agent's current settings, or the defaults if there is no agent.
+#[inline]
 pub fn agent_of(agent: &AgentArg) -> Agent {
-    agent.as_ref().map_or_else(Agent::default, |agent| agent.bind().agent.read(Agent::clone))
+    agent.0.as_ref().map_or_else(Agent::default, |state| state.agent.read(Agent::clone))
 }
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridAgent>::new();
     register_body(&api);
     register_costs(&api);
     register_bounds(&api);
@@ -72,7 +70,8 @@ pub fn register() {
     api.property(
         "max_cells",
         ("set_max_cells(count)", |this: &This, count| {
-            not_negative(count).map(|count| this.agent.edit(|agent| agent.max_cells = count))
+            not_negative("count", count)
+                .map(|count| this.agent.edit(|agent| agent.max_cells = count))
         }),
         ("get_max_cells()", |this: &This| this.agent.read(|agent| agent.max_cells as i64)),
     );
@@ -81,7 +80,7 @@ pub fn register() {
     });
 }
 
-fn register_body(api: &Api<This>) {
+fn register_body(api: &Api<FastGridAgent>) {
     api.property(
         "size",
         ("set_size(size)", |this: &This, size| {
@@ -130,7 +129,7 @@ fn register_body(api: &Api<This>) {
     );
 }
 
-fn register_costs(api: &Api<This>) {
+fn register_costs(api: &Api<FastGridAgent>) {
     api.method("set_terrain_cost(terrain, cost)", |this: &This, kind, cost| {
         this.try_edit(|agent| Ok(agent.set_terrain_cost(terrain(kind)?, cost)?))
     });
@@ -179,7 +178,7 @@ fn register_costs(api: &Api<This>) {
         Agent::layer_cost,
     );
 
-    let mask = |api: &Api<This>,
+    let mask = |api: &Api<FastGridAgent>,
                 [name, setter, getter]: [&'static str; 3],
                 set: fn(&mut Agent, u32),
                 get: fn(&Agent) -> u32| {
@@ -192,7 +191,7 @@ fn register_costs(api: &Api<This>) {
             (getter, move |this: &This| i64::from(this.agent.read(get))),
         );
     };
-    // It is stored within `layer_costs`.
+    // `blocking_layers` is not stored itself, because `layer_costs` already holds it.
     let names = ["blocking_layers", "set_blocking_layers(layers)", "get_blocking_layers()"];
     mask(&api.with_usage(Usage::EDITOR), names, Agent::set_blocking_layers, Agent::blocking_layers);
     mask(
@@ -203,9 +202,10 @@ fn register_costs(api: &Api<This>) {
     );
 }
 
-/// A property that lists a value for each key. Setting a shorter list gives the rest their defaults.
+/// Registers an array property with one value for each key. If a script sets a shorter array, the
+/// remaining keys get their default values.
 fn table<T: PackedElement + Copy + 'static>(
-    api: &Api<This>,
+    api: &Api<FastGridAgent>,
     [name, setter, getter]: [&'static str; 3],
     keys: RangeInclusive<u8>,
     set: fn(&mut Agent, u8, T) -> fast_grid::Result<()>,
@@ -237,7 +237,7 @@ fn table<T: PackedElement + Copy + 'static>(
     api.property(name, (setter, set_all), (getter, get_all));
 }
 
-fn register_bounds(api: &Api<This>) {
+fn register_bounds(api: &Api<FastGridAgent>) {
     api.property(
         "allowed_region",
         ("set_allowed_region(region)", |this: &This, rect: Rect2i| {
@@ -256,7 +256,7 @@ fn register_bounds(api: &Api<This>) {
     );
 }
 
-impl FastGridAgent {
+impl AgentState {
     fn try_edit(&self, edit: impl FnOnce(&mut Agent) -> Result<()>) -> Result<()> {
         self.agent.edit(edit)
     }
@@ -270,7 +270,7 @@ impl FastGridAgent {
         Ok(())
     }
 
-    /// Read-only, so that appending to this copy is an error and not a silent nothing.
+    /// Returns a read-only copy, so that appending to it is an error instead of having no effect.
     fn allowed_cells(&self) -> VarArray {
         let agent = self.agent.read(Agent::clone);
         let places = agent.allowed_places().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! `FastAStarGrid2D`: the engine's `AStarGrid2D`, member for member.
+//! `FastAStarGrid2D`: a faster replacement for the engine's `AStarGrid2D`, with the same members.
 
 mod overrides;
 
@@ -10,30 +10,28 @@ use fast_grid::{Cell, CellShape, DiagonalMode, Layout, Region};
 use godot::prelude::*;
 
 use crate::classes::map::FastGridMap;
-use crate::ffi::{self, Api, ScriptEnum, Shortcut, impl_class};
+use crate::ffi::{self, Api, Handle, ScriptEnum, class};
 use crate::support::convert::{self, cell, region};
 use crate::support::error::{Error, Result};
-use crate::support::shared::Cells;
-use overrides::HookNames;
+use crate::support::shared::SharedCells;
 
-/// The most cells that `get_point_data_in_region` lists. Their dictionaries take some 9 GB, and
+/// The most cells that `get_point_data_in_region` lists. Their dictionaries take about 9 GB, and
 /// the engine aborts when it runs out of memory.
-const MOST_POINT_DATA: usize = 1 << 24;
+const MAX_POINT_DATA: usize = 1 << 24;
 
-#[derive(GodotClass)]
-#[class(base = RefCounted, init, tool)]
-pub struct FastAStarGrid2D {
-    base: Base<RefCounted>,
-    shortcut: Shortcut,
-    pub grid: Cells,
-    hook_names: HookNames,
+class!(FastAStarGrid2D(GridState): RefCounted; IRefCounted::init = GridState::new);
+
+pub struct GridState {
+    object: Handle<RefCounted>,
+    pub grid: SharedCells,
+    /// The names of the two methods that a script can override. Making a name costs as much as a
+    /// short query, so each grid makes them once.
+    override_names: [StringName; 2],
     is_equal_cost: AtomicBool,
     map: OnceLock<Gd<FastGridMap>>,
 }
 
-impl_class!(FastAStarGrid2D);
-
-/// Which of several equally cheap paths comes out.
+/// Decides which path is returned when several have the same cost.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PathMode {
     Identical,
@@ -47,11 +45,11 @@ impl ScriptEnum for PathMode {
     const LABELS: &str = "Identical,Equal Cost";
 }
 
-type This = FastAStarGrid2D;
-type Enum<E> = ffi::Enum<This, E>;
+type This = GridState;
+type Enum<E> = ffi::Enum<FastAStarGrid2D, E>;
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastAStarGrid2D>::new();
     api.enumeration::<Heuristic>();
     api.enumeration::<DiagonalMode>();
     api.enumeration::<CellShape>();
@@ -74,8 +72,8 @@ pub fn register() {
     api.hook::<Vector2i, f32>("_compute_cost(from_id, to_id)");
 }
 
-/// The members that make the grid dirty, or clean it.
-fn register_shape(api: &Api<This>) {
+/// Registers the members that make the grid dirty, and those that update it.
+fn register_shape(api: &Api<FastAStarGrid2D>) {
     api.property(
         "region",
         ("set_region(region)", |this: &This, rect| {
@@ -116,8 +114,8 @@ fn register_shape(api: &Api<This>) {
     api.method("clear()", |this: &This| this.grid.edit(AStarGrid::clear));
 }
 
-/// The properties that take effect at once.
-fn register_settings(api: &Api<This>) {
+/// Registers the properties that take effect without `update()`.
+fn register_settings(api: &Api<FastAStarGrid2D>) {
     api.property(
         "jumping_enabled",
         ("set_jumping_enabled(enabled)", |this: &This, enabled| {
@@ -152,7 +150,7 @@ fn register_settings(api: &Api<This>) {
     );
 }
 
-fn register_cells(api: &Api<This>) {
+fn register_cells(api: &Api<FastAStarGrid2D>) {
     api.method_with(
         "set_point_solid(id, solid)",
         |this: &This, id, solid| {
@@ -186,9 +184,9 @@ fn register_cells(api: &Api<This>) {
     api.getter("get_point_data_in_region(region)", This::point_data);
 }
 
-/// What the engine's class lacks. A script can't redefine a native member, so each name begins
-/// with `fast_`, to stay clear of those that subclasses already use.
-fn register_additions(api: &Api<This>) {
+/// Registers the members that the engine's class lacks. A script cannot redefine a native member,
+/// so each name begins with `fast_` to avoid the names that subclasses already use.
+fn register_additions(api: &Api<FastAStarGrid2D>) {
     api.enumeration::<PathMode>();
     api.property(
         "fast_path_mode",
@@ -204,7 +202,17 @@ fn register_additions(api: &Api<This>) {
     });
 }
 
-impl FastAStarGrid2D {
+impl GridState {
+    fn new(object: Handle<RefCounted>) -> Self {
+        Self {
+            object,
+            grid: SharedCells::default(),
+            override_names: ["_compute_cost", "_estimate_cost"].map(StringName::from),
+            is_equal_cost: AtomicBool::new(false),
+            map: OnceLock::new(),
+        }
+    }
+
     fn path_mode(&self) -> PathMode {
         if self.is_equal_cost.load(Ordering::Relaxed) {
             PathMode::EqualCost
@@ -238,8 +246,8 @@ impl FastAStarGrid2D {
     fn point_data(&self, rect: Rect2i) -> Result<Array<VarDictionary>> {
         let grid = self.grid.read(AStarGrid::clone);
         let points = grid.point_data(region(rect))?;
-        if points.len() > MOST_POINT_DATA {
-            return Err(Error::TooManyCells(points.len(), MOST_POINT_DATA));
+        if points.len() > MAX_POINT_DATA {
+            return Err(Error::TooManyCells { given: points.len(), most: MAX_POINT_DATA });
         }
         let rows = points.map(|point| {
             let (id, position) = (convert::id(point.id), Vector2::from_array(point.position));

@@ -2,25 +2,15 @@
 
 use fast_grid::compat::{AStarGrid, Overrides};
 use fast_grid::{Cell, Layout};
-use godot::prelude::*;
 
-use super::{FastAStarGrid2D, PathMode};
+use super::{GridState, PathMode};
 use crate::ffi::ScriptMethod;
 use crate::support::convert::id;
 use crate::support::error::Result;
 use crate::support::shared::Shared;
 
-/// Made once for each grid, since making a name costs as much as a short query.
-pub struct HookNames([StringName; 2]);
-
-impl Default for HookNames {
-    fn default() -> Self {
-        Self(["_compute_cost", "_estimate_cost"].map(StringName::from))
-    }
-}
-
-impl FastAStarGrid2D {
-    /// The path, with the layout that the grid had when the search began.
+impl GridState {
+    /// Returns the path, and the layout that the grid had when the search began.
     pub(super) fn find_path(
         &self,
         from: Cell,
@@ -28,40 +18,35 @@ impl FastAStarGrid2D {
         partial: bool,
     ) -> Result<(Vec<Cell>, Layout)> {
         let (grid, seen) = self.grid.read(|grid| (grid.clone(), self.grid.edits()));
-        let cells =
-            match self.hook_names.0.each_ref().map(|name| ScriptMethod::find(&self.base, name)) {
-                [None, None] if self.path_mode() == PathMode::EqualCost => {
-                    let (cells, tables) = grid.find_cheapest_path(from, to, partial)?;
-                    if let Some(tables) = tables {
-                        self.grid.edit(|grid| grid.map_mut().use_tables(tables));
-                    }
-                    Ok(cells)
+        let cells = match ScriptMethod::find(self.object, &self.override_names) {
+            [None, None] if self.path_mode() == PathMode::EqualCost => {
+                let (cells, tables) = grid.find_cheapest_path(from, to, partial)?;
+                if let Some(tables) = tables {
+                    self.grid.edit(|grid| grid.map_mut().use_tables(tables));
                 }
-                [None, None] => grid.find_path(from, to, partial),
-                [compute, estimate] => {
-                    // An override may drop the script's last reference to the grid.
-                    let _alive = self.to_gd();
-                    grid.find_path_with(
-                        &mut Script { compute, estimate, live: &self.grid, seen },
-                        from,
-                        to,
-                        partial,
-                    )
-                }
-            };
+                Ok(cells)
+            }
+            [None, None] => grid.find_path(from, to, partial),
+            [compute, estimate] => grid.find_path_with(
+                &mut ScriptOverrides { compute, estimate, shared: &self.grid, seen },
+                from,
+                to,
+                partial,
+            ),
+        };
         Ok((cells?, grid.layout()))
     }
 }
 
-struct Script<'a> {
+struct ScriptOverrides<'a> {
     compute: Option<ScriptMethod<'a>>,
     estimate: Option<ScriptMethod<'a>>,
-    live: &'a Shared<AStarGrid>,
-    /// The count of edits when the search last took the grid.
+    shared: &'a Shared<AStarGrid>,
+    /// The number of edits to the grid when the search last took a snapshot of it.
     seen: u64,
 }
 
-impl Overrides for Script<'_> {
+impl Overrides for ScriptOverrides<'_> {
     #[inline]
     fn compute_cost(&mut self, from: Cell, to: Cell) -> Option<f32> {
         self.compute.as_ref()?.call(id(from), id(to))
@@ -74,9 +59,9 @@ impl Overrides for Script<'_> {
 
     #[inline]
     fn changed_grid(&mut self) -> Option<AStarGrid> {
-        (self.live.edits() != self.seen).then(|| {
-            self.live.read(|grid| {
-                self.seen = self.live.edits();
+        (self.shared.edits() != self.seen).then(|| {
+            self.shared.read(|grid| {
+                self.seen = self.shared.edits();
                 grid.clone()
             })
         })

@@ -1,14 +1,14 @@
-//! The links of a map or a world.
+//! The methods that add, edit and read the links of a map or a world.
 
 use fast_grid::Link;
 use godot::prelude::*;
 
-use crate::classes::common::space::Space;
+use crate::classes::common::map_or_world::MapOrWorld;
 use crate::ffi::Api;
-use crate::support::cells::Id;
+use crate::support::cells::CellId;
 
-pub fn register<S: Space>(api: &Api<S>) {
-    let add = |this: &S, from: S::Id, to: S::Id, cost, one_way| {
+pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
+    let add = |this: &S, from: S::CellId, to: S::CellId, cost, one_way| {
         let mut link = Link::new(from.place(), to.place(), cost);
         link.is_one_way = one_way;
         this.add_link(link)
@@ -30,7 +30,7 @@ pub fn register<S: Space>(api: &Api<S>) {
     api.getter("get_link(id)", |this: &S, id| {
         this.links().get(id).map(|link| {
             let mut fields = VarDictionary::new();
-            let [from, to] = [link.from, link.to].map(|end| S::Id::of(end).to_variant());
+            let [from, to] = [link.from, link.to].map(|end| S::CellId::of(end).to_variant());
             let values = [
                 from,
                 to,

@@ -2,6 +2,6 @@
 
 pub mod floods;
 pub mod links;
+pub mod map_or_world;
 pub mod queries;
-pub mod space;
 pub mod task;

@@ -1,25 +1,25 @@
-//! The questions that a map or a world answers.
+//! The path queries and cell queries of a map or a world.
 
 use godot::prelude::*;
 
 use crate::classes::agent::{AgentArg, agent_of};
-use crate::classes::common::space::Space;
+use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::path::PathClass;
-use crate::classes::search::{SearchClass, Traveller};
+use crate::classes::search;
 use crate::ffi::Api;
-use crate::support::cells::Id;
+use crate::support::cells::CellId;
 use crate::support::convert::{ids_of, places};
 use crate::support::error::{Error, Result};
-use crate::support::results::{Cost, Whole};
+use crate::support::results::{Cost, IntOrMinusOne};
 
-pub fn register<S: Space>(api: &Api<S>) {
+pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     let no_agent = &[Variant::nil()];
     api.timed(1).method_with(
         "find_path(from, to, agent)",
-        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+        |this: &S, from: S::CellId, to: S::CellId, agent: AgentArg| {
             Some(S::Path::wrap(
                 this.world().find_path(from.place(), to.place(), &agent_of(&agent)),
-                this.live(),
+                this.source().clone(),
             ))
         },
         no_agent,
@@ -32,7 +32,7 @@ pub fn register<S: Space>(api: &Api<S>) {
     api.timed(0).method_with("find_paths(froms, tos, agent)", find_paths::<S>, no_agent);
     api.timed(1).method_with(
         "is_reachable(from, to, agent)",
-        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+        |this: &S, from: S::CellId, to: S::CellId, agent: AgentArg| {
             this.world().is_reachable(from.place(), to.place(), &agent_of(&agent))
         },
         no_agent,
@@ -41,47 +41,44 @@ pub fn register<S: Space>(api: &Api<S>) {
     for (signature, is_on_workers) in
         [("start_search(from, to, agent)", false), ("request_path(from, to, agent)", true)]
     {
-        let start = move |this: &S, from: S::Id, to: S::Id, agent| {
-            Some(S::Search::start(
-                Traveller { live: this.live().clone(), agent },
-                [from, to].map(Id::place),
-                is_on_workers,
-            ))
+        let start = move |this: &S, from: S::CellId, to: S::CellId, agent| {
+            let ends = [from, to].map(CellId::place);
+            Some(search::start::<S::Search, _>(this.source().clone(), agent, ends, is_on_workers))
         };
         api.timed(1).method_with(signature, start, no_agent);
     }
-    register_probes(api, no_agent);
-    crate::classes::common::floods::register(api);
+    register_cell_queries::<S>(api, no_agent);
+    crate::classes::common::floods::register::<S>(api);
 }
 
-fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
+fn register_cell_queries<S: MapOrWorld>(api: &Api<S::Class>, no_agent: &[Variant]) {
     api.getter_with(
         "get_closest_open_cell(cell, agent)",
-        |this: &S, at: S::Id, agent: AgentArg| {
+        |this: &S, at: S::CellId, agent: AgentArg| {
             this.world()
                 .closest_open_place(at.place(), &agent_of(&agent))
-                .map(|closest| closest.map_or(at, Id::of))
+                .map(|closest| closest.map_or(at, CellId::of))
         },
         no_agent,
     );
     api.getter_with(
         "get_cell_cost(cell, agent)",
-        |this: &S, at: S::Id, agent: AgentArg| {
+        |this: &S, at: S::CellId, agent: AgentArg| {
             this.world().cell_cost(at.place(), &agent_of(&agent)).map(|cost| Cost(cost.into()))
         },
         no_agent,
     );
     api.getter_with(
         "get_neighbors(cell, agent)",
-        |this: &S, at: S::Id, agent: AgentArg| {
+        |this: &S, at: S::CellId, agent: AgentArg| {
             let moves = this.world().neighbours(at.place(), &agent_of(&agent));
-            moves.map(|moves| ids_of::<S::Id>(moves.into_iter().map(|(place, _)| place)))
+            moves.map(|moves| ids_of::<S::CellId>(moves.into_iter().map(|(place, _)| place)))
         },
         no_agent,
     );
     api.getter_with(
         "get_step_cost(from, to, agent)",
-        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+        |this: &S, from: S::CellId, to: S::CellId, agent: AgentArg| {
             let moves = this.world().neighbours(from.place(), &agent_of(&agent));
             moves.map(|moves| {
                 moves
@@ -94,70 +91,71 @@ fn register_probes<S: Space>(api: &Api<S>, no_agent: &[Variant]) {
     );
     api.timed(1).getter_with(
         "has_line_of_sight(from, to, agent)",
-        |this: &S, from: S::Id, to: S::Id, agent: AgentArg| {
+        |this: &S, from: S::CellId, to: S::CellId, agent: AgentArg| {
             this.world().has_line_of_sight(from.place(), to.place(), &agent_of(&agent))
         },
         no_agent,
     );
     api.getter_with(
         "get_clearance(cell, agent)",
-        |this: &S, at: S::Id, agent: AgentArg| {
+        |this: &S, at: S::CellId, agent: AgentArg| {
             this.world()
                 .clearance(at.place(), &agent_of(&agent))
-                .map(|cells| Whole(cells.map_or(-1, i64::from)))
+                .map(|cells| IntOrMinusOne(cells.map_or(-1, i64::from)))
         },
         no_agent,
     );
     api.getter_with(
         "get_footprint(cell, agent)",
-        |this: &S, at: S::Id, agent: AgentArg| {
+        |this: &S, at: S::CellId, agent: AgentArg| {
             this.world()
                 .footprint(at.place(), &agent_of(&agent))
-                .map(|places| ids_of::<S::Id>(places.into_iter()))
+                .map(|places| ids_of::<S::CellId>(places.into_iter()))
         },
         no_agent,
     );
 }
 
-fn find_nearest<S: Space>(
+fn find_nearest<S: MapOrWorld>(
     this: &S,
-    from: S::Id,
+    from: S::CellId,
     goals: AnyArray,
     agent: AgentArg,
 ) -> Result<Option<Gd<S::Path>>> {
     let path = this.world().find_nearest(
         from.place(),
-        &places::<S::Id>("goals", &goals)?,
+        &places::<S::CellId>("goals", &goals)?,
         &agent_of(&agent),
     );
-    Ok(Some(S::Path::wrap(path, this.live())))
+    Ok(Some(S::Path::wrap(path, this.source().clone())))
 }
 
-fn find_paths<S: Space>(
+fn find_paths<S: MapOrWorld>(
     this: &S,
     froms: AnyArray,
     tos: AnyArray,
     agent: AgentArg,
 ) -> Result<Array<Gd<S::Path>>> {
     if froms.len() != tos.len() {
-        return Err(Error::UnevenTrips(froms.len(), tos.len()));
+        return Err(Error::UnequalLengths { starts: froms.len(), goals: tos.len() });
     }
-    let trips = places::<S::Id>("froms", &froms)?.into_iter().zip(places::<S::Id>("tos", &tos)?);
+    let pairs =
+        places::<S::CellId>("froms", &froms)?.into_iter().zip(places::<S::CellId>("tos", &tos)?);
     let mut paths = Array::new();
     crate::ffi::timing::count(froms.len() as u64);
-    this.world().find_paths(trips, &agent_of(&agent), |path| {
-        paths.push(&S::Path::wrap(path.clone(), this.live()))
+    this.world().find_paths(pairs, &agent_of(&agent), |path| {
+        paths.push(&S::Path::wrap(path.clone(), this.source().clone()))
     });
     Ok(paths)
 }
 
-fn would_cut_off<S: Space>(
+fn would_cut_off<S: MapOrWorld>(
     this: &S,
-    towers: AnyArray,
-    from: S::Id,
-    to: S::Id,
+    cells: AnyArray,
+    from: S::CellId,
+    to: S::CellId,
     agent: AgentArg,
 ) -> Result<bool> {
-    let towers = places::<S::Id>("cells", &towers)?;
-    Ok(this.world().would_cut_off(&towers, from.place(), to.place(), &agent_of(&agent))?)
+    let cells = places::<S::CellId>("cells", &cells)?;
+    Ok(this.world().would_cut_off(&cells, from.place(), to.place(), &agent_of(&agent))?)
 }

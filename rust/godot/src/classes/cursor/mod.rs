@@ -3,22 +3,20 @@
 use fast_grid::Cursor;
 use godot::prelude::*;
 
-use crate::ffi::{Api, Shortcut, impl_class};
+use crate::ffi::{Api, class};
 use crate::support::shared::Shared;
 
-#[derive(GodotClass)]
-#[class(base = RefCounted, init, tool)]
-pub struct FastGridCursor {
-    shortcut: Shortcut,
+class!(FastGridCursor(CursorState): RefCounted; IRefCounted::init = |_| CursorState::default());
+
+#[derive(Default)]
+pub struct CursorState {
     cursor: Shared<Cursor>,
 }
 
-impl_class!(FastGridCursor);
-
-type This = FastGridCursor;
+type This = CursorState;
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridCursor>::new();
     api.method("start(points)", |this: &This, points: PackedVector2Array| {
         Cursor::new(points.as_slice().iter().map(Vector2::to_array))
             .map(|new| this.cursor.edit(|cursor| *cursor = new))

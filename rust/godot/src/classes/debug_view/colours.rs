@@ -1,10 +1,10 @@
-//! The colour of each cell, and of what is drawn over them.
+//! The colours of the cells and of the overlay.
 
-use fast_grid::sketch::{self, Nearness};
+use fast_grid::debug_info::{self, Nearness};
 use fast_grid::{Cell, Field, Place, Search};
 use godot::prelude::*;
 
-use super::subject::Subject;
+use super::content::Content;
 
 const fn rgba(code: u32) -> Color {
     Color::from_rgba8((code >> 24) as u8, (code >> 16) as u8, (code >> 8) as u8, code as u8)
@@ -22,19 +22,19 @@ pub const TEXT: Color = rgba(0xffffffff);
 pub const FAINT: Color = rgba(0xffffff90);
 pub const GRAPH: Color = rgba(0x7fd4ff50);
 pub const PANEL: Color = rgba(0x101318e0);
-const DEAR: Color = rgba(0xc98434ff);
+const EXPENSIVE: Color = rgba(0xc98434ff);
 const CHEAP: Color = rgba(0x2cc4c4ff);
 const LAYER: Color = rgba(0xd9485f90);
-/// From cheap to dear.
+/// The colours of a cost field, from the lowest cost to the highest.
 const HEAT: [Color; 4] = [rgba(0xf6d743a0), rgba(0xe8664aa0), rgba(0x8c2f8fa0), rgba(0x232a6ea0)];
 
-/// Neighbouring numbers get hues that are far apart. The first is blue.
+/// Returns a colour for a number. Consecutive numbers get very different hues, and 1 is blue.
 fn hue(number: u16, alpha: f32) -> Color {
     Color::from_hsv(f64::from(number.wrapping_mul(40_503).wrapping_sub(2600)) / 65_536.0, 0.65, 0.9)
         .with_alpha(alpha)
 }
 
-/// Paints over a colour that has been multiplied by its alpha.
+/// Blends a colour over another one that has premultiplied alpha.
 #[inline]
 fn cover(under: &mut [f32; 4], Color { r, g, b, a }: Color) {
     let over = [r, g, b, 1.0];
@@ -42,19 +42,19 @@ fn cover(under: &mut [f32; 4], Color { r, g, b, a }: Color) {
 }
 
 pub struct Palette<'a> {
-    pub subject: &'a Subject,
+    pub content: &'a Content,
     pub areas: &'a [u16],
     pub nearness: Option<Nearness>,
-    /// With its greatest cost.
+    /// The cost field and its greatest cost.
     pub field: Option<(&'a Field, f64)>,
     pub search: Option<&'a Search>,
 }
 
 impl Palette<'_> {
-    /// Of a cell of the map.
+    /// Returns the colour of a cell of the map.
     #[inline]
     pub fn colour(&self, cell: Cell) -> fast_grid::Result<[u8; 4]> {
-        let Subject { map, switches, floor, .. } = self.subject;
+        let Content { map, switches, floor, .. } = self.content;
         let (place, weight, region, mut colour) =
             (Place { cell, floor: *floor }, map.weight(cell)?, map.region(), [0.0; 4]);
         let mut paint =
@@ -66,7 +66,7 @@ impl Palette<'_> {
             paint((switches.show_terrain && terrain > 0).then(|| hue(terrain.into(), 0.5)));
             paint((switches.show_weights && weight != 1.0).then(|| {
                 if weight > 1.0 {
-                    DEAR.with_alpha(0.7 - 0.7 / weight)
+                    EXPENSIVE.with_alpha(0.7 - 0.7 / weight)
                 } else {
                     CHEAP.with_alpha(0.7 - 0.7 * weight)
                 }
@@ -88,7 +88,7 @@ impl Palette<'_> {
             }
             paint((switches.show_layers && map.layers(cell)? != 0).then_some(LAYER));
             paint(
-                (switches.show_edges && sketch::has_edges(map, cell))
+                (switches.show_edges && debug_info::has_edges(map, cell))
                     .then_some(EDGE.with_alpha(0.15)),
             );
             paint(

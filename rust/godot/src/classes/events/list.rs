@@ -1,9 +1,9 @@
-//! Adding and editing events.
+//! The methods that add, edit and read events.
 
 use fast_grid::Event;
 use godot::prelude::*;
 
-use super::This;
+use super::{EventsState, FastGridEvents, This};
 use crate::ffi::Api;
 use crate::support::convert::player;
 use crate::support::error::Result;
@@ -11,9 +11,9 @@ use crate::support::error::Result;
 type Flag = fn(&mut Event) -> &mut bool;
 type Players = fn(&mut Event) -> &mut u64;
 
-pub(super) fn register(api: &Api<This>) {
+pub(super) fn register(api: &Api<FastGridEvents>) {
     let add = |this: &This, cell: Variant, value| -> Result<i64> {
-        let (event, world) = (Event::new(this.place(&cell)?, value), this.live.world());
+        let (event, world) = (Event::new(this.place(&cell)?, value), this.source.world());
         Ok(this.events.edit(|events| events.add(&world, event))?)
     };
     api.method_with("add_event(cell, value)", add, vslice![0.0]);
@@ -71,13 +71,13 @@ pub(super) fn register(api: &Api<This>) {
     api.method_with("clear_checked(player)", This::clear_checked, vslice![0]);
 }
 
-impl This {
+impl EventsState {
     fn event(&self, id: i64) -> fast_grid::Result<Event> {
         self.events.read(|events| events.get(id))
     }
 
     fn change(&self, id: i64, change: impl FnOnce(&mut Event)) -> Result<()> {
-        let world = self.live.world();
+        let world = self.source.world();
         self.events.edit(|events| {
             let mut event = events.get(id)?;
             change(&mut event);

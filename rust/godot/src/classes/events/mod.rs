@@ -1,4 +1,5 @@
-//! `FastGridEvents`: places of interest, nearest first, and the best route over them.
+//! `FastGridEvents`: places of interest on a map. It finds the nearest ones, and the best route
+//! that visits them.
 
 mod list;
 mod queries;
@@ -10,28 +11,25 @@ use fast_grid::{Events, Place, Warming};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::classes::common::space::Space;
+use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::map::FastGridMap;
 use crate::classes::world::FastGridWorld;
-use crate::ffi::{Api, Shortcut, Static, impl_class};
-use crate::support::cells::{Id, Live};
+use crate::ffi::{Api, Class, GetState, Handle, Static, class};
+use crate::support::cells::{CellId, CellSource};
 use crate::support::error::{Error, Result};
 use crate::support::shared::Shared;
 
-#[derive(GodotClass)]
-#[class(base = RefCounted, no_init, tool)]
-pub struct FastGridEvents {
-    base: Base<RefCounted>,
-    shortcut: Shortcut,
-    events: Shared<Events>,
-    live: Arc<dyn Live>,
-    /// Whether its cells are `Vector3i`.
-    has_floors: bool,
-    /// What `build_tables_usec` has got to, for the latest kinds of agent.
-    warmings: Mutex<Vec<SharedJob<Warming>>>,
-}
+class!(FastGridEvents(EventsState): RefCounted, no_init);
 
-impl_class!(FastGridEvents);
+pub struct EventsState {
+    object: Handle<RefCounted>,
+    events: Shared<Events>,
+    source: Arc<dyn CellSource>,
+    /// Whether the events' cells are `Vector3i`.
+    has_floors: bool,
+    /// The unfinished work of `build_tables_usec()`, for each agent that was passed recently.
+    table_builds: Mutex<Vec<SharedJob<Warming>>>,
+}
 
 #[godot_api]
 impl FastGridEvents {
@@ -39,42 +37,41 @@ impl FastGridEvents {
     fn tables_built();
 }
 
-type This = FastGridEvents;
+type This = EventsState;
 
 pub fn register() {
-    let api = Api::<This>::new();
-    let statics = Api::<Static<This>>::new();
-    statics.method("from_map(map)", |_: &Static<This>, map: Option<Gd<FastGridMap>>| {
-        map.ok_or(Error::Null("a FastGridMap"))
-            .map(|map| Some(This::of(map.bind().live().clone(), false)))
+    let api = Api::<FastGridEvents>::new();
+    let statics = Api::<Static<FastGridEvents>>::new();
+    statics.method("from_map(map)", |(): &(), map: Option<Gd<FastGridMap>>| {
+        map.ok_or(Error::Null { name: "map", expected: "a FastGridMap" })
+            .map(|map| Some(create(map.state().source().clone(), false)))
     });
-    statics.method("from_world(world)", |_: &Static<This>, world: Option<Gd<FastGridWorld>>| {
+    statics.method("from_world(world)", |(): &(), world: Option<Gd<FastGridWorld>>| {
         world
-            .ok_or(Error::Null("a FastGridWorld"))
-            .map(|world| Some(This::of(world.bind().live().clone(), true)))
+            .ok_or(Error::Null { name: "world", expected: "a FastGridWorld" })
+            .map(|world| Some(create(world.state().source().clone(), true)))
     });
     list::register(&api);
     queries::register(&api);
 }
 
-impl FastGridEvents {
-    fn of(live: Arc<dyn Live>, has_floors: bool) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self {
-            base,
-            shortcut: Shortcut::default(),
-            events: Shared::default(),
-            live,
-            has_floors,
-            warmings: Mutex::default(),
-        })
-    }
+fn create(source: Arc<dyn CellSource>, has_floors: bool) -> Gd<FastGridEvents> {
+    FastGridEvents::create(|object| EventsState {
+        object,
+        events: Shared::default(),
+        source,
+        has_floors,
+        table_builds: Mutex::default(),
+    })
+}
 
+impl EventsState {
     fn place(&self, cell: &Variant) -> Result<Place> {
         let (place, kind) = match self.has_floors {
             true => (cell.try_to().map(Vector3i::place), Vector3i::NAME),
             false => (cell.try_to().map(Vector2i::place), Vector2i::NAME),
         };
-        place.map_err(|_| Error::NotACell(cell.to_string(), kind))
+        place.map_err(|_| Error::bad_value("the cell", cell, format!("a {kind}")))
     }
 
     fn cell(&self, place: Place) -> Variant {

@@ -1,19 +1,19 @@
-//! The questions that events answer.
+//! The queries about distances to events and routes between them.
 
 use fast_grid::schedule::{Job, SharedJob};
 use fast_grid::{EventView, Origin, Route};
 use godot::prelude::*;
 
-use super::This;
+use super::{EventsState, FastGridEvents, This};
 use crate::classes::agent::{AgentArg, agent_of};
-use crate::classes::common::task::Task;
+use crate::classes::common::task;
 use crate::classes::route::{self, FastGridRoute};
 use crate::ffi::{Api, Deferred};
 use crate::support::convert::{deadline, number, packed};
-use crate::support::error::{Error, Result, not_negative};
+use crate::support::error::{Error, Result, describe, not_negative};
 use crate::support::results::Cost;
 
-pub(super) fn register(api: &Api<This>) {
+pub(super) fn register(api: &Api<FastGridEvents>) {
     api.property(
         "use_relays",
         ("set_use_relays(enabled)", |this: &This, enabled| {
@@ -41,13 +41,15 @@ pub(super) fn register(api: &Api<This>) {
     api.timed(1).method_with(
         "get_distance(from, to, agent)",
         |this: &This, from, to, agent| {
-            this.ask(from, agent, |view, from| view.distance(from, to)).map(Cost)
+            this.query(from, agent, |view, from| view.distance(from, to)).map(Cost)
         },
         no_agent,
     );
     api.method_with(
         "is_distance_exact(from, to, agent)",
-        |this: &This, from, to, agent| this.ask(from, agent, |view, from| view.is_exact(from, to)),
+        |this: &This, from, to, agent| {
+            this.query(from, agent, |view, from| view.is_exact(from, to))
+        },
         no_agent,
     );
 
@@ -62,17 +64,17 @@ pub(super) fn register(api: &Api<This>) {
     api.timed(1).method_with(
         "find_route(from, budget, agent, valuer)",
         |this: &This, from, budget, agent, valuer| {
-            let has_floors = this.has_floors;
-            this.plan(from, budget, agent, valuer)
-                .map(|route| Some(Task::born_done(FastGridRoute::of(route, has_floors))))
+            this.plan(from, budget, agent, valuer).map(|route| {
+                Some(task::already_done(FastGridRoute::from_core(route, this.has_floors)))
+            })
         },
         neither,
     );
     api.timed(1).method_with(
         "start_route(from, budget, agent)",
         |this: &This, from, budget, agent| {
-            this.ask(from, agent, |view, from| view.route(from, budget))
-                .map(|route| Some(FastGridRoute::of(route, this.has_floors)))
+            this.query(from, agent, |view, from| view.route(from, budget))
+                .map(|route| Some(FastGridRoute::from_core(route, this.has_floors)))
         },
         no_agent,
     );
@@ -85,30 +87,29 @@ pub(super) fn register(api: &Api<This>) {
     api.timed(0).method_with("build_tables_usec(usec, agent)", This::build_tables_usec, no_agent);
     api.method_with("build_tables_async(agent)", This::build_tables_async, no_agent);
     api.method("_deliver(ticket)", |this: &This, ticket| {
-        let mut object = this.to_gd();
-        Deferred::release(ticket);
-        object.emit_signal("tables_built", &[]);
+        let _kept = Deferred::release(ticket);
+        this.object.emit("tables_built", &[]);
     });
 }
 
-impl This {
+impl EventsState {
     fn view(&self, agent: AgentArg) -> Result<EventView> {
         let agent = agent_of(&agent);
-        Ok(self.events.edit(|events| events.view(&self.live.world(), &agent))?)
+        Ok(self.events.edit(|events| events.view(&self.source.world(), &agent))?)
     }
 
-    /// `from` is a cell or an event's id.
-    fn ask<R>(
+    /// Runs a query that starts at `from`, which is a cell or the id of an event.
+    fn query<R>(
         &self,
         from: Variant,
         agent: AgentArg,
-        ask: impl FnOnce(EventView, Origin) -> fast_grid::Result<R>,
+        query: impl FnOnce(EventView, Origin) -> fast_grid::Result<R>,
     ) -> Result<R> {
         let from = match from.get_type() {
             VariantType::INT => Origin::Event(from.to()),
             _ => Origin::Place(self.place(&from)?),
         };
-        Ok(ask(self.view(agent)?, from)?)
+        Ok(query(self.view(agent)?, from)?)
     }
 
     fn nearest(
@@ -118,29 +119,31 @@ impl This {
         agent: AgentArg,
         count: i64,
     ) -> Result<Vec<(i64, f64)>> {
-        let count = usize::try_from(not_negative(count)?)
+        let count = usize::try_from(not_negative("max_count", count)?)
             .ok()
             .filter(|&count| count > 0)
             .unwrap_or(usize::MAX);
-        self.ask(from, agent, |view, from| view.nearest(from, max_cost, count))
+        self.query(from, agent, |view, from| view.nearest(from, max_cost, count))
     }
 
-    /// No lock is held while `valuer` runs, and that may free `self`.
+    /// Plans a route. No lock is held while the script's `valuer` runs.
     fn plan(&self, from: Variant, budget: f64, agent: AgentArg, valuer: Variant) -> Result<Route> {
-        let mut route = self.ask(from, agent, |view, from| view.route(from, budget))?;
+        let mut route = self.query(from, agent, |view, from| view.route(from, budget))?;
         if valuer.is_nil() {
             return Ok(route.finish().map(|()| route)?);
         }
+        let expected =
+            "null, or a valid Callable that takes an event id and the ids visited so far";
         let callable = valuer
             .try_to::<Callable>()
             .ok()
             .filter(Callable::is_valid)
-            .ok_or_else(|| Error::NotAValuer(valuer.to_string()))?;
+            .ok_or_else(|| Error::bad_value("valuer", &valuer, expected))?;
         let mut problem = None;
         let route = route.finish_with(&mut |id, visited| {
             let answer = callable.call(vslice![id, packed(visited.iter().map(|&id| id as i32))]);
             number(&answer).ok_or_else(|| {
-                problem = Some(Error::NotAValue(id, answer.to_string()));
+                problem = Some(Error::BadEventValue { id, value: describe(&answer) });
                 fast_grid::Error::Cancelled
             })
         });
@@ -149,19 +152,19 @@ impl This {
 
     fn build_tables_usec(&self, usec: i64, agent: AgentArg) -> Result<bool> {
         let (deadline, view) = (deadline(usec)?, self.view(agent)?);
-        let mut warmings = self.warmings.lock();
-        let old = warmings.extract_if(.., |old| old.with(|old| old.is_for(&view))).next();
-        let warming = old.unwrap_or_else(|| SharedJob::new(view.warming()));
-        let is_done = warming.with(|warming| warming.advance_until(deadline));
-        warmings.retain(|old| old.with(|old| old.is_wanted()));
-        warmings.extend((!is_done).then_some(warming));
+        let mut builds = self.table_builds.lock();
+        let old = builds.extract_if(.., |old| old.with(|old| old.is_for(&view))).next();
+        let build = old.unwrap_or_else(|| SharedJob::new(view.warming()));
+        let is_done = build.with(|build| build.advance_until(deadline));
+        builds.retain(|old| old.with(|old| old.is_wanted()));
+        builds.extend((!is_done).then_some(build));
         Ok(is_done)
     }
 
     fn build_tables_async(&self, agent: AgentArg) -> Result<()> {
-        let warming = SharedJob::new(self.view(agent)?.warming());
-        let deliver = Deferred::keeping(&self.to_gd(), "_deliver");
-        warming.run_in_background(move || deliver.call(None));
+        let build = SharedJob::new(self.view(agent)?.warming());
+        let deliver = Deferred::keeping(self.object, "_deliver");
+        build.run_in_background(move || deliver.call(None));
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! `FastGridField` and `FastGridWorldField`: costs and directions from a flood.
+//! `FastGridField` and `FastGridWorldField`: the cost and the direction at each cell, as found by a
+//! flood from some seed cells (a Dijkstra map, or flow field).
 
 use std::sync::Arc;
 
@@ -7,131 +8,120 @@ use fast_grid::{Field, FloodKind, Place};
 use godot::prelude::*;
 
 use crate::classes::common::task::{self, Task, Work};
-use crate::classes::path::{Answer, FastGridPath, FastGridWorldPath, PathClass};
-use crate::ffi::{Api, Shortcut, impl_class};
-use crate::support::cells::{Id, Live};
+use crate::classes::path::{FastGridPath, FastGridWorldPath, PathClass};
+use crate::ffi::{Api, Class, class};
+use crate::support::cells::{CellId, CellSource};
 use crate::support::convert::{self, ids_of};
-use crate::support::engine::Image;
+use crate::support::engine::{Image, Nullable};
 use crate::support::error::Result;
 use crate::support::results::Cost;
 
-pub trait FieldClass: Task<Job = Field> {
-    type Path: PathClass;
+class!(FastGridField(FieldState): RefCounted, no_init);
+class!(FastGridWorldField(FieldState): RefCounted, no_init);
 
-    fn live(&self) -> &Arc<dyn Live>;
-
-    fn of(field: Field, live: Arc<dyn Live>) -> Gd<Self>;
+#[godot_api]
+impl FastGridField {
+    #[signal]
+    fn completed();
 }
 
-macro_rules! field_class {
-    ($class:ident, $path:ident) => {
-        #[derive(GodotClass)]
-        #[class(base = RefCounted, no_init, tool)]
-        pub struct $class {
-            base: Base<RefCounted>,
-            shortcut: Shortcut,
-            work: Work<Field>,
-            live: Arc<dyn Live>,
-        }
-
-        impl_class!($class);
-
-        #[godot_api]
-        impl $class {
-            #[signal]
-            fn completed();
-        }
-
-        task::impl_task!($class, Field);
-
-        impl FieldClass for $class {
-            type Path = $path;
-
-            fn live(&self) -> &Arc<dyn Live> {
-                &self.live
-            }
-
-            fn of(field: Field, live: Arc<dyn Live>) -> Gd<Self> {
-                Gd::from_init_fn(|base| Self {
-                    base,
-                    shortcut: Shortcut::default(),
-                    work: Work::new(field),
-                    live,
-                })
-            }
-        }
-    };
+#[godot_api]
+impl FastGridWorldField {
+    #[signal]
+    fn completed();
 }
 
-field_class!(FastGridField, FastGridPath);
-field_class!(FastGridWorldField, FastGridWorldPath);
+pub struct FieldState {
+    work: Work<Field>,
+    pub source: Arc<dyn CellSource>,
+}
 
-type IdOf<C> = <<C as FieldClass>::Path as PathClass>::Id;
+type This = FieldState;
+
+impl Task for FieldState {
+    type Job = Field;
+
+    fn work(&self) -> &Work<Field> {
+        &self.work
+    }
+}
+
+/// Creates an object of either field class.
+pub fn create<C: Class<Base = RefCounted, State = FieldState>>(
+    field: Field,
+    source: Arc<dyn CellSource>,
+) -> Gd<C> {
+    C::create(|object| FieldState { work: Work::new(object, field), source })
+}
 
 pub fn register() {
-    let api = register_class::<FastGridField>();
-    api.getter("get_region()", |this: &FastGridField| region(this, 0));
-    api.getter("get_costs()", |this: &FastGridField| costs(this, 0));
-    api.getter("get_image()", |this: &FastGridField| image(this, 0));
-    api.getter("get_outline()", |this: &FastGridField| outline(this, 0));
-    api.timed(0).getter("get_directions(positions)", |this: &FastGridField, positions| {
+    let api = register_class::<FastGridField, FastGridPath>();
+    api.getter("get_region()", |this: &This| region(this, 0));
+    api.getter("get_costs()", |this: &This| costs(this, 0));
+    api.getter("get_image()", |this: &This| image(this, 0));
+    api.getter("get_outline()", |this: &This| outline(this, 0));
+    api.timed(0).getter("get_directions(positions)", |this: &This, positions| {
         directions(this, positions, 0)
     });
 
-    let api = register_class::<FastGridWorldField>();
-    api.getter("get_region(floor)", region::<FastGridWorldField>);
-    api.getter("get_costs(floor)", costs::<FastGridWorldField>);
-    api.getter("get_image(floor)", image::<FastGridWorldField>);
-    api.getter("get_outline(floor)", outline::<FastGridWorldField>);
-    api.timed(0).getter("get_directions(positions, floor)", directions::<FastGridWorldField>);
+    let api = register_class::<FastGridWorldField, FastGridWorldPath>();
+    api.getter("get_region(floor)", region);
+    api.getter("get_costs(floor)", costs);
+    api.getter("get_image(floor)", image);
+    api.getter("get_outline(floor)", outline);
+    api.timed(0).getter("get_directions(positions, floor)", directions);
 }
 
-fn register_class<C: FieldClass>() -> Api<C> {
+fn register_class<C: Class<State = This>, P: PathClass>() -> Api<C> {
     let api = Api::<C>::new();
     api.enumeration::<FloodKind>();
     task::register(&api);
-    task::register_endings(&api, Field::finish);
-    api.getter("is_stale()", |this: &C| this.with(|field| field.is_stale_in(&this.live().world())));
-    let update = |this: &C, finishes: bool| {
+    task::register_finish(&api, Field::finish);
+    api.getter("is_stale()", |this: &This| {
+        this.with(|field| field.is_stale_in(&this.source.world()))
+    });
+    let update = |this: &This, finishes: bool| {
         this.with(|field| {
             field
-                .update(&this.live().world())
+                .update(&this.source.world())
                 .and_then(|()| if finishes { field.finish() } else { Ok(()) })
         })?;
         if finishes {
             this.run(|_| true);
         } else {
-            this.begin_again(false);
+            this.restart_work(false);
         }
         Result::Ok(())
     };
     api.timed(1).method_with("update(finish)", update, vslice![true]);
 
-    api.getter("get_cost(cell)", |this: &C, at: IdOf<C>| {
+    api.getter("get_cost(cell)", |this: &This, at: P::CellId| {
         this.with(|field| field.cost(at.place())).map(Cost)
     });
-    api.getter("is_reached(cell)", |this: &C, at: IdOf<C>| {
+    api.getter("is_reached(cell)", |this: &This, at: P::CellId| {
         this.with(|field| field.cost(at.place())).map(f64::is_finite)
     });
-    api.getter("get_direction(cell)", |this: &C, at: IdOf<C>| {
+    api.getter("get_direction(cell)", |this: &This, at: P::CellId| {
         this.with(|field| field.direction(at.place())).map(Vector2::from_array)
     });
     let cell = |find: fn(&Field, Place) -> fast_grid::Result<Option<Place>>| {
-        move |this: &C, at: IdOf<C>| {
-            this.with(|field| find(field, at.place())).map(|found| found.map_or(at, Id::of))
+        move |this: &This, at: P::CellId| {
+            this.with(|field| find(field, at.place())).map(|found| found.map_or(at, CellId::of))
         }
     };
     api.getter("get_next_cell(cell)", cell(Field::next_place));
     api.getter("get_seed(cell)", cell(Field::seed));
-    api.getter("get_path(cell)", |this: &C, at: IdOf<C>| {
+    api.getter("get_path(cell)", |this: &This, at: P::CellId| {
         let path = this.with(|field| field.path(at.place()));
-        path.map(|path| Some(C::Path::of(Answer::new(path, Arc::downgrade(this.live())))))
+        path.map(|path| Some(P::wrap(path, this.source.clone())))
     });
-    api.getter("get_cell_count()", |this: &C| this.with(|field| field.count() as i64));
-    api.getter("get_cells()", |this: &C| this.with(|field| field.places().map(ids_of::<IdOf<C>>)));
+    api.getter("get_cell_count()", |this: &This| this.with(|field| field.count() as i64));
+    api.getter("get_cells()", |this: &This| {
+        this.with(|field| field.places().map(ids_of::<P::CellId>))
+    });
 
-    // What a `for` loop calls. It keeps the index in an array of one element.
-    let go_to = |this: &C, mut state: VarArray, index: i64| {
+    // A `for` loop calls these methods. It keeps the index in an array of one element.
+    let go_to = |this: &This, mut state: VarArray, index: i64| {
         if !state.is_empty() && !state.is_read_only() {
             state.set(0, &index.to_variant());
         }
@@ -140,14 +130,14 @@ fn register_class<C: FieldClass>() -> Api<C> {
         this.run(|field| !was_done && field.is_done());
         place.map(|place| place.is_some())
     };
-    api.method("_iter_init(state)", move |this: &C, state| go_to(this, state, 0));
-    api.method("_iter_next(state)", move |this: &C, state: VarArray| {
+    api.method("_iter_init(state)", move |this: &This, state| go_to(this, state, 0));
+    api.method("_iter_next(state)", move |this: &This, state: VarArray| {
         let index = state.get(0).and_then(|index| index.try_to::<i64>().ok()).unwrap_or(-2);
         go_to(this, state, index.wrapping_add(1))
     });
-    api.method("_iter_get(index)", |this: &C, index: i64| {
+    api.method("_iter_get(index)", |this: &This, index: i64| {
         this.with(|field| field.nth_place(index as usize))
-            .map(|place| IdOf::<C>::of(place.unwrap_or_default()))
+            .map(|place| P::CellId::of(place.unwrap_or_default()))
     });
     api
 }
@@ -156,19 +146,19 @@ fn floor_of(number: i64) -> i32 {
     number.clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
-fn region<C: FieldClass>(this: &C, floor: i64) -> fast_grid::Result<Rect2i> {
+fn region(this: &This, floor: i64) -> fast_grid::Result<Rect2i> {
     this.with(|field| field.region(floor_of(floor))).map(convert::rect)
 }
 
-fn costs<C: FieldClass>(this: &C, floor: i64) -> fast_grid::Result<PackedFloat32Array> {
+fn costs(this: &This, floor: i64) -> fast_grid::Result<PackedFloat32Array> {
     this.with(|field| field.costs(floor_of(floor))).map(|costs| costs[..].into())
 }
 
-fn image<C: FieldClass>(this: &C, floor: i64) -> Result<Image> {
+fn image(this: &This, floor: i64) -> Result<Nullable<Image>> {
     let (region, costs) = this.with(|field| {
         field.region(floor_of(floor)).and_then(|region| Ok((region, field.costs(floor_of(floor))?)))
     })?;
-    Image::new(
+    Image::create(
         region.width,
         region.height,
         Image::RF,
@@ -176,13 +166,13 @@ fn image<C: FieldClass>(this: &C, floor: i64) -> Result<Image> {
     )
 }
 
-fn outline<C: FieldClass>(this: &C, floor: i64) -> fast_grid::Result<Array<PackedVector2Array>> {
+fn outline(this: &This, floor: i64) -> fast_grid::Result<Array<PackedVector2Array>> {
     let lines = this.with(|field| field.outline(floor_of(floor)))?;
     Ok(lines.into_iter().map(|line| convert::vectors(line.into_iter())).collect())
 }
 
-fn directions<C: FieldClass>(
-    this: &C,
+fn directions(
+    this: &This,
     positions: PackedVector2Array,
     floor: i64,
 ) -> fast_grid::Result<PackedVector2Array> {

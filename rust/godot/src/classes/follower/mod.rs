@@ -1,34 +1,28 @@
-//! `FastGridFollower`: moves its parent along a path or a field, and replans when the way changes.
+//! `FastGridFollower`: moves its parent along a path or a field, and finds a new path when the map
+//! changes. The movement itself is the core's `Walker`.
 
 mod properties;
+mod signals;
+mod source;
 mod ticker;
-mod walker;
 
 use std::sync::Arc;
 
-use fast_grid::follow::Bulletin;
+use fast_grid::follow::{MapDiffCache, Position};
 use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
-use properties::Given;
+use properties::Settings;
+use source::{Source, SourceTransform};
 pub use ticker::KEY as TICKER;
-use walker::{Event, Walker};
 
-use crate::ffi::{Api, Handle, ScriptEnum, Shortcut, impl_class, report};
+use crate::ffi::{Api, Class, GetState, Handle, ScriptEnum, class, report};
 use crate::support::error::Result;
-use crate::support::node::{amount, listen, sentence};
+use crate::support::node::{as_warning, check_amount, connect_own_signals};
 
-#[derive(GodotClass)]
-#[class(base = Node, tool)]
-pub struct FastGridFollower {
-    base: Base<Node>,
-    shortcut: Shortcut,
-    follower: Arc<Follower>,
-}
+class!(FastGridFollower(FollowerState): Node);
 
-impl_class!(FastGridFollower);
-
-/// When it moves its parent.
+/// When a follower moves its parent.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Callback {
     #[default]
@@ -47,30 +41,35 @@ impl ScriptEnum for Callback {
     const LABELS: &str = "Physics,Idle,Manual";
 }
 
-/// All that a node is, so that a handler can free the node in mid-call.
-struct Follower {
-    node: Gd<Node>,
-    handle: Handle<Node>,
-    state: Mutex<State>,
+pub struct FollowerState {
+    node: Handle<Node>,
+    inner: Mutex<Inner>,
 }
 
 #[derive(Default)]
-struct State {
-    given: Given,
-    /// Whether the walker has its source from what is given.
+struct Inner {
+    settings: Settings,
+    source: Source,
+    /// Whether `source` has been worked out from the current settings.
     is_resolved: bool,
-    /// While it is in the tree.
+    /// The node to move. It is only set while the follower is in the tree.
     parent: Handle<Node2D>,
-    /// The node whose coordinates the source is in.
-    frame: Handle<Node2D>,
-    bulletin: Option<Arc<Mutex<Bulletin>>>,
+    /// The node whose coordinates the source uses, if those are not global.
+    source_node: Handle<Node2D>,
+    /// The ticker's cache. It is set when the follower first enters the tree.
+    diffs: Option<Arc<Mutex<MapDiffCache>>>,
     walker: Walker,
+    /// The versions of the source and of the agent that the walker's plan is valid for.
+    planned_versions: Option<[u64; 2]>,
     is_emitting: bool,
-    /// Counts the times that it has been sent afresh.
-    trips: u64,
+    /// The number of times that the plan has been discarded for a new target or source.
+    restarts: u64,
+    #[cfg(debug_assertions)]
+    must_panic: bool,
 }
 
-type This = FastGridFollower;
+type This = FollowerState;
+type Walker = fast_grid::follow::Walker<SourceTransform>;
 
 #[godot_api]
 impl FastGridFollower {
@@ -92,216 +91,207 @@ impl FastGridFollower {
 
 #[godot_api]
 impl INode for FastGridFollower {
-    #[expect(clippy::arc_with_non_send_sync, reason = "scripts may call from any thread")]
     fn init(base: Base<Node>) -> Self {
-        listen(
-            base.to_init_gd(),
-            &[("tree_entered", "_on_entered"), ("tree_exiting", "_on_exiting")],
-        );
-        Self {
-            shortcut: Shortcut::default(),
-            follower: Arc::new(Follower {
-                node: base.to_init_gd(),
-                handle: Handle::to(Some(&base.to_init_gd())),
-                state: Mutex::default(),
-            }),
-            base,
-        }
+        Self::with_state(base, |node| {
+            connect_own_signals(
+                node,
+                &[("tree_entered", "_on_entered"), ("tree_exiting", "_on_exiting")],
+            );
+            let mut inner = Inner::default();
+            inner.walker.speed = 100.0;
+            inner.walker.path_desired_distance = 1.0;
+            inner.walker.path_max_distance = 16.0;
+            FollowerState { node, inner: Mutex::new(inner) }
+        })
     }
 
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.warnings()
+    #[func(gd_self)]
+    fn get_configuration_warnings(this: Gd<Self>) -> PackedStringArray {
+        this.state().warnings()
     }
 }
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridFollower>::new();
     api.enumeration::<Callback>();
     properties::register(&api);
     ticker::register();
-    api.method("_on_entered()", |This { follower, .. }: &This| {
-        let mut state = follower.state.lock();
-        if let Some(tree) =
-            follower.node.get_tree_or_null().filter(|_| !Engine::singleton().is_editor_hint())
-        {
-            state.bulletin.get_or_insert_with(|| ticker::enlist(tree, follower));
-            (state.parent, state.is_resolved) = (Handle::to(follower.parent().as_ref()), false);
-        }
-    });
-    api.method("_on_exiting()", |this: &This| {
-        this.follower.state.lock().parent = Handle::default()
-    });
+    api.method("_on_entered()", This::on_entered);
+    api.method("_on_exiting()", |this: &This| this.inner.lock().parent = Handle::default());
     api.getter("get_warnings()", This::warnings);
     api.method("advance(delta)", |this: &This, delta| {
-        amount("delta", delta).map(|delta| this.follower.clone().step(Some(delta), |_, _| ()))
+        check_amount("delta", delta)
+            .map(|delta| this.step(this.inner.lock(), Some(delta), |_, _| ()))
     });
-    api.method("stop()", |this: &This| {
-        this.set_up(|state| {
-            (state.walker.target, state.given.field, state.is_resolved) = (None, None, false)
-        });
-    });
+    api.method("stop()", This::stop);
     api.method("get_next_path_position()", |this: &This| {
-        this.ask(|walker, at| walker.next().unwrap_or(at))
+        Vector2::from_array(this.query(|walker, at| walker.next_waypoint().unwrap_or(at)))
     });
     api.method("get_next_velocity(delta)", |this: &This, delta| -> Result<Vector2> {
-        let delta = amount("delta", delta)? as f32;
-        Ok(this.ask(|walker, at| walker.velocity(at, delta)))
+        let delta = check_amount("delta", delta)? as f32;
+        Ok(Vector2::from_array(this.query(|walker, at| walker.velocity(at, delta))))
     });
-    api.method("is_navigation_finished()", |this: &This| this.ask(|walker, _| walker.is_finished));
-    api.method("is_target_reached()", |this: &This| this.ask(|walker, _| walker.is_target_reached));
-    api.method("is_target_reachable()", |this: &This| this.ask(|walker, _| walker.trip.is_whole));
+    api.method("is_navigation_finished()", |this: &This| this.query(|walker, _| !walker.is_moving));
+    api.method("is_target_reached()", |this: &This| {
+        this.query(|walker, _| walker.is_target_reached)
+    });
+    api.method("is_target_reachable()", |this: &This| {
+        this.query(|walker, _| walker.plan.reaches_target)
+    });
     api.method("get_final_position()", |this: &This| {
-        this.ask(|walker, at| {
-            walker.waypoint(walker.trip.waypoints.len().wrapping_sub(1)).unwrap_or(at)
-        })
+        Vector2::from_array(this.query(|walker, at| {
+            walker.waypoint(walker.plan.waypoints.len().wrapping_sub(1)).unwrap_or(at)
+        }))
     });
     api.method("distance_to_target()", |this: &This| {
-        this.ask(|walker, at| {
-            walker.target().map_or(0.0, |target| f64::from(at.distance_to(target)))
-        })
+        let (at, target) =
+            this.query(|walker, at| (Vector2::from_array(at), walker.current_target()));
+        target.map_or(0.0, |target| f64::from(at.distance_to(Vector2::from_array(target))))
     });
-    api.method("get_current_navigation_path()", |this: &This| this.ask(|walker, _| walker.path()));
+    api.method("get_current_navigation_path()", |this: &This| {
+        this.query(|walker, _| path_of(walker))
+    });
     api.method("get_current_navigation_path_index()", |this: &This| {
-        this.ask(|walker, _| {
-            walker.trip.next.min(walker.trip.waypoints.len().saturating_sub(1)) as i64
+        this.query(|walker, _| {
+            walker.plan.next.min(walker.plan.waypoints.len().saturating_sub(1)) as i64
         })
     });
 }
 
-impl FastGridFollower {
-    fn ask<R>(&self, ask: impl FnOnce(&Walker, Vector2) -> R) -> R {
-        self.follower.clone().step(None, ask)
+fn path_of(walker: &Walker) -> PackedVector2Array {
+    walker.waypoints_from(0).map(Vector2::from_array).collect()
+}
+
+impl FollowerState {
+    /// Returns the current path in global coordinates, without planning a new one.
+    pub fn path(&self) -> PackedVector2Array {
+        path_of(&self.inner.lock().walker)
     }
 
-    /// What it is following, in global coordinates, as far as that has been planned.
-    pub fn path(&self) -> PackedVector2Array {
-        self.follower.state.lock().walker.path()
+    fn parent(&self) -> Option<Gd<Node2D>> {
+        self.node.get()?.get_parent()?.try_cast().ok()
+    }
+
+    fn on_entered(&self) {
+        if let Some(node) = self.node.get().filter(|_| !Engine::singleton().is_editor_hint())
+            && let Some(tree) = node.get_tree_or_null()
+        {
+            let mut inner = self.inner.lock();
+            inner
+                .diffs
+                .get_or_insert_with(|| ticker::add(tree, &node.cast::<FastGridFollower>().state()));
+            (inner.parent, inner.is_resolved) = (Handle::to(self.parent().as_ref()), false);
+        }
     }
 
     fn warnings(&self) -> PackedStringArray {
-        let state = self.follower.state.lock();
-        let Given { tile_sync, map, walls, .. } = &state.given;
-        [
-            (self.follower.parent().is_none(), "the parent is no Node2D; put this below the node that it is to move"),
-            (map.is_some() && walls.is_some(), "both map and walls are set, and the walls are followed; clear one"),
-            (map.is_some() && tile_sync.get().is_some(), "both map and tile_sync are set, and the map is followed; clear it to follow the tiles"),
-        ]
-        .into_iter()
-        .filter(|&(is_so, _)| is_so)
-        .map(|(_, problem)| sentence(problem))
-        .collect()
+        let Settings { tile_sync, map, walls, .. } = self.settings();
+        let problems = [
+            (
+                self.parent().is_none(),
+                "the parent is not a Node2D; make this follower a child of the node that it \
+                 should move",
+            ),
+            (
+                map.is_some() && walls.is_some(),
+                "both map and walls are set, so the map is ignored; clear one of them",
+            ),
+            (
+                map.is_some() && tile_sync.get().is_some(),
+                "both map and tile_sync are set, so the tiles are ignored; clear map to \
+                 follow them",
+            ),
+        ];
+        problems
+            .into_iter()
+            .filter(|&(applies, _)| applies)
+            .map(|(_, problem)| as_warning(problem))
+            .collect()
     }
-}
 
-impl Follower {
-    fn parent(&self) -> Option<Gd<Node2D>> {
-        self.node.get_parent()?.try_cast().ok()
+    fn stop(&self) {
+        self.restart(|inner| {
+            (inner.walker.target, inner.settings.field, inner.is_resolved) = (None, None, false)
+        });
     }
 
-    /// `delta` is found by the first follower that needs it.
+    /// Stops a follower whose tick has panicked, so that it does not panic again in every frame.
+    fn stop_after_panic(&self) {
+        self.inner.lock().is_emitting = false;
+        self.stop();
+        self.log_error(
+            "it has stopped because of an internal error in FastGrid; please report the \
+             error above, and set target_position or field to start it again",
+        );
+    }
+
+    fn log_error(&self, problem: &str) {
+        if let Some(node) = self.node.get() {
+            godot_error!("FastGridFollower \"{}\": {problem}.", node.get_name());
+        }
+    }
+
+    /// Moves the parent for one frame. The first follower that needs `delta` fills it in.
     #[inline]
     fn tick(&self, callback: Callback, delta: &mut Option<f64>) {
-        let state = self.state.lock();
-        let is_due = state.given.callback == callback
-            && state.given.move_parent
-            && state.parent.is_set()
-            && !(state.is_resolved && state.walker.is_idle());
-        if is_due && self.handle.can_process() {
-            let find = || {
-                if callback == Callback::Idle {
-                    self.node.get_process_delta_time()
-                } else {
-                    self.node.get_physics_process_delta_time()
-                }
-            };
-            self.step_with(state, Some(*delta.get_or_insert_with(find)), |_, _| ());
+        #[cfg(debug_assertions)]
+        assert!(!std::mem::take(&mut self.inner.lock().must_panic), "a test asked for this panic");
+        let inner = self.inner.lock();
+        let is_due = inner.settings.callback == callback
+            && inner.settings.move_parent
+            && inner.parent.is_set()
+            && !(inner.is_resolved && inner.is_idle());
+        if is_due && self.node.can_process() {
+            if delta.is_none() {
+                *delta = self.node.get().map(|node| match callback {
+                    Callback::Idle => node.get_process_delta_time(),
+                    _ => node.get_physics_process_delta_time(),
+                });
+            }
+            self.step(inner, *delta, |_, _| ());
         }
     }
 
-    /// Brings the trip up to date and, given some seconds, moves the parent. No lock is held while
-    /// that moves or a signal is handled.
-    fn step<R>(&self, delta: Option<f64>, ask: impl FnOnce(&Walker, Vector2) -> R) -> R {
-        self.step_with(self.state.lock(), delta, ask)
+    /// Updates the plan, and then reads from the walker. `read` also gets the parent's position.
+    fn query<R>(&self, read: impl FnOnce(&Walker, Position) -> R) -> R {
+        self.step(self.inner.lock(), None, read)
     }
 
+    /// Updates the plan and, if `delta` is given, moves the parent for that many seconds. The lock
+    /// is released before the parent moves and before any signal is emitted.
     #[inline]
-    fn step_with<R>(
+    fn step<R>(
         &self,
-        mut state: MutexGuard<State>,
+        mut inner: MutexGuard<Inner>,
         delta: Option<f64>,
-        ask: impl FnOnce(&Walker, Vector2) -> R,
+        read: impl FnOnce(&Walker, Position) -> R,
     ) -> R {
-        if !state.is_resolved {
-            MutexGuard::unlocked(&mut state, || self.resolve());
+        if !inner.is_resolved {
+            MutexGuard::unlocked(&mut inner, || self.resolve_source());
         }
-        let State { parent, frame, ref bulletin, ref mut walker, ref given, is_emitting, .. } =
-            *state;
-        let Some(at) = parent.global_position() else { return ask(walker, Vector2::ZERO) };
-        walker.transform = frame.global_transform().unwrap_or(walker.transform);
-        let outcome = walker.review(at, bulletin.as_deref());
-        let to = delta.map(|delta| walker.walk(at, (walker.speed * delta) as f32));
-        if to.is_none() && !given.move_parent {
-            walker.catch_up(at);
+        let parent = inner.parent;
+        let Some(at) = parent.global_position().map(|at| at.to_array()) else {
+            return read(&inner.walker, [0.0; 2]);
+        };
+        if let Some(transform) = inner.source_node.global_transform() {
+            inner.walker.transform = SourceTransform(transform);
         }
-        // Signals that a handler's own calls bring on wait for the next step.
-        let (answer, due) = (ask(walker, at), if is_emitting { 0 } else { walker.events.len() });
-        drop(state);
-        outcome.unwrap_or_else(|error| report::<This, _>("target_position", &error));
-        to.into_iter().filter(|&to| to != at).for_each(|to| parent.set_global_position(to));
-        if due > 0 {
-            self.emit_due();
+        let outcome = inner.update_plan(at);
+        let to = delta.map(|delta| inner.walker.walk(at, delta));
+        if to.is_none() && !inner.settings.move_parent {
+            inner.walker.catch_up(at);
+        }
+        let answer = read(&inner.walker, at);
+        // Signals that are caused by a handler's own calls wait until the next step.
+        let must_emit = !inner.is_emitting && !inner.walker.events.is_empty();
+        drop(inner);
+        outcome.unwrap_or_else(|error| report::<FastGridFollower, _>("target_position", &error));
+        if let Some(to) = to.filter(|&to| to != at) {
+            parent.set_global_position(Vector2::from_array(to));
+        }
+        if must_emit {
+            self.emit_pending();
         }
         answer
-    }
-
-    /// A handler that gives it another target cuts off the signals of the old one.
-    fn emit_due(&self) {
-        let mut state = self.state.lock();
-        let (events, trips) = (std::mem::take(&mut state.walker.events), state.trips);
-        state.is_emitting = true;
-        for event in events {
-            if state.trips == trips {
-                MutexGuard::unlocked(&mut state, || self.emit(event));
-            }
-        }
-        state.is_emitting = false;
-    }
-
-    fn emit(&self, event: Event) {
-        let Some(mut node) = Some(&self.node).filter(|node| node.is_instance_valid()).cloned()
-        else {
-            return;
-        };
-        let details = |fields: &[(&str, Variant)]| {
-            let mut details = VarDictionary::new();
-            fields.iter().for_each(|(key, value)| details.set(*key, value));
-            [details.to_variant()]
-        };
-        match event {
-            Event::PathChanged => node.emit_signal("path_changed", &[]),
-            Event::Waypoint(..)
-                if node.get_signal_connection_list("waypoint_reached").is_empty() =>
-            {
-                godot::global::Error::OK
-            }
-            Event::Waypoint(index, position) => node.emit_signal(
-                "waypoint_reached",
-                &details(&[
-                    ("position", position.to_variant()),
-                    ("index", (index as i64).to_variant()),
-                ]),
-            ),
-            Event::Link(id, [entry, exit]) => node.emit_signal(
-                "link_reached",
-                &details(&[
-                    ("position", entry.to_variant()),
-                    ("link_entry_position", entry.to_variant()),
-                    ("link_exit_position", exit.to_variant()),
-                    ("id", id.to_variant()),
-                ]),
-            ),
-            Event::TargetReached => node.emit_signal("target_reached", &[]),
-            Event::Finished => node.emit_signal("navigation_finished", &[]),
-        };
     }
 }

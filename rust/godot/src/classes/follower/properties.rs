@@ -1,34 +1,32 @@
-//! What a follower is given to go on.
+//! The properties of a follower, and how they decide what it follows.
 
 use fast_grid::FloodKind;
-use fast_grid::follow::Trip;
 use godot::prelude::*;
 
-use super::walker::Source;
-use super::{Callback, Follower, State, This};
-use crate::classes::agent::AgentArg;
-use crate::classes::common::space::Space;
+use super::source::{Source, SourceTransform};
+use super::{Callback, FastGridFollower, FollowerState, Inner, This};
+use crate::classes::agent::FastGridAgent;
 use crate::classes::common::task::Task;
-use crate::classes::field::{FastGridField, FieldClass};
+use crate::classes::field::FastGridField;
 use crate::classes::map::FastGridMap;
 use crate::classes::tile_sync::FastGridTileSync;
 use crate::classes::walls::FastGridWalls;
-use crate::ffi::{Api, Enum, Handle, Hint, Usage};
+use crate::ffi::{Api, Enum, GetState, Handle, Hint, Usage};
 use crate::support::error::{Error, Result};
-use crate::support::node::{amount, property};
+use crate::support::node::{check_amount, property};
 
 #[derive(Clone)]
-pub struct Given {
+pub struct Settings {
     pub tile_sync: Handle<FastGridTileSync>,
     pub map: Option<Gd<FastGridMap>>,
     pub walls: Option<Gd<FastGridWalls>>,
     pub field: Option<Gd<FastGridField>>,
-    pub agent: AgentArg,
+    pub agent: Option<Gd<FastGridAgent>>,
     pub callback: Callback,
     pub move_parent: bool,
 }
 
-impl Default for Given {
+impl Default for Settings {
     fn default() -> Self {
         Self {
             tile_sync: Handle::default(),
@@ -42,170 +40,148 @@ impl Default for Given {
     }
 }
 
-pub(super) fn register(api: &Api<This>) {
-    property!(
-        api,
-        tile_sync,
-        |this: &This, sync: Option<Gd<FastGridTileSync>>| this
-            .give(|given| given.tile_sync = Handle::to(sync.as_ref())),
-        |this: &This| this.given().tile_sync.get()
-    );
-    property!(api, map, |this: &This, map| this.give(|given| given.map = map), |this: &This| this
-        .given()
-        .map);
-    property!(
-        api,
-        walls,
-        |this: &This, walls| this.give(|given| given.walls = walls),
-        |this: &This| this.given().walls
-    );
-    property!(
-        api,
-        agent,
-        |this: &This, agent| this.give(|given| given.agent = agent),
-        |this: &This| this.given().agent
-    );
-    let unstored = api.with_usage(Usage::NONE);
-    property!(unstored, field, This::set_field, |this: &This| this.given().field);
-    property!(unstored, target_position, This::set_target, |this: &This| this
-        .follower
-        .state
-        .lock()
-        .walker
-        .target()
-        .unwrap_or_default());
-    macro_rules! amounts {
-        ($hint:literal: $($name:ident),*) => {$(
+pub(super) fn register(api: &Api<FastGridFollower>) {
+    macro_rules! resources {
+        ($($name:ident),*) => {$(
             property!(
-                api.with_hint(Hint::RANGE, $hint),
+                api,
                 $name,
-                |this: &This, value| amount(stringify!($name), value).map(|value| this.follower.state.lock().walker.$name = value),
-                |this: &This| this.follower.state.lock().walker.$name
+                |this: &This, value| this.change_source(|settings| settings.$name = value),
+                |this: &This| this.settings().$name
             );
         )*};
     }
+    macro_rules! amounts {
+        ($hint:literal: $($name:ident),*) => {$(
+            let set = |this: &This, value| {
+                let value = check_amount(stringify!($name), value);
+                value.map(|value| this.inner.lock().walker.$name = value)
+            };
+            let get = |this: &This| this.inner.lock().walker.$name;
+            property!(api.with_hint(Hint::RANGE, $hint), $name, set, get);
+        )*};
+    }
+    let set_tile_sync = |this: &This, sync: Option<Gd<FastGridTileSync>>| {
+        this.change_source(|settings| settings.tile_sync = Handle::to(sync.as_ref()))
+    };
+    property!(api, tile_sync, set_tile_sync, |this: &This| this.settings().tile_sync.get());
+    resources!(map, walls, agent);
+
+    let unstored = api.with_usage(Usage::NONE);
+    property!(unstored, field, This::set_field, |this: &This| this.settings().field);
+    let target = |this: &This| {
+        Vector2::from_array(this.inner.lock().walker.current_target().unwrap_or_default())
+    };
+    property!(unstored, target_position, This::set_target, target);
+
     amounts!("0,1000,0.01,or_greater,suffix:px/s": speed);
-    amounts!("0,1000,0.01,or_greater,suffix:px": path_desired_distance, target_desired_distance, path_max_distance);
-    property!(
-        api,
-        smooth_path,
-        |this: &This, enabled| this.follower.state.lock().walker.smooth_path = enabled,
-        |this: &This| this.follower.state.lock().walker.smooth_path
+    amounts!(
+        "0,1000,0.01,or_greater,suffix:px":
+        path_desired_distance, target_desired_distance, path_max_distance
     );
-    property!(
-        api,
-        move_parent,
-        |this: &This, enabled| this.follower.state.lock().given.move_parent = enabled,
-        |this: &This| this.given().move_parent
-    );
-    property!(
-        api,
-        process_callback,
-        |this: &This, callback: Enum<This, Callback>| callback.get().map(|callback| this
-            .follower
-            .state
-            .lock()
-            .given
-            .callback =
-            callback),
-        |this: &This| Enum::<This, _>::from(this.given().callback)
-    );
+    let set_smooth = |this: &This, enabled| this.inner.lock().walker.smooth_path = enabled;
+    property!(api, smooth_path, set_smooth, |this: &This| this.inner.lock().walker.smooth_path);
+    let set_move = |this: &This, enabled| this.inner.lock().settings.move_parent = enabled;
+    property!(api, move_parent, set_move, |this: &This| this.settings().move_parent);
+    let set_callback = |this: &This, callback: Enum<FastGridFollower, Callback>| {
+        callback.get().map(|callback| this.inner.lock().settings.callback = callback)
+    };
+    let callback = |this: &This| Enum::<FastGridFollower, _>::from(this.settings().callback);
+    property!(api, process_callback, set_callback, callback);
 }
 
-impl This {
-    pub fn given(&self) -> Given {
-        self.follower.state.lock().given.clone()
+impl FollowerState {
+    pub fn settings(&self) -> Settings {
+        self.inner.lock().settings.clone()
     }
 
-    /// A change that calls for a new trip.
-    pub(super) fn set_up(&self, change: impl FnOnce(&mut State)) {
-        // Freeing a resource can run a script, so the old ones outlive the lock.
-        let _old = self.given();
-        let mut state = self.follower.state.lock();
-        change(&mut state);
-        state.trips += 1;
-        let walker = &mut state.walker;
-        walker.events.clear();
-        (walker.trip, walker.seen, walker.is_finished, walker.is_target_reached) =
-            (Trip::default(), None, true, false);
+    /// Makes a change that calls for a new path, and discards the old path and its signals.
+    pub(super) fn restart(&self, change: impl FnOnce(&mut Inner)) {
+        // Freeing a resource can run a script, so the old resources are dropped after the lock.
+        let _old = self.settings();
+        let mut inner = self.inner.lock();
+        change(&mut inner);
+        inner.restarts += 1;
+        inner.planned_versions = None;
+        inner.walker.discard_plan();
     }
 
-    fn give(&self, change: impl FnOnce(&mut Given)) {
-        self.follower.node.clone().update_configuration_warnings();
-        self.set_up(|state| {
-            change(&mut state.given);
-            (state.is_resolved, state.walker.aim) = (false, None);
+    fn change_source(&self, change: impl FnOnce(&mut Settings)) {
+        if let Some(mut node) = self.node.get() {
+            node.update_configuration_warnings();
+        }
+        self.restart(|inner| {
+            change(&mut inner.settings);
+            (inner.is_resolved, inner.walker.local_target) = (false, None);
         });
     }
 
     fn set_field(&self, field: Option<Gd<FastGridField>>) -> Result<()> {
-        if field
-            .as_ref()
-            .is_some_and(|field| field.bind().with(|field| field.kind()) == FloodKind::Outward)
-        {
-            return Err(Error::SetUp(
-                "the field leads out from its seeds; pass one from flood_toward() or flood_away()"
+        let kind = field.as_ref().map(|field| field.state().with(|field| field.kind()));
+        if kind == Some(FloodKind::Outward) {
+            return Err(Error::Other(
+                "the field is of KIND_OUTWARD, which has no directions for a follower; pass \
+                 a field from flood_toward() or flood_away()"
                     .into(),
             ));
         }
-        self.give(|given| given.field = field);
+        self.change_source(|settings| settings.field = field);
         Ok(())
     }
 
     fn set_target(&self, target: Vector2) -> Result<()> {
-        if !target.to_array().iter().all(|part| part.abs() <= fast_grid::Walls::MAX_COORDINATE) {
-            return Err(fast_grid::Error::BadPoint(target.to_array()).into());
+        let target = target.to_array();
+        if !target.iter().all(|part| part.abs() <= fast_grid::Walls::MAX_COORDINATE) {
+            return Err(fast_grid::Error::BadPoint(target).into());
         }
-        // Scripts set it in every frame, whether or not it has moved.
-        let state = self.follower.state.lock();
-        let is_same = state.walker.target() == Some(target)
-            && !state.walker.is_finished
-            && state.given.field.is_none();
-        drop(state);
+        // Many scripts set the target in every frame, whether or not it has moved.
+        let inner = self.inner.lock();
+        let is_same = inner.walker.current_target() == Some(target)
+            && inner.walker.is_moving
+            && inner.settings.field.is_none();
+        drop(inner);
         if !is_same {
-            self.set_up(|state| {
-                state.is_resolved &=
-                    state.given.field.take().is_none() && state.walker.target.is_some();
-                (state.walker.target, state.walker.aim) = (Some(target), None);
+            self.restart(|inner| {
+                inner.is_resolved &=
+                    inner.settings.field.take().is_none() && inner.walker.target.is_some();
+                (inner.walker.target, inner.walker.local_target) = (Some(target), None);
             });
         }
         Ok(())
     }
-}
 
-impl Follower {
-    pub(super) fn resolve(&self) {
-        let Given { tile_sync, map, walls, field, agent, .. } = self.state.lock().given.clone();
-        let sync = tile_sync.get();
-        let cells = map
-            .map(|map| map.bind().live().clone())
-            .or_else(|| Some(sync.as_ref()?.bind().cells()));
-        let source = match (field, walls, cells) {
-            (Some(field), ..) => {
-                Source::Field(field.bind().work().job.clone(), field.bind().live().clone())
+    /// Chooses what to follow. A field comes first, then walls, then a map, and then a tile sync.
+    pub(super) fn resolve_source(&self) {
+        let Settings { tile_sync, map, walls, field, agent, .. } = self.settings();
+        let sync = tile_sync.get().map(|sync| sync.state());
+        let cells =
+            map.map(|map| map.state().cells.clone()).or_else(|| Some(sync.as_ref()?.cells()));
+        let source = match (field.map(|field| field.state()), walls, cells) {
+            (Some(field), ..) => Source::Field(field.work().job.clone(), field.source.clone()),
+            (_, Some(walls), _) => Source::Walls(walls.state()),
+            (.., Some(cells)) => {
+                Source::Map(cells, agent.map(|agent| agent.state()).unwrap_or_default())
             }
-            (_, Some(walls), _) => Source::Walls(walls.bind().walls.clone()),
-            (.., Some(cells)) => Source::Map(
-                cells,
-                agent.map(|agent| agent.bind().agent.clone()).unwrap_or_default(),
-            ),
             _ => Source::Nothing,
         };
-        // Walls are in global coordinates, as the nodes that they were taken from are.
-        let frame = sync
+        // Walls are in global coordinates, like the nodes that they are read from.
+        let source_node = sync
             .filter(|_| !matches!(source, Source::Walls(_)))
-            .and_then(|sync| sync.bind().frame());
-        let mut state = self.state.lock();
-        if matches!(source, Source::Nothing)
-            && state.walker.target.is_some()
-            && state.parent.is_set()
-        {
-            godot_error!(
-                "FastGridFollower \"{}\" has a target and nothing to find its way on; set tile_sync, map or walls.",
-                self.node.get_name()
+            .and_then(|sync| sync.first_layer());
+        let mut inner = self.inner.lock();
+        let lacks_source = matches!(source, Source::Nothing)
+            && inner.walker.target.is_some()
+            && inner.parent.is_set();
+        inner.source = source;
+        inner.source_node = Handle::to(source_node.as_ref());
+        inner.walker.transform = SourceTransform::default();
+        inner.is_resolved = true;
+        drop(inner);
+        if lacks_source {
+            self.log_error(
+                "target_position is set, but there is nothing to find a path on; set \
+                 tile_sync, map or walls",
             );
         }
-        (state.walker.source, state.walker.transform, state.frame, state.is_resolved) =
-            (source, Transform2D::IDENTITY, Handle::to(frame.as_ref()), true);
     }
 }

@@ -1,35 +1,50 @@
-//! Moves all the followers of a scene tree from one call, which is several times as quick as a call
-//! from the engine for each.
+//! Moves all followers of a scene tree from one signal. That is several times faster than a call
+//! from the engine to each follower.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak};
 
-use fast_grid::follow::Bulletin;
+use fast_grid::follow::MapDiffCache;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use super::{Callback, Follower};
-use crate::ffi::{Api, Shortcut, impl_class};
+use super::{Callback, FollowerState};
+use crate::ffi::{Api, GetState, class};
 
+/// The key in the scene tree's metadata that holds its ticker.
 pub const KEY: &str = "_fast_grid_ticker";
 
-#[derive(GodotClass)]
-#[class(base = RefCounted, init, tool, internal)]
-pub struct FastGridTicker {
-    shortcut: Shortcut,
-    followers: Mutex<Vec<Weak<Follower>>>,
-    bulletin: Arc<Mutex<Bulletin>>,
-}
+class!(
+    FastGridTicker(TickerState): RefCounted, internal;
+    IRefCounted::init = |_| TickerState::default()
+);
 
-impl_class!(FastGridTicker);
+#[derive(Default)]
+pub struct TickerState {
+    followers: Mutex<Vec<Weak<FollowerState>>>,
+    diffs: Arc<Mutex<MapDiffCache>>,
+}
 
 pub(super) fn register() {
     let api = Api::<FastGridTicker>::new();
-    api.method("_tick_physics()", |this: &FastGridTicker| this.tick(Callback::Physics));
-    api.method("_tick_idle()", |this: &FastGridTicker| this.tick(Callback::Idle));
+    api.method("_tick_physics()", |this: &TickerState| this.tick(Callback::Physics));
+    api.method("_tick_idle()", |this: &TickerState| this.tick(Callback::Idle));
+    // No input is known to cause a panic, so the tests need a way to ask for one.
+    #[cfg(debug_assertions)]
+    api.method(
+        "_cause_panic(follower)",
+        |_: &TickerState, follower: Gd<super::FastGridFollower>| {
+            follower.state().inner.lock().must_panic = true;
+        },
+    );
 }
 
-/// Has a follower moved for as long as it lives, and gives the news that all of them share.
-pub(super) fn enlist(mut tree: Gd<SceneTree>, follower: &Arc<Follower>) -> Arc<Mutex<Bulletin>> {
+/// Adds a follower to the tree's ticker for as long as the follower lives. Returns the cache of map
+/// differences that all followers of the tree share.
+pub(super) fn add(
+    mut tree: Gd<SceneTree>,
+    follower: &Arc<FollowerState>,
+) -> Arc<Mutex<MapDiffCache>> {
     let ticker = tree
         .has_meta(KEY)
         .then(|| tree.get_meta(KEY).try_to::<Gd<FastGridTicker>>().ok())
@@ -41,22 +56,26 @@ pub(super) fn enlist(mut tree: Gd<SceneTree>, follower: &Arc<Follower>) -> Arc<M
         tree.connect("process_frame", &ticker.callable("_tick_idle"));
         ticker
     });
-    let ticker = ticker.bind();
+    let ticker = ticker.state();
     ticker.followers.lock().push(Arc::downgrade(follower));
-    ticker.bulletin.clone()
+    ticker.diffs.clone()
 }
 
-impl FastGridTicker {
+impl TickerState {
     fn tick(&self, callback: Callback) {
-        // Handlers may add followers meanwhile.
+        // The list is taken out of its lock, because signal handlers may add followers.
         let mut followers = std::mem::take(&mut *self.followers.lock());
         let mut delta = None;
         followers.retain(|follower| {
-            follower.upgrade().map(|follower| follower.tick(callback, &mut delta)).is_some()
+            let Some(follower) = follower.upgrade() else { return false };
+            if catch_unwind(AssertUnwindSafe(|| follower.tick(callback, &mut delta))).is_err() {
+                follower.stop_after_panic();
+            }
+            true
         });
         let mut added = self.followers.lock();
         followers.append(&mut added);
         *added = followers;
-        *self.bulletin.lock() = Bulletin::default();
+        *self.diffs.lock() = MapDiffCache::default();
     }
 }

@@ -1,15 +1,16 @@
-//! Reading and writing cells.
+//! The methods that read and write the solid cells, the weights and the positions of a map.
 
-use fast_grid::{CellShape, DiagonalMode, Layout, Map};
+use fast_grid::{Layout, Map};
 use godot::prelude::*;
 
-use super::{Enum, This};
+use super::{FastGridMap, This};
 use crate::classes::astar_grid::FastAStarGrid2D;
-use crate::ffi::Api;
+use crate::ffi::{Api, GetState};
 use crate::support::convert::{self, cell, id, region};
+use crate::support::engine::{AStarGrid2D, EngineClass};
 use crate::support::error::{Error, Result};
 
-pub(super) fn register(api: &Api<This>) {
+pub(super) fn register(api: &Api<FastGridMap>) {
     api.getter("is_in_bounds(cell)", |this: &This, at| this.read(Map::region).contains(cell(at)));
     api.method_with(
         "set_solid(cell, solid)",
@@ -53,33 +54,31 @@ pub(super) fn register(api: &Api<This>) {
     });
 }
 
-/// The engine's class is called by name, since the bindings that this builds leave it out.
+/// Copies the cells of an `AStarGrid2D` or a `FastAStarGrid2D`.
 fn copy_of(grid: Option<Gd<RefCounted>>) -> Result<Map> {
-    let mut grid = match grid.ok_or(Error::Null("an AStarGrid2D"))?.try_cast::<FastAStarGrid2D>() {
-        Ok(ours) => return Ok(ours.bind().grid.read(|grid| grid.cells().cloned())?),
-        Err(other) if other.is_class("AStarGrid2D") => other,
+    let (name, expected) = ("grid", "an AStarGrid2D or a FastAStarGrid2D");
+    let mut grid = match grid.ok_or(Error::Null { name, expected })?.try_cast::<FastAStarGrid2D>() {
+        Ok(ours) => return Ok(ours.state().grid.read(|grid| grid.cells().cloned())?),
         Err(other) => {
-            return Err(Error::WrongClass(
-                other.get_class().to_string(),
-                "an AStarGrid2D or a FastAStarGrid2D",
-            ));
+            AStarGrid2D::cast(&other).ok_or_else(|| Error::wrong_class(name, &other, expected))?
         }
     };
-    if grid.call("is_dirty", &[]).to() {
+    if grid.is_dirty() {
         return Err(fast_grid::Error::NeedsUpdate.into());
     }
-    let (rect, mut layout) = (grid.get("region").to::<Rect2i>(), Layout::default());
-    layout.shape = grid.get("cell_shape").to::<Enum<CellShape>>().get()?;
-    [layout.cell_size, layout.offset] =
-        ["cell_size", "offset"].map(|name| grid.get(name).to::<Vector2>().to_array());
+    let (rect, mut layout) = (grid.region(), Layout::default());
+    layout.shape = grid.cell_shape().get()?;
+    layout.cell_size = grid.cell_size().to_array();
+    layout.offset = grid.offset().to_array();
     let mut map = Map::new(region(rect))?;
     map.set_layout(layout)?;
-    map.set_diagonal_mode(grid.get("diagonal_mode").to::<Enum<DiagonalMode>>().get()?);
-    let [is_solid, get_weight] = ["is_point_solid", "get_point_weight_scale"].map(StringName::from);
+    map.set_diagonal_mode(grid.diagonal_mode().get()?);
+    let mut read = grid.cell_reader();
     for y in rect.position.y..rect.end().y {
         for at in (rect.position.x..rect.end().x).map(|x| Vector2i::new(x, y)) {
-            map.set_solid(cell(at), grid.call(&is_solid, vslice![at]).to())?;
-            map.set_weight(cell(at), grid.call(&get_weight, vslice![at]).to::<f64>() as f32)?;
+            let (is_solid, weight) = read(at);
+            map.set_solid(cell(at), is_solid)?;
+            map.set_weight(cell(at), weight)?;
         }
     }
     Ok(map)

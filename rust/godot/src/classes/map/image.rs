@@ -1,26 +1,26 @@
-//! Maps from images, and images from maps.
+//! Creates a map from an image, and an image from a map.
 
 use fast_grid::{Map, Shading};
 use godot::prelude::*;
 
-use super::This;
+use super::{FastGridMap, This};
 use crate::ffi::{Api, Static};
-use crate::support::engine::{Foreign, Image};
+use crate::support::engine::{Image, Nullable};
 use crate::support::error::{Error, Result};
 use crate::support::options::Options;
 
-pub(super) fn register(api: &Api<This>) {
-    let (statics, none) = (Api::<Static<This>>::new(), &[Variant::nil()]);
+pub(super) fn register(api: &Api<FastGridMap>) {
+    let (statics, none) = (Api::<Static<FastGridMap>>::new(), &[Variant::nil()]);
     statics.method_with(
         "from_image(image, options)",
-        |_: &Static<This>, image, options| {
-            from_image(image, &options).map(|map| Some(This::of(map)))
+        |(): &(), image, options| {
+            from_image(image, &options).map(|map| Some(FastGridMap::from_core(map)))
         },
         none,
     );
     let to_image = |this: &This, max_weight| {
         let map = this.cells.snapshot();
-        Image::new(
+        Image::create(
             map.region().width,
             map.region().height,
             Image::L8,
@@ -30,11 +30,11 @@ pub(super) fn register(api: &Api<This>) {
     api.getter_with("to_image(max_weight)", to_image, vslice![1.0]);
 }
 
-/// The rows that are converted at a time, which bounds the memory.
+/// The number of rows that are converted at a time. This limits the memory that is needed.
 const STRIP: usize = 64;
 
-fn from_image(image: Image, options: &Variant) -> Result<Map> {
-    let (mut image, mut options) = (image.get()?, Options::new(options)?);
+fn from_image(image: Nullable<Image>, options: &Variant) -> Result<Map> {
+    let (mut image, mut options) = (image.require("image", "an Image")?, Options::new(options)?);
     let (mut shading, mut channel) = (Shading::default(), String::from("brightness"));
     options.read("threshold", &mut shading.threshold)?;
     options.read("light_is_wall", &mut shading.light_is_wall)?;
@@ -43,24 +43,19 @@ fn from_image(image: Image, options: &Variant) -> Result<Map> {
     options.read("thicken", &mut shading.thicken)?;
     options.read("downscale", &mut shading.downscale)?;
     options.finish()?;
-    if image.call("is_empty", &[]).to() {
-        return Err(Error::SetUp("the image has no pixels; load or create it first".into()));
+    if image.is_empty() {
+        return Err(Error::Other("the image has no pixels; load or create it first".into()));
     }
-    let shares = shares(&channel, image.call("get_format", &[]).to())?;
-    if image.call("is_compressed", &[]).to() {
-        image = image.call("duplicate", &[]).to();
-        if image.call("decompress", &[]).booleanize() {
-            return Err(Error::SetUp(
-                "this build of Godot cannot decompress the image; import it as Lossless".into(),
-            ));
-        }
+    let channel_weights = channel_weights(&channel, image.get_format())?;
+    if image.is_compressed() {
+        image = decompressed(&mut image)?;
     }
-    let size: Vector2i = image.call("get_size", &[]).to();
-    let has_bytes = image.call("get_format", &[]).to::<i64>() <= Image::RGBA8;
-    // What is transparent counts as open ground.
+    let size = image.get_size();
+    let has_bytes = image.get_format() <= Image::RGBA8;
+    // Transparent pixels count as open ground.
     let open = if shading.light_is_wall { 0.0 } else { 1.0 };
-    let shade = |[red, green, blue, alpha]: [f32; 4]| match shares {
-        // Written so that a grey keeps its shade exactly.
+    let shade = |[red, green, blue, alpha]: [f32; 4]| match channel_weights {
+        // A grey pixel skips the weighted sum, so that rounding cannot change its value.
         Some(_) if red == green && green == blue && alpha >= 1.0 => red,
         Some([a, b, c]) => (a * red + b * green + c * blue) * alpha + open * (1.0 - alpha),
         None => alpha,
@@ -70,9 +65,9 @@ fn from_image(image: Image, options: &Variant) -> Result<Map> {
         if y % STRIP == 0 {
             let rect =
                 Rect2i::from_components(0, y as i32, size.x, (STRIP as i32).min(size.y - y as i32));
-            let mut part: Gd<Resource> = image.call("get_region", vslice![rect]).to();
-            part.call("convert", vslice![if has_bytes { Image::RGBA8 } else { Image::RGBAF }]);
-            strip = part.call("get_data", &[]).to();
+            let mut part = image.get_region(rect).get().expect("the strip lies within the image");
+            part.convert(if has_bytes { Image::RGBA8 } else { Image::RGBAF });
+            strip = part.get_data();
         }
         let words = strip.as_slice().as_chunks::<4>().0;
         if has_bytes {
@@ -90,26 +85,31 @@ fn from_image(image: Image, options: &Variant) -> Result<Map> {
     })?)
 }
 
-/// What red, green and blue count for in a shade; none if that is the alpha.
-fn shares(channel: &str, format: i64) -> Result<Option<[f32; 3]>> {
-    // The numbers in `Image.Format` of those that have only red, and only red and green.
-    const RED: [i64; 8] = [2, 8, 12, 20, 26, 27, 39, 43];
-    const RED_AND_GREEN: [i64; 10] = [3, 9, 13, 21, 28, 29, 33, 34, 40, 44];
+fn decompressed(image: &mut Image) -> Result<Image> {
+    let copy =
+        image.duplicate().get().and_then(|mut copy| (copy.decompress() == 0).then_some(copy));
+    copy.ok_or_else(|| {
+        Error::Other(
+            "the image is compressed in a format that this build of Godot cannot decompress; \
+             import it as Lossless"
+                .into(),
+        )
+    })
+}
+
+/// Returns the weights of red, green and blue in a pixel's value, or `None` to use its alpha.
+fn channel_weights(channel: &str, format: i64) -> Result<Option<[f32; 3]>> {
     Ok(Some(match channel {
-        "brightness" if RED.contains(&format) => [1.0, 0.0, 0.0],
-        "brightness" if RED_AND_GREEN.contains(&format) => [0.5, 0.5, 0.0],
+        "brightness" if Image::RED_FORMATS.contains(&format) => [1.0, 0.0, 0.0],
+        "brightness" if Image::RED_GREEN_FORMATS.contains(&format) => [0.5, 0.5, 0.0],
         "brightness" => [0.2126, 0.7152, 0.0722],
         "red" => [1.0, 0.0, 0.0],
         "green" => [0.0, 1.0, 0.0],
         "blue" => [0.0, 0.0, 1.0],
         "alpha" => return Ok(None),
         _ => {
-            let kind = r#""brightness", "red", "green", "blue" or "alpha""#;
-            return Err(Error::BadOption {
-                name: "channel".into(),
-                value: format!("{channel:?}"),
-                kind,
-            });
+            let expected = r#""brightness", "red", "green", "blue" or "alpha""#;
+            return Err(Error::bad_value("channel", &channel.to_variant(), expected));
         }
     }))
 }

@@ -1,4 +1,4 @@
-//! `FastGridMap`: cells and rules of movement. Every query starts here.
+//! `FastGridMap`: a grid of cells and the rules for moving between them.
 
 mod baking;
 mod cells;
@@ -12,26 +12,26 @@ use fast_grid::{CellShape, DiagonalMode, Layout, Link, Links, Map};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::classes::common::space::Space;
+use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridField;
 use crate::classes::path::FastGridPath;
 use crate::classes::search::FastGridSearch;
-use crate::ffi::{self, Api, ScriptEnum, Shortcut, Usage, impl_class};
+use crate::ffi::{self, Api, Class, Handle, ScriptEnum, Usage, class};
 use crate::support::convert::{self, region};
 use crate::support::error::Result;
-use crate::support::shared::{Cells, Shared, Unread};
+use crate::support::shared::{Shared, SharedCells, UnreadBytes};
 
-#[derive(GodotClass)]
-#[class(base = Resource, init, tool)]
-pub struct FastGridMap {
-    base: Base<Resource>,
-    shortcut: Shortcut,
-    cells: Cells,
-    baking: Mutex<Vec<baking::Baking>>,
-    unread: Unread,
+class!(
+    FastGridMap(MapState): Resource;
+    IResource::init = |object| MapState::new(object, SharedCells::default())
+);
+
+pub struct MapState {
+    object: Handle<Resource>,
+    pub cells: SharedCells,
+    baking: Mutex<Vec<baking::PendingBake>>,
+    unread: UnreadBytes,
 }
-
-impl_class!(FastGridMap);
 
 #[godot_api]
 impl FastGridMap {
@@ -42,46 +42,50 @@ impl FastGridMap {
     fn bake_finished();
 }
 
-type This = FastGridMap;
-type Enum<E> = ffi::Enum<This, E>;
+type This = MapState;
+type Enum<E> = ffi::Enum<FastGridMap, E>;
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridMap>::new();
     api.enumeration::<DiagonalMode>();
     api.enumeration::<CellShape>();
-    // The inspector shows these, but they are stored within `data`.
+    // The inspector shows these properties, but they are stored as part of `data`.
     let shown = api.with_usage(Usage::EDITOR);
     shown.property(
         "region",
         ("set_region(region)", |this: &This, rect| {
-            this.reshape(|map| map.set_region(region(rect)))
+            this.edit_and_signal(|map| map.set_region(region(rect)))
         }),
         ("get_region()", |this: &This| convert::rect(this.read(Map::region))),
     );
     shown.property(
         "offset",
         ("set_offset(offset)", |this: &This, offset: Vector2| {
-            this.lay_out(|layout| layout.offset = offset.to_array())
+            this.edit_layout(|layout| layout.offset = offset.to_array())
         }),
         ("get_offset()", |this: &This| Vector2::from_array(this.read(Map::layout).offset)),
     );
     shown.property(
         "cell_size",
         ("set_cell_size(cell_size)", |this: &This, size: Vector2| {
-            this.lay_out(|layout| layout.cell_size = size.to_array())
+            this.edit_layout(|layout| layout.cell_size = size.to_array())
         }),
         ("get_cell_size()", |this: &This| Vector2::from_array(this.read(Map::layout).cell_size)),
     );
-    choice(&shown, ["cell_shape", "set_cell_shape(cell_shape)", "get_cell_shape()"], |layout| {
-        &mut layout.shape
-    });
-    choice(&shown, ["tile_shape", "set_tile_shape(shape)", "get_tile_shape()"], |layout| {
+    layout_enum(
+        &shown,
+        ["cell_shape", "set_cell_shape(cell_shape)", "get_cell_shape()"],
+        |layout| &mut layout.shape,
+    );
+    layout_enum(&shown, ["tile_shape", "set_tile_shape(shape)", "get_tile_shape()"], |layout| {
         &mut layout.tiling.shape
     });
-    choice(&shown, ["tile_layout", "set_tile_layout(layout)", "get_tile_layout()"], |layout| {
-        &mut layout.tiling.layout
-    });
-    choice(
+    layout_enum(
+        &shown,
+        ["tile_layout", "set_tile_layout(layout)", "get_tile_layout()"],
+        |layout| &mut layout.tiling.layout,
+    );
+    layout_enum(
         &shown,
         ["tile_offset_axis", "set_tile_offset_axis(axis)", "get_tile_offset_axis()"],
         |layout| &mut layout.tiling.offset_axis,
@@ -97,7 +101,7 @@ pub fn register() {
     ];
     for (axis, [name, setter, getter]) in wraps.into_iter().enumerate() {
         let set = move |this: &This, enabled| {
-            this.reshape(|map| {
+            this.edit_and_signal(|map| {
                 map.set_wraps(
                     [0, 1].map(|own| if own == axis { enabled } else { map.wraps()[own] }),
                 )
@@ -113,15 +117,15 @@ pub fn register() {
     image::register(&api);
     text::register();
     rules::register(&api);
-    crate::classes::common::links::register(&api);
-    crate::classes::common::queries::register(&api);
+    crate::classes::common::links::register::<This>(&api);
+    crate::classes::common::queries::register::<This>(&api);
     baking::register(&api);
     storage::register(&api);
 }
 
-/// A property for an enum within the layout.
-fn choice<E: ScriptEnum>(
-    api: &Api<This>,
+/// Registers a property for one of the enums in the map's layout.
+fn layout_enum<E: ScriptEnum>(
+    api: &Api<FastGridMap>,
     [name, setter, getter]: [&'static str; 3],
     field: fn(&mut Layout) -> &mut E,
 ) {
@@ -129,7 +133,7 @@ fn choice<E: ScriptEnum>(
         value
             .get()
             .map_err(Into::into)
-            .and_then(|value| this.lay_out(|layout| *field(layout) = value))
+            .and_then(|value| this.edit_layout(|layout| *field(layout) = value))
     };
     api.property(
         name,
@@ -138,15 +142,16 @@ fn choice<E: ScriptEnum>(
     );
 }
 
-impl Space for FastGridMap {
-    type Id = Vector2i;
-    type Live = Shared<AStarGrid>;
+impl MapOrWorld for MapState {
+    type Class = FastGridMap;
+    type CellId = Vector2i;
+    type CellSource = Shared<AStarGrid>;
     type Path = FastGridPath;
     type Search = FastGridSearch;
     type Field = FastGridField;
 
     #[inline]
-    fn live(&self) -> &Cells {
+    fn source(&self) -> &SharedCells {
         &self.cells
     }
 
@@ -164,21 +169,21 @@ impl Space for FastGridMap {
 }
 
 impl FastGridMap {
-    /// A map on cells that something else has too.
-    pub fn sharing(cells: Cells) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self {
-            base,
-            shortcut: Shortcut::default(),
-            cells,
-            baking: Mutex::default(),
-            unread: Unread::default(),
-        })
+    /// Creates a map that shares its cells with another object.
+    pub fn sharing(cells: SharedCells) -> Gd<Self> {
+        Self::create(|object| MapState::new(object, cells))
     }
 
-    pub fn of(map: Map) -> Gd<Self> {
-        let cells = Cells::default();
+    pub fn from_core(map: Map) -> Gd<Self> {
+        let cells = SharedCells::default();
         cells.edit(|grid| *grid.map_mut() = map);
         Self::sharing(cells)
+    }
+}
+
+impl MapState {
+    fn new(object: Handle<Resource>, cells: SharedCells) -> Self {
+        Self { object, cells, baking: Mutex::default(), unread: UnreadBytes::default() }
     }
 
     #[inline]
@@ -191,15 +196,15 @@ impl FastGridMap {
         self.cells.edit(|grid| edit(grid.map_mut()))
     }
 
-    /// An edit that is announced by the `changed` signal.
-    fn reshape(&self, edit: impl FnOnce(&mut Map) -> fast_grid::Result<()>) -> Result<()> {
+    /// Edits the map, and then emits `changed`.
+    fn edit_and_signal(&self, edit: impl FnOnce(&mut Map) -> fast_grid::Result<()>) -> Result<()> {
         self.edit(edit)?;
-        self.to_gd().emit_changed();
+        self.object.emit_changed();
         Ok(())
     }
 
-    fn lay_out(&self, change: impl FnOnce(&mut Layout)) -> Result<()> {
-        self.reshape(|map| {
+    fn edit_layout(&self, change: impl FnOnce(&mut Layout)) -> Result<()> {
+        self.edit_and_signal(|map| {
             let mut layout = map.layout();
             change(&mut layout);
             map.set_layout(layout)
@@ -208,7 +213,7 @@ impl FastGridMap {
 
     fn set_diagonal_mode(&self, mode: Enum<DiagonalMode>) -> Result<()> {
         let mode = mode.get()?;
-        self.reshape(|map| {
+        self.edit_and_signal(|map| {
             map.set_diagonal_mode(mode);
             Ok(())
         })

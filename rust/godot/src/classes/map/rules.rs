@@ -1,14 +1,14 @@
-//! The rules of movement that are set on cells and between them.
+//! The methods for a map's movement rules: terrain, layers, blocked edges, stops and crossings.
 
 use fast_grid::{Cell, Map};
 use godot::prelude::*;
 
-use super::This;
+use super::{FastGridMap, This};
 use crate::ffi::Api;
 use crate::support::convert::{self, cell, layer, region, terrain};
 use crate::support::error::Result;
 
-pub(super) fn register(api: &Api<This>) {
+pub(super) fn register(api: &Api<FastGridMap>) {
     register_terrain(api);
     register_layers(api);
     api.method_with(
@@ -35,7 +35,7 @@ pub(super) fn register(api: &Api<This>) {
     mark("set_crossing(cell, crossing)", Map::set_crossing, "is_crossing(cell)", Map::is_crossing);
 }
 
-fn register_terrain(api: &Api<This>) {
+fn register_terrain(api: &Api<FastGridMap>) {
     api.method("set_terrain(cell, terrain)", |this: &This, at, kind| -> Result<()> {
         this.edit(|map| Ok(map.set_terrain(cell(at), terrain(kind)?)?))
     });
@@ -51,7 +51,7 @@ fn register_terrain(api: &Api<This>) {
     });
 }
 
-fn register_layers(api: &Api<This>) {
+fn register_layers(api: &Api<FastGridMap>) {
     api.method_with(
         "set_layer(cell, layer, enabled)",
         |this: &This, at, number, enabled| -> Result<()> {

@@ -1,13 +1,13 @@
-//! A map as bytes, and as a stored resource.
+//! Saves and loads a map, as bytes and as a resource.
 
 use fast_grid::{Map, Region};
 use godot::prelude::*;
 
-use super::This;
+use super::{FastGridMap, MapState, This};
 use crate::ffi::{Api, Usage};
 use crate::support::error::Result;
 
-pub(super) fn register(api: &Api<This>) {
+pub(super) fn register(api: &Api<FastGridMap>) {
     api.getter("to_bytes()", This::to_bytes);
     api.method("load_bytes(bytes)", |this: &This, bytes| this.load_bytes(&bytes).map(|()| true));
     api.with_usage(Usage::STORAGE).property(
@@ -17,10 +17,10 @@ pub(super) fn register(api: &Api<This>) {
     );
 }
 
-impl This {
+impl MapState {
     pub(super) fn replace(&self, new: Map) -> Result<()> {
         self.unread.forget();
-        self.reshape(|map| {
+        self.edit_and_signal(|map| {
             *map = new;
             Ok(())
         })
@@ -34,15 +34,15 @@ impl This {
         self.replace(Map::from_bytes(bytes.as_slice())?)
     }
 
-    fn is_blank(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.read(Map::region) == Region::default()
     }
 
     fn set_data(&self, bytes: PackedByteArray) -> Result<()> {
-        self.load_bytes(&bytes).inspect_err(|_| self.unread.keep(&bytes, self.is_blank()))
+        self.load_bytes(&bytes).inspect_err(|_| self.unread.keep(&bytes, self.is_empty()))
     }
 
     fn data(&self) -> Result<PackedByteArray> {
-        self.unread.get(self.is_blank()).map_or_else(|| self.to_bytes(), Ok)
+        self.unread.get(self.is_empty()).map_or_else(|| self.to_bytes(), Ok)
     }
 }

@@ -1,24 +1,28 @@
-//! `FastGridRoute`: a route over events, planned or being planned.
+//! `FastGridRoute`: a route that visits events. It may still be in planning.
 
 use fast_grid::{Layout, Place, Route};
 use godot::prelude::*;
 
 use crate::classes::common::task::{self, Task, Work};
-use crate::ffi::{Api, Shortcut, impl_class};
+use crate::ffi::{Api, Class, class};
 use crate::support::convert::{ids_of, packed};
 use crate::support::results::AnyCells;
 
-#[derive(GodotClass)]
-#[class(base = RefCounted, no_init, tool)]
-pub struct FastGridRoute {
-    base: Base<RefCounted>,
-    shortcut: Shortcut,
+class!(FastGridRoute(RouteState): RefCounted, no_init);
+
+pub struct RouteState {
     work: Work<Route>,
+    /// Whether the route's cells are `Vector3i`.
     has_floors: bool,
 }
 
-impl_class!(FastGridRoute);
-task::impl_task!(FastGridRoute, Route);
+impl Task for RouteState {
+    type Job = Route;
+
+    fn work(&self) -> &Work<Route> {
+        &self.work
+    }
+}
 
 #[godot_api]
 impl FastGridRoute {
@@ -26,30 +30,33 @@ impl FastGridRoute {
     fn completed();
 }
 
-type This = FastGridRoute;
+type This = RouteState;
 
 pub fn ids(route: &Route) -> PackedInt32Array {
     route.ids().map(|id| id as i32).collect()
 }
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridRoute>::new();
     task::register(&api);
-    task::register_endings(&api, Route::finish);
+    task::register_finish(&api, Route::finish);
     api.read_only("value", "get_value()", |this: &This| this.with(|route| route.value()));
     api.read_only("cost", "get_cost()", |this: &This| this.with(|route| route.cost()));
     api.getter("is_best()", |this: &This| this.with(|route| route.is_best()));
     api.getter("get_ids()", |this: &This| this.with(|route| ids(route)));
     api.getter("get_cells()", |this: &This| {
-        this.way().map(|way| match (way.into_iter().map(|(place, _)| place), this.has_floors) {
-            (places, true) => AnyCells(ids_of::<Vector3i>(places).upcast_any_array()),
-            (places, false) => AnyCells(ids_of::<Vector2i>(places).upcast_any_array()),
+        this.cells().map(|cells| {
+            match (cells.into_iter().map(|(place, _)| place), this.has_floors) {
+                (places, true) => AnyCells(ids_of::<Vector3i>(places).upcast_any_array()),
+                (places, false) => AnyCells(ids_of::<Vector2i>(places).upcast_any_array()),
+            }
         })
     });
     api.getter("get_points()", |this: &This| {
-        this.way().map(|way| {
+        this.cells().map(|cells| {
             packed(
-                way.into_iter()
+                cells
+                    .into_iter()
                     .map(|(place, layout)| Vector2::from_array(layout.position_of(place.cell))),
             )
         })
@@ -65,21 +72,19 @@ pub fn register() {
 }
 
 impl FastGridRoute {
-    pub fn of(route: Route, has_floors: bool) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self {
-            base,
-            shortcut: Shortcut::default(),
-            work: Work::new(route),
-            has_floors,
-        })
+    pub fn from_core(route: Route, has_floors: bool) -> Gd<Self> {
+        Self::create(|object| RouteState { work: Work::new(object, route), has_floors })
     }
+}
 
-    fn way(&self) -> fast_grid::Result<Vec<(Place, Layout)>> {
-        let mut way = Vec::new();
+impl RouteState {
+    /// Returns every cell of the route, with the layout of its floor.
+    fn cells(&self) -> fast_grid::Result<Vec<(Place, Layout)>> {
+        let mut cells = Vec::new();
         for (leg, _) in self.with(|route| route.legs())? {
-            way.pop();
-            way.extend(leg.places().map(|place| (place, leg.layout_of(place.floor))));
+            cells.pop();
+            cells.extend(leg.places().map(|place| (place, leg.layout_of(place.floor))));
         }
-        Ok(way)
+        Ok(cells)
     }
 }

@@ -1,4 +1,4 @@
-//! `FastGridTileSync`, which keeps a map in step with `TileMapLayer` nodes.
+//! `FastGridTileSync`: keeps a map up to date with one or more `TileMapLayer` nodes.
 
 mod import;
 mod properties;
@@ -12,43 +12,39 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use read::{Reader, Settings};
-use watch::Watch;
+use watch::LayerWatcher;
 
-use crate::classes::common::space::Space;
 use crate::classes::map::FastGridMap;
-use crate::ffi::{Api, Handle, Shortcut, impl_class};
+use crate::ffi::{Api, Class, GetState, Handle, class};
 use crate::support::convert::{cell, elements, id};
-use crate::support::engine::{Foreign, TileMapLayer};
+use crate::support::engine::{EngineClass, TileMapLayer};
 use crate::support::error::Result;
-use crate::support::node::{follow_frames, listen};
-use crate::support::shared::Cells;
+use crate::support::node::{call_every_frame, connect_own_signals};
+use crate::support::shared::SharedCells;
 
-#[derive(GodotClass)]
-#[class(base = Node, tool)]
-pub struct FastGridTileSync {
-    base: Base<Node>,
-    shortcut: Shortcut,
+class!(FastGridTileSync(TileSyncState): Node);
+
+pub struct TileSyncState {
+    node: Handle<Node>,
     map: Gd<FastGridMap>,
-    state: Mutex<State>,
+    inner: Mutex<Inner>,
 }
 
-impl_class!(FastGridTileSync);
-
 #[derive(Default)]
-struct State {
+struct Inner {
     listed: Vec<Handle<Node2D>>,
     settings: Settings,
-    watches: Vec<Watch>,
-    /// Whether the map was read from the layers and with the settings that there are now.
+    watchers: Vec<LayerWatcher>,
+    /// Whether the map has been read from the current layers with the current settings.
     is_built: bool,
     reader: Option<Reader>,
     problem: Option<String>,
-    /// Whether `map_changed` is yet to be emitted.
-    has_news: bool,
+    /// Whether `map_changed` still has to be emitted.
+    has_changed: bool,
     is_updating: bool,
 }
 
-type This = FastGridTileSync;
+type This = TileSyncState;
 
 #[godot_api]
 impl FastGridTileSync {
@@ -59,32 +55,26 @@ impl FastGridTileSync {
 #[godot_api]
 impl INode for FastGridTileSync {
     fn init(base: Base<Node>) -> Self {
-        listen(base.to_init_gd(), &[("tree_entered", "_on_entered")]);
-        Self {
-            base,
-            shortcut: Shortcut::default(),
-            map: FastGridMap::of(blank()),
-            state: Mutex::default(),
-        }
+        Self::with_state(base, |node| {
+            connect_own_signals(node, &[("tree_entered", "_on_entered")]);
+            TileSyncState {
+                node,
+                map: FastGridMap::from_core(empty_map()),
+                inner: Mutex::default(),
+            }
+        })
     }
 
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.warnings()
+    #[func(gd_self)]
+    fn get_configuration_warnings(this: Gd<Self>) -> PackedStringArray {
+        this.state().warnings()
     }
 }
 
-fn blank() -> Map {
+fn empty_map() -> Map {
     let mut map = Map::default();
     map.set_diagonal_mode(DiagonalMode::OnlyIfNoObstacles);
     map
-}
-
-/// Never from within a layer's update, which would lose the edits that a handler makes. A handler
-/// may free it.
-fn announce(mut this: Gd<This>) {
-    if std::mem::take(&mut this.bind().state.lock().has_news) {
-        this.emit_signal("map_changed", &[]);
-    }
 }
 
 fn layers_of(array: &AnyArray) -> Result<Vec<Option<Gd<Node2D>>>> {
@@ -92,13 +82,13 @@ fn layers_of(array: &AnyArray) -> Result<Vec<Option<Gd<Node2D>>>> {
         layer
             .try_to::<Option<Gd<Node2D>>>()
             .ok()
-            .filter(|layer| layer.as_ref().is_none_or(|layer| layer.is_class("TileMapLayer")))
+            .filter(|layer| layer.as_ref().is_none_or(|layer| TileMapLayer::cast(layer).is_some()))
     })
 }
 
 pub fn register() {
     import::register();
-    let api = Api::<This>::new();
+    let api = Api::<FastGridTileSync>::new();
     properties::register(&api);
     api.read_only("map", "get_map()", |this: &This| Some(this.map()));
     api.getter("get_warnings()", This::warnings);
@@ -114,141 +104,148 @@ pub fn register() {
         this.transform() * Vector2::from_array(this.cells().snapshot().layout().centre_of(cell(at)))
     });
     api.method("_on_cells_updated(cells)", |this: &This, cells: AnyArray| {
-        this.take_in(&cells.iter_shared().filter_map(|at| at.try_to().ok()).collect::<Vec<_>>());
+        this.read_cells(&cells.iter_shared().filter_map(|at| at.try_to().ok()).collect::<Vec<_>>());
     });
     api.method("_on_entered()", |this: &This| {
         this.check_layers();
-        follow_frames(&this.to_gd().upcast());
+        call_every_frame(this.node);
     });
     api.method("_on_frame()", |this: &This| {
-        if this.to_gd().is_inside_tree() {
-            this.follow(false);
-            announce(this.to_gd());
+        if this.node.get().is_some_and(|node| node.is_inside_tree()) {
+            this.poll_layers(false);
+            this.emit_if_changed();
         }
     });
     api.method("_on_layer_changed()", This::check_layers);
-    api.method("_on_tile_set_changed()", |this: &This| this.state.lock().is_built = false);
+    api.method("_on_tile_set_changed()", |this: &This| this.inner.lock().is_built = false);
 }
 
-impl FastGridTileSync {
+impl TileSyncState {
     pub fn map(&self) -> Gd<FastGridMap> {
         self.build();
         self.map.clone()
     }
 
-    pub fn cells(&self) -> Cells {
-        self.map().bind().live().clone()
+    pub fn cells(&self) -> SharedCells {
+        self.map().state().cells.clone()
     }
 
-    /// The node whose coordinates the map is in.
-    pub fn frame(&self) -> Option<Gd<Node2D>> {
-        self.layers().into_iter().next()
+    /// Returns the layer whose coordinates the map uses.
+    pub fn first_layer(&self) -> Option<Gd<Node2D>> {
+        self.layers().into_iter().next().map(|layer| layer.0)
     }
 
     pub fn transform(&self) -> Transform2D {
-        self.frame().map_or(Transform2D::IDENTITY, |layer| layer.get_global_transform())
+        self.first_layer().map_or(Transform2D::IDENTITY, |layer| layer.get_global_transform())
     }
 
-    fn layers(&self) -> Vec<Gd<Node2D>> {
-        let state = self.state.lock();
-        match &state.listed[..] {
-            [] => TileMapLayer(self.to_gd().get_parent().and_then(|parent| parent.try_cast().ok()))
-                .get()
-                .into_iter()
-                .collect(),
-            listed => listed.iter().filter_map(Handle::get).collect(),
+    /// Returns the listed layers or, if the list is empty, the parent.
+    fn layers(&self) -> Vec<TileMapLayer> {
+        match &self.inner.lock().listed[..] {
+            [] => Vec::from_iter(
+                self.node.get().and_then(|node| TileMapLayer::cast(&node.get_parent()?)),
+            ),
+            listed => listed.iter().filter_map(Handle::get).map(TileMapLayer).collect(),
         }
     }
 
-    /// A layer signals a change of its colour just as it does one of its tile set.
+    /// Emits `map_changed` if the map has changed. This must not be called from within a layer's
+    /// update, because the engine would lose the tiles that a handler sets.
+    fn emit_if_changed(&self) {
+        if std::mem::take(&mut self.inner.lock().has_changed) {
+            self.node.emit("map_changed", &[]);
+        }
+    }
+
+    /// Marks the map for rebuilding if the layers or their tile sets have been replaced. A layer
+    /// also emits `changed` for things that do not matter here, such as its colour.
     fn check_layers(&self) {
-        let (layers, mut state) = (self.layers(), self.state.lock());
-        state.is_built &= layers.len() == state.watches.len()
-            && layers.iter().zip(&state.watches).all(|(layer, watch)| watch.is_for(layer));
+        let (layers, mut inner) = (self.layers(), self.inner.lock());
+        inner.is_built &= layers.len() == inner.watchers.len()
+            && layers.iter().zip(&inner.watchers).all(|(layer, watcher)| watcher.is_for(layer));
     }
 
     fn update(&self) {
-        let (layers, object) = (self.layers(), self.to_gd());
-        // Outside the tree, a layer tells of nothing.
-        self.state.lock().is_built &= layers.iter().all(|layer| layer.is_inside_tree());
-        self.follow(true);
-        if !std::mem::replace(&mut self.state.lock().is_updating, true) {
-            // That runs the layers' scripts, which may free any node.
-            for mut layer in layers
-                .into_iter()
-                .filter(|layer| layer.is_instance_valid() && layer.is_inside_tree())
-            {
-                layer.call("update_internals", &[]);
+        let layers = self.layers();
+        // A layer that is outside the tree does not report its edits.
+        self.inner.lock().is_built &= layers.iter().all(|layer| layer.0.is_inside_tree());
+        self.poll_layers(true);
+        if !std::mem::replace(&mut self.inner.lock().is_updating, true) {
+            for mut layer in layers {
+                // Updating a layer runs its script, which may free the other layers.
+                if layer.0.is_instance_valid() && layer.0.is_inside_tree() {
+                    layer.update_internals();
+                }
             }
-            if object.is_instance_valid() {
-                self.state.lock().is_updating = false;
-            }
+            self.inner.lock().is_updating = false;
         }
     }
 
-    /// Reads every tile, unless that has been done for this set-up.
+    /// Reads every tile, unless the map is already built.
     fn build(&self) {
-        if std::mem::replace(&mut self.state.lock().is_built, true) {
+        if std::mem::replace(&mut self.inner.lock().is_built, true) {
             return;
         }
-        let (layers, object) = (self.layers(), self.to_gd());
+        let (layers, Some(object)) = (self.layers(), self.node.get()) else { return };
         let callables = ["_on_cells_updated", "_on_layer_changed", "_on_tile_set_changed"]
             .map(|name| object.callable(name));
-        let old = std::mem::take(&mut self.state.lock().watches);
-        old.into_iter().for_each(|watch| watch.end(&callables));
-        let watches = layers.iter().map(|layer| Watch::new(layer.clone(), &callables)).collect();
-        let reader = Reader::new(&layers, &self.state.lock().settings);
+        let old = std::mem::take(&mut self.inner.lock().watchers);
+        old.into_iter().for_each(|watcher| watcher.end(&callables));
+        let watchers =
+            layers.iter().map(|layer| LayerWatcher::new(layer.clone(), &callables)).collect();
+        let settings = self.inner.lock().settings.clone();
+        let reader = Reader::new(&layers, &settings);
         let outcome = reader.and_then(|mut reader| {
-            let tiles = reader.all();
-            self.map.bind().live().edit(|grid| tiles.replace(grid.map_mut()))?;
+            let tiles = reader.read_all();
+            self.map.state().cells.edit(|grid| tiles.replace(grid.map_mut()))?;
             Ok(reader)
         });
         let problem = outcome
             .as_ref()
             .map_or_else(|error| Some(error.to_string()), |reader| reader.problem.clone());
-        let mut state = self.state.lock();
-        (state.has_news, state.is_built) = (state.has_news || outcome.is_ok(), true);
-        (state.watches, state.reader) = (watches, outcome.ok());
-        drop(state);
-        self.note(problem);
+        let mut inner = self.inner.lock();
+        (inner.has_changed, inner.is_built) = (inner.has_changed || outcome.is_ok(), true);
+        (inner.watchers, inner.reader) = (watchers, outcome.ok());
+        drop(inner);
+        self.set_problem(problem);
     }
 
-    /// Takes in the edits that no layer has told of.
-    fn follow(&self, is_urgent: bool) {
-        let (mut cells, mut state) = (Vec::new(), self.state.lock());
-        let State { watches, is_built, .. } = &mut *state;
-        for watch in watches {
-            *is_built &= watch.compare(is_urgent, &mut cells);
+    /// Looks for edits in the layers that cannot report them, and updates the map.
+    fn poll_layers(&self, is_urgent: bool) {
+        let (mut cells, mut inner) = (Vec::new(), self.inner.lock());
+        let Inner { watchers, is_built, .. } = &mut *inner;
+        for watcher in watchers {
+            *is_built &= watcher.compare(is_urgent, &mut cells);
         }
-        drop(state);
-        self.take_in(&cells);
+        drop(inner);
+        self.read_cells(&cells);
         self.build();
     }
 
-    fn take_in(&self, cells: &[Vector2i]) {
-        let mut state = self.state.lock();
-        state.is_built &= state.watches.iter().all(|watch| watch.layer.get().is_some())
-            && (state.problem.is_none() || cells.is_empty());
-        let State { is_built: true, reader: Some(reader), has_news, .. } = &mut *state else {
+    fn read_cells(&self, cells: &[Vector2i]) {
+        let mut inner = self.inner.lock();
+        inner.is_built &= inner.watchers.iter().all(|watcher| watcher.layer.get().is_some())
+            && (inner.problem.is_none() || cells.is_empty());
+        let Inner { is_built: true, reader: Some(reader), has_changed, .. } = &mut *inner else {
             return;
         };
         if cells.is_empty() {
             return;
         }
-        let tiles = reader.some(cells);
-        let outcome = self.map.bind().live().edit(|grid| tiles.write(grid.map_mut()));
-        *has_news = true;
+        let tiles = reader.read_cells(cells);
+        let outcome = self.map.state().cells.edit(|grid| tiles.write(grid.map_mut()));
+        *has_changed = true;
         let problem = outcome.as_ref().err().map(ToString::to_string).or(reader.problem.clone());
-        state.reader.take_if(|_| outcome.is_err());
-        drop(state);
-        self.note(problem);
+        inner.reader.take_if(|_| outcome.is_err());
+        drop(inner);
+        self.set_problem(problem);
     }
 
-    fn note(&self, problem: Option<String>) {
-        if std::mem::replace(&mut self.state.lock().problem, problem.clone()) == problem {
+    fn set_problem(&self, problem: Option<String>) {
+        if std::mem::replace(&mut self.inner.lock().problem, problem.clone()) == problem {
             return;
         }
-        let mut object = self.to_gd();
+        let Some(mut object) = self.node.get() else { return };
         object.call_deferred("update_configuration_warnings", &[]);
         if let Some(problem) =
             problem.filter(|_| !Engine::singleton().is_editor_hint() && object.is_inside_tree())
@@ -261,18 +258,19 @@ impl FastGridTileSync {
         self.build();
         let (layers, transform) = (self.layers(), self.transform());
         let shifted =
-            layers.iter().find(|layer| !layer.get_global_transform().approx_eq(&transform));
+            layers.iter().find(|layer| !layer.0.get_global_transform().approx_eq(&transform));
         let shifted = shifted.map(|layer| {
             format!(
-                "the layer \"{}\" does not lie on the first; give them the same transform",
-                layer.get_name()
+                "the layer \"{}\" is not aligned with the first layer; give both layers the \
+                 same global transform",
+                layer.0.get_name()
             )
         });
-        let problem = self.state.lock().problem.clone();
+        let problem = self.inner.lock().problem.clone();
         problem
             .into_iter()
             .chain(shifted)
-            .map(|problem| crate::support::node::sentence(&problem))
+            .map(|problem| crate::support::node::as_warning(&problem))
             .collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Writes tiles into a map.
+//! Writes the tiles that were read from layers into a map.
 
 use fast_grid::{Layout, Map, Region, Tile};
 use godot::prelude::*;
@@ -6,15 +6,15 @@ use godot::prelude::*;
 use super::read::Settings;
 use crate::support::convert::{cell, rect, region};
 
-/// Cells that have been read.
-pub struct Tiles {
+/// Cells that have been read, each with its tile or with `None` if it is empty.
+pub struct TileBatch {
     pub tiles: Vec<(Vector2i, Option<Tile>)>,
     pub settings: Settings,
     pub layout: Layout,
 }
 
-impl Tiles {
-    /// Makes them the map's only tiles, or else changes nothing.
+impl TileBatch {
+    /// Replaces all cells of the map with these tiles. After an error, the map is unchanged.
     pub fn replace(&self, map: &mut Map) -> fast_grid::Result<()> {
         let mut new = map.clone();
         new.set_wraps([false; 2]).and(new.set_layout(self.layout))?;
@@ -28,7 +28,8 @@ impl Tiles {
         Ok(())
     }
 
-    /// The box round a region and the tiles. One that is too large for a map is only too large.
+    /// Returns the bounding box of a region and the tiles. Its size saturates instead of
+    /// overflowing.
     fn extent(&self, old: Region) -> Region {
         let old = Some(rect(old))
             .filter(|old| old.size.x > 0 && old.size.y > 0)
@@ -48,7 +49,7 @@ impl Tiles {
         })
     }
 
-    /// Makes every cell empty but those of a region within the map.
+    /// Makes every cell of the map empty, except for the cells in `kept`.
     fn clear(&self, map: &mut Map, kept: Option<Region>) -> fast_grid::Result<()> {
         let all = map.region();
         let Region { x, y, width, height } = kept.unwrap_or(Region { width: 0, height: 0, ..all });
@@ -70,7 +71,7 @@ impl Tiles {
         Ok(())
     }
 
-    /// Grows the map to hold them, if its region is not fixed.
+    /// Writes the tiles. If the settings give no region, the map grows to hold them.
     pub fn write(&self, map: &mut Map) -> fast_grid::Result<()> {
         let (old, settings) = (map.region(), &self.settings);
         if !settings.has_region() && self.extent(old) != old {

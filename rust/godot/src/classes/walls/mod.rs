@@ -1,32 +1,27 @@
-//! `FastGridWalls`: obstacles in continuous space, and exact shortest paths round them.
+//! `FastGridWalls`: polygon obstacles in continuous space, and the shortest paths around them.
 
 mod queries;
 mod scene;
 
-use std::sync::Arc;
-
 use fast_grid::{WallStatus, Walls};
 use godot::prelude::*;
 
-use crate::classes::common::space::Space;
+use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::map::FastGridMap;
-use crate::ffi::{Api, Shortcut, Usage, impl_class};
+use crate::ffi::{Api, GetState, Handle, Usage, class};
 use crate::support::convert::{self, packed};
 use crate::support::error::{Error, Result};
-use crate::support::shared::{Shared, Unread};
+use crate::support::shared::{Shared, UnreadBytes};
 
-#[derive(GodotClass)]
-#[class(base = Resource, init, tool)]
-pub struct FastGridWalls {
-    base: Base<Resource>,
-    shortcut: Shortcut,
-    pub walls: Arc<Shared<Walls>>,
-    unread: Unread,
+class!(FastGridWalls(WallsState): Resource; IResource::init = WallsState::new);
+
+pub struct WallsState {
+    object: Handle<Resource>,
+    pub walls: Shared<Walls>,
+    unread: UnreadBytes,
 }
 
-impl_class!(FastGridWalls);
-
-type This = FastGridWalls;
+type This = WallsState;
 type Polygon = Vec<[f32; 2]>;
 
 fn numbers(rect: Rect2) -> [f32; 4] {
@@ -38,9 +33,9 @@ fn polygon_of(points: &PackedVector2Array) -> Polygon {
 }
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridWalls>::new();
     api.enumeration::<Option<WallStatus>>();
-    // The inspector shows these, but they are stored within `data`.
+    // The inspector shows these properties, but they are stored as part of `data`.
     let shown = api.with_usage(Usage::EDITOR);
     shown.property(
         "bounds",
@@ -67,15 +62,15 @@ pub fn register() {
     api.with_usage(Usage::STORAGE).property(
         "data",
         ("_set_data(data)", |this: &This, bytes| {
-            this.load_bytes(&bytes).inspect_err(|_| this.unread.keep(&bytes, this.is_blank()))
+            this.load_bytes(&bytes).inspect_err(|_| this.unread.keep(&bytes, this.is_empty()))
         }),
         ("_get_data()", |this: &This| {
-            this.unread.get(this.is_blank()).map_or_else(|| this.to_bytes(), Ok)
+            this.unread.get(this.is_empty()).map_or_else(|| this.to_bytes(), Ok)
         }),
     );
 }
 
-fn register_walls(api: &Api<This>) {
+fn register_walls(api: &Api<FastGridWalls>) {
     api.method("add_rect(rect)", |this: &This, rect| {
         this.edit(|walls| Ok(walls.add(&Walls::rect_polygon(numbers(rect))?)?))
     });
@@ -83,10 +78,16 @@ fn register_walls(api: &Api<This>) {
         this.edit(|walls| Ok(walls.add(&polygon_of(&points))?))
     });
     api.method("add_from_node(node)", |this: &This, node: Option<Gd<Node>>| {
-        this.add_all(scene::polygons(&node.ok_or(Error::Null("a node"))?)?)
+        this.add_all(scene::polygons(
+            &node.ok_or(Error::Null { name: "node", expected: "a Node" })?,
+        )?)
     });
     api.method("add_from_map(map)", |this: &This, map: Option<Gd<FastGridMap>>| {
-        let map = map.ok_or(Error::Null("a FastGridMap"))?.bind().live().snapshot();
+        let map = map
+            .ok_or(Error::Null { name: "map", expected: "a FastGridMap" })?
+            .state()
+            .source()
+            .snapshot();
         this.add_all(
             Walls::cell_polygons(&map)?.into_iter().map(|polygon| (None, polygon)).collect(),
         )
@@ -124,25 +125,30 @@ fn register_walls(api: &Api<This>) {
     });
 }
 
-impl FastGridWalls {
+impl WallsState {
+    fn new(object: Handle<Resource>) -> Self {
+        Self { object, walls: Shared::default(), unread: UnreadBytes::default() }
+    }
+
     #[inline]
     fn snapshot(&self) -> Walls {
         self.walls.read(Walls::clone)
     }
 
-    /// An edit, which is announced by the `changed` signal. A handler may free `self`.
+    /// Edits the walls, and then emits `changed`.
     fn edit<R>(&self, edit: impl FnOnce(&mut Walls) -> Result<R>) -> Result<R> {
         let outcome = self.walls.edit(edit)?;
-        self.to_gd().emit_changed();
+        self.object.emit_changed();
         Ok(outcome)
     }
 
-    /// All of them or none. Each may have the name of the node that it is from.
+    /// Adds all of the polygons, or none if one is refused. A polygon that comes from a node has
+    /// that node's name, for the error message.
     fn add_all(&self, polygons: Vec<(Option<String>, Polygon)>) -> Result<PackedInt32Array> {
         self.edit(|walls| {
             let mut new = walls.clone();
             let add = |(name, polygon): (Option<String>, Polygon)| match (new.add(&polygon), name) {
-                (Err(error), Some(name)) => Err(Error::BadNode(name, error)),
+                (Err(cause), Some(name)) => Err(Error::BadShape { name, cause }),
                 (outcome, _) => Ok(outcome? as i32),
             };
             let ids = polygons.into_iter().map(add).collect::<Result<_>>()?;
@@ -161,7 +167,7 @@ impl FastGridWalls {
         self.edit(|walls| Ok(std::mem::replace(walls, new))).map(drop)
     }
 
-    fn is_blank(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.walls.read(|walls| walls.ids().len() == 0 && walls.bounds() == [0.0; 4])
     }
 }

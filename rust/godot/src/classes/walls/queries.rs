@@ -1,15 +1,15 @@
-//! The questions that walls answer.
+//! The path queries and point queries of `FastGridWalls`.
 
 use fast_grid::{WallPath, WallStatus, Walls};
 use godot::prelude::*;
 
-use super::This;
+use super::{FastGridWalls, This, WallsState};
 use crate::ffi::{Api, Enum};
 use crate::support::convert::vectors;
 use crate::support::error::{Error, Result};
 use crate::support::results::Cost;
 
-pub(super) fn register(api: &Api<This>) {
+pub(super) fn register(api: &Api<FastGridWalls>) {
     api.timed(1).getter("find_path(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| vectors(path.points()))
     });
@@ -20,7 +20,7 @@ pub(super) fn register(api: &Api<This>) {
         this.path(from, to).map(|path| path.status() == WallStatus::Found)
     });
     api.timed(1).getter("get_path_status(from, to)", |this: &This, from, to| {
-        this.path(from, to).map(|path| Enum::<This, _>::from(Some(path.status())))
+        this.path(from, to).map(|path| Enum::<FastGridWalls, _>::from(Some(path.status())))
     });
     api.timed(1).getter("get_next_waypoint(from, to)", |this: &This, from, to| {
         this.path(from, to).map(|path| path.points().nth(1).map_or(from, Vector2::from_array))
@@ -51,7 +51,7 @@ pub(super) fn register(api: &Api<This>) {
     api.getter("get_baked_size()", |this: &This| this.snapshot().baked_bytes() as i64);
 }
 
-impl This {
+impl WallsState {
     #[inline]
     fn path(&self, from: Vector2, to: Vector2) -> fast_grid::Result<WallPath> {
         self.snapshot().find_path(from.to_array(), to.to_array())
@@ -63,16 +63,16 @@ impl This {
         tos: PackedVector2Array,
     ) -> Result<Array<PackedVector2Array>> {
         if froms.len() != tos.len() {
-            return Err(Error::UnevenTrips(froms.len(), tos.len()));
+            return Err(Error::UnequalLengths { starts: froms.len(), goals: tos.len() });
         }
-        let trips = froms
+        let pairs = froms
             .as_slice()
             .iter()
             .zip(tos.as_slice())
             .map(|(from, to)| [from.to_array(), to.to_array()]);
         let mut paths = Array::new();
         crate::ffi::timing::count(froms.len() as u64);
-        self.snapshot().find_paths(trips.collect(), |path| paths.push(&vectors(path.points())))?;
+        self.snapshot().find_paths(pairs.collect(), |path| paths.push(&vectors(path.points())))?;
         Ok(paths)
     }
 }

@@ -1,4 +1,4 @@
-//! `FastGridWorld`: maps as floors, joined by links.
+//! `FastGridWorld`: several maps as floors, joined by links.
 
 use std::sync::Arc;
 
@@ -6,39 +6,37 @@ use fast_grid::{Link, Links, Map, World};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
-use crate::classes::common::space::Space;
+use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridWorldField;
 use crate::classes::map::FastGridMap;
 use crate::classes::path::FastGridWorldPath;
 use crate::classes::search::FastGridWorldSearch;
-use crate::ffi::{Api, Shortcut, Usage, impl_class};
-use crate::support::cells::Live;
+use crate::ffi::{Api, GetState, Handle, Usage, class};
+use crate::support::cells::CellSource;
 use crate::support::error::{Error, Result};
-use crate::support::results::Whole;
-use crate::support::shared::{Cells, Shared, Unread};
+use crate::support::results::IntOrMinusOne;
+use crate::support::shared::{Shared, SharedCells, UnreadBytes};
 
 /// A floor without a map has no cells.
 type Floor = Option<Gd<FastGridMap>>;
 
-#[derive(GodotClass)]
-#[class(base = Resource, init, tool)]
-pub struct FastGridWorld {
-    base: Base<Resource>,
-    shortcut: Shortcut,
+class!(FastGridWorld(WorldState): Resource; IResource::init = WorldState::new);
+
+pub struct WorldState {
+    object: Handle<Resource>,
     floors: Mutex<Vec<Floor>>,
-    parts: Arc<Shared<Parts>>,
-    unread: Unread,
+    shared: Arc<Shared<WorldCells>>,
+    unread: UnreadBytes,
 }
 
-impl_class!(FastGridWorld);
-
+/// The cells of each floor and the links between them, without any Godot object.
 #[derive(Default)]
-pub struct Parts {
-    floors: Vec<Option<Cells>>,
+pub struct WorldCells {
+    floors: Vec<Option<SharedCells>>,
     links: Links,
 }
 
-impl Parts {
+impl WorldCells {
     fn world(&self) -> World {
         let floors = self
             .floors
@@ -48,61 +46,64 @@ impl Parts {
     }
 }
 
-impl Live for Shared<Parts> {
+impl CellSource for Shared<WorldCells> {
     fn world(&self) -> World {
-        self.read(Parts::world)
+        self.read(WorldCells::world)
     }
 
-    fn stamp(&self) -> u64 {
+    fn version(&self) -> u64 {
         (self.edits() << 40)
-            + self
-                .read(|parts| parts.floors.iter().flatten().map(|cells| cells.edits()).sum::<u64>())
+            + self.read(|shared| {
+                shared.floors.iter().flatten().map(|cells| cells.edits()).sum::<u64>()
+            })
     }
 }
 
-impl Space for FastGridWorld {
-    type Id = Vector3i;
-    type Live = Shared<Parts>;
+impl MapOrWorld for WorldState {
+    type Class = FastGridWorld;
+    type CellId = Vector3i;
+    type CellSource = Shared<WorldCells>;
     type Path = FastGridWorldPath;
     type Search = FastGridWorldSearch;
     type Field = FastGridWorldField;
 
-    fn live(&self) -> &Arc<Self::Live> {
-        &self.parts
+    fn source(&self) -> &Arc<Self::CellSource> {
+        &self.shared
     }
 
     fn links(&self) -> Links {
-        self.parts.read(|parts| parts.links.clone())
+        self.shared.read(|shared| shared.links.clone())
     }
 
     fn edit_links<R>(&self, edit: impl FnOnce(&mut Links) -> R) -> R {
-        self.parts.edit(|parts| edit(&mut parts.links))
+        self.shared.edit(|shared| edit(&mut shared.links))
     }
 
     fn add_link(&self, link: Link) -> fast_grid::Result<i64> {
-        self.parts.edit(|parts| {
-            let mut world = parts.world();
-            // With no second owner, the links are not copied.
-            parts.links = Links::default();
+        self.shared.edit(|shared| {
+            let mut world = shared.world();
+            // Dropping this reference first lets the links be edited without being copied.
+            shared.links = Links::default();
             let id = world.add_link(link);
-            parts.links = world.links().clone();
+            shared.links = world.links().clone();
             id
         })
     }
 }
 
-type This = FastGridWorld;
+type This = WorldState;
 
 pub fn register() {
-    let api = Api::<This>::new();
+    let api = Api::<FastGridWorld>::new();
     api.property(
         "floors",
         ("set_floors(floors)", This::set_floors),
         ("get_floors()", This::floors),
     );
     api.method("add_floor(map)", |this: &This, map: Floor| {
-        let map = map.ok_or(Error::Null("a FastGridMap"))?;
-        this.edit_floors(|floors| floors.push(Some(map))).map(|count| Whole(count as i64 - 1))
+        let map = map.ok_or(Error::Null { name: "map", expected: "a FastGridMap" })?;
+        this.edit_floors(|floors| floors.push(Some(map)))
+            .map(|count| IntOrMinusOne(count as i64 - 1))
     });
     api.getter("get_floor_count()", |this: &This| this.floors.lock().len() as i64);
     api.getter("get_floor(floor)", |this: &This, floor: i64| {
@@ -115,12 +116,21 @@ pub fn register() {
         ("_set_data(data)", This::set_data),
         ("_get_data()", This::data),
     );
-    crate::classes::common::links::register(&api);
-    crate::classes::common::queries::register(&api);
+    crate::classes::common::links::register::<This>(&api);
+    crate::classes::common::queries::register::<This>(&api);
 }
 
-impl FastGridWorld {
-    /// Read-only, so that appending to this copy is an error and not a silent nothing.
+impl WorldState {
+    fn new(object: Handle<Resource>) -> Self {
+        Self {
+            object,
+            floors: Mutex::default(),
+            shared: Arc::default(),
+            unread: UnreadBytes::default(),
+        }
+    }
+
+    /// Returns a read-only copy, so that appending to it is an error instead of having no effect.
     fn floors(&self) -> Array<Floor> {
         self.floors.lock().iter().cloned().collect::<Array<Floor>>().into_read_only()
     }
@@ -132,7 +142,7 @@ impl FastGridWorld {
         self.edit_floors(|floors| *floors = maps).map(drop)
     }
 
-    /// Gives the number of floors.
+    /// Edits the list of floors, emits `changed`, and returns the new number of floors.
     fn edit_floors(&self, edit: impl FnOnce(&mut Vec<Floor>)) -> Result<usize> {
         let mut floors = self.floors.lock();
         let mut new = floors.clone();
@@ -142,27 +152,27 @@ impl FastGridWorld {
             return Err(fast_grid::Error::TooManyFloors(count).into());
         }
         let cells =
-            new.iter().map(|map| map.as_ref().map(|map| map.bind().live().clone())).collect();
-        self.parts.edit(|parts| parts.floors = cells);
-        // Freeing a map can run a script, so the old ones outlive the lock.
+            new.iter().map(|map| map.as_ref().map(|map| map.state().source().clone())).collect();
+        self.shared.edit(|shared| shared.floors = cells);
+        // Freeing a map can run a script, so the old maps are dropped after the lock.
         let _old = std::mem::replace(&mut *floors, new);
         drop(floors);
-        self.to_gd().emit_changed();
+        self.object.emit_changed();
         Ok(count)
     }
 
-    fn is_blank(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.links().iter().next().is_none()
     }
 
     fn set_data(&self, bytes: PackedByteArray) -> Result<()> {
         let outcome =
             Links::from_bytes(bytes.as_slice()).map(|new| self.edit_links(|links| *links = new));
-        self.unread.keep(&bytes, outcome.is_err() && self.is_blank());
+        self.unread.keep(&bytes, outcome.is_err() && self.is_empty());
         Ok(outcome?)
     }
 
     fn data(&self) -> Result<PackedByteArray> {
-        self.unread.get(self.is_blank()).map_or_else(|| Ok(self.links().to_bytes()?.into()), Ok)
+        self.unread.get(self.is_empty()).map_or_else(|| Ok(self.links().to_bytes()?.into()), Ok)
     }
 }

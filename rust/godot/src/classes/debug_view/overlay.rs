@@ -1,22 +1,23 @@
-//! The lines and the text that go over the cells. They are drawn in the screen's coordinates, so
+//! Draws the lines and the text that go over the cells. They are drawn in screen coordinates, so
 //! that they look the same at any zoom.
 
-use fast_grid::{Cell, Field, Link, Path, Place, Walls, sketch};
-use godot::classes::{CanvasItem, Engine};
+use fast_grid::{Cell, Field, Link, Path, Place, Walls, debug_info};
+use godot::classes::CanvasItem;
 use godot::prelude::*;
 
 use super::View;
 use super::chunks::cells;
 use super::colours::*;
-use super::subject::Subject;
+use super::content::Content;
+use crate::support::engine::{Align, Canvas, Font, Geometry2D};
 
-pub struct Pen<'a> {
+pub struct Overlay<'a> {
     pub canvas: Gd<CanvasItem>,
-    pub subject: &'a Subject,
+    pub content: &'a Content,
     pub view: View,
     /// The width of a cell on the screen.
-    pub pitch: f32,
-    font: Variant,
+    pub cell_width: f32,
+    font: Font,
 }
 
 pub fn arrow(from: Vector2, to: Vector2, head: f32) -> [Vector2; 6] {
@@ -24,55 +25,53 @@ pub fn arrow(from: Vector2, to: Vector2, head: f32) -> [Vector2; 6] {
     [from, to, to, to + back.rotated(0.6), to, to + back.rotated(-0.6)]
 }
 
-impl<'a> Pen<'a> {
-    pub fn new(canvas: Gd<CanvasItem>, subject: &'a Subject, view: View) -> Self {
-        let [width, height] = subject.map.layout().cell_size;
-        let pitch = (view.to_screen.a * width).length().min((view.to_screen.b * height).length());
-        let font = Engine::singleton()
-            .get_singleton("ThemeDB")
-            .map(|themes| themes.get("fallback_font"))
-            .unwrap_or_default();
-        Self { canvas, subject, view, pitch, font }
+impl<'a> Overlay<'a> {
+    pub fn new(canvas: Gd<CanvasItem>, content: &'a Content, view: View) -> Self {
+        let [width, height] = content.map.layout().cell_size;
+        let cell_width =
+            (view.to_screen.a * width).length().min((view.to_screen.b * height).length());
+        let font = Font::fallback();
+        Self { canvas, content, view, cell_width, font }
     }
 
     pub fn draw(mut self) {
-        let subject @ Subject { switches, map, .. } = self.subject;
+        let content @ Content { switches, map, .. } = self.content;
         self.canvas.draw_set_transform_matrix(self.view.to_node);
         let in_view =
-            self.view.detailed_cells(map).filter(|_| self.pitch >= 4.0).unwrap_or_default();
+            self.view.detailed_cells(map).filter(|_| self.cell_width >= 4.0).unwrap_or_default();
         if switches.show_edges {
             self.edges(in_view);
         }
         if let Some(field) =
-            subject.field.as_ref().filter(|_| switches.show_arrows && self.pitch >= 10.0)
+            content.field.as_ref().filter(|_| switches.show_arrows && self.cell_width >= 10.0)
         {
             field.with(|field| self.arrows(field, in_view));
         }
         if switches.show_links {
             let own = map.links().iter().map(|(_, mut link)| {
-                (link.from.floor, link.to.floor) = (subject.floor, subject.floor);
+                (link.from.floor, link.to.floor) = (content.floor, content.floor);
                 link
             });
             let links: Vec<_> =
-                own.chain(subject.world.links().iter().map(|(_, link)| link)).collect();
+                own.chain(content.world.links().iter().map(|(_, link)| link)).collect();
             self.links(&links);
         }
-        subject.walls.iter().for_each(|walls| self.walls(walls));
-        subject.path.iter().for_each(|path| self.path(path));
+        content.walls.iter().for_each(|walls| self.walls(walls));
+        content.path.iter().for_each(|path| self.path(path));
         self.route(
-            &subject
+            &content
                 .points
                 .as_slice()
                 .iter()
                 .map(|&point| self.view.to_screen * point)
                 .collect::<Vec<_>>(),
         );
-        self.route(subject.trail.as_slice());
-        subject.search.iter().for_each(|search| search.with(|search| self.search(search, in_view)));
+        self.route(content.follower_path.as_slice());
+        content.search.iter().for_each(|search| search.with(|search| self.search(search, in_view)));
     }
 
     pub fn place(&self, cell: Cell) -> Place {
-        Place { cell, floor: self.subject.floor }
+        Place { cell, floor: self.content.floor }
     }
 
     fn on_screen(&self, position: [f32; 2]) -> Vector2 {
@@ -80,17 +79,17 @@ impl<'a> Pen<'a> {
     }
 
     pub fn centre(&self, cell: Cell) -> Vector2 {
-        self.on_screen(self.subject.map.layout().centre_of(cell))
+        self.on_screen(self.content.map.layout().centre_of(cell))
     }
 
-    /// Each pair of points is a line.
+    /// Draws a line for each pair of points.
     pub fn lines(&mut self, points: &[Vector2], colour: Color, width: f32) {
         if !points.is_empty() {
             self.canvas.draw_multiline_ex(&points.into(), colour).width(width).done();
         }
     }
 
-    pub fn ring(&self, corners: impl Iterator<Item = [f32; 2]>) -> Vec<Vector2> {
+    pub fn outline(&self, corners: impl Iterator<Item = [f32; 2]>) -> Vec<Vector2> {
         let corners: Vec<_> = corners.map(|corner| self.on_screen(corner)).collect();
         corners
             .iter()
@@ -99,17 +98,17 @@ impl<'a> Pen<'a> {
             .collect()
     }
 
-    /// `at` is the left end of a base line that is `width` long, on which `align` is the engine's.
-    pub fn text(&mut self, text: &str, at: Vector2, [align, size]: [i64; 2], width: f32) {
-        self.canvas.call("draw_string", vslice![self.font, at, text, align, width, size, TEXT]);
+    /// Draws text on a baseline that starts at `at` and is `width` long.
+    pub fn text(&mut self, text: &str, at: Vector2, align: Align, size: i64, width: f32) {
+        self.canvas.draw_text(&self.font, text, (at, width), align, size, TEXT);
     }
 
-    /// A barred side is a line, with an arrow for the way that is still open. A stop cell has a
-    /// cross, and a crossing a ring.
+    /// Draws a line for each blocked edge, with an arrow if one direction is still open. A stop
+    /// cell gets a cross, and a crossing gets a circle.
     fn edges(&mut self, in_view: Rect2i) {
-        let (map, mut lines) = (&self.subject.map, Vec::new());
+        let (map, mut lines) = (&self.content.map, Vec::new());
         for cell in cells(in_view) {
-            let (centre, reach) = (self.centre(cell), self.pitch * 0.2);
+            let (centre, reach) = (self.centre(cell), self.cell_width * 0.2);
             if map.is_stop(cell) == Ok(true) {
                 lines.extend(
                     [(-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (1.0, -1.0)]
@@ -123,13 +122,13 @@ impl<'a> Pen<'a> {
                     .width(2.0)
                     .done();
             }
-            for other in sketch::has_edges(map, cell)
-                .then(|| sketch::barred_steps(map, cell).ok())
+            for other in debug_info::has_edges(map, cell)
+                .then(|| debug_info::barred_steps(map, cell).ok())
                 .flatten()
                 .unwrap_or_default()
             {
                 let (beyond, middle) = (self.centre(other), self.centre(other).lerp(centre, 0.5));
-                let sides = self.ring(map.layout().outline_of(cell));
+                let sides = self.outline(map.layout().outline_of(cell));
                 let side = sides
                     .chunks(2)
                     .find(|side| side[0].lerp(side[1], 0.5).distance_to(middle) < reach / 2.0);
@@ -145,12 +144,12 @@ impl<'a> Pen<'a> {
                 );
             }
         }
-        self.lines(&lines, EDGE, (self.pitch / 10.0).clamp(1.0, 3.0));
+        self.lines(&lines, EDGE, (self.cell_width / 10.0).clamp(1.0, 3.0));
     }
 
     fn arrows(&mut self, field: &Field, in_view: Rect2i) {
         let mut lines = Vec::new();
-        for cell in cells(in_view).filter(|&cell| self.subject.map.is_solid(cell) == Ok(false)) {
+        for cell in cells(in_view).filter(|&cell| self.content.map.is_solid(cell) == Ok(false)) {
             if let Ok(direction) = field.direction(self.place(cell))
                 && direction != [0.0; 2]
             {
@@ -159,12 +158,12 @@ impl<'a> Pen<'a> {
                     .to_screen
                     .basis_xform(Vector2::from_array(direction))
                     .normalized_or_zero()
-                    * self.pitch
+                    * self.cell_width
                     * 0.25;
                 lines.extend(arrow(
                     self.centre(cell) - half,
                     self.centre(cell) + half,
-                    self.pitch * 0.2,
+                    self.cell_width * 0.2,
                 ));
             }
         }
@@ -172,11 +171,11 @@ impl<'a> Pen<'a> {
     }
 
     fn links(&mut self, links: &[Link]) {
-        let radius = (self.pitch * 0.3).max(4.0);
+        let radius = (self.cell_width * 0.3).max(4.0);
         for link in links {
             let colour = LINK.with_alpha(if link.is_enabled { 1.0 } else { 0.3 });
             let ends = [link.from, link.to]
-                .map(|end| (end.floor == self.subject.floor).then(|| self.centre(end.cell)));
+                .map(|end| (end.floor == self.content.floor).then(|| self.centre(end.cell)));
             for end in ends
                 .into_iter()
                 .flatten()
@@ -202,27 +201,27 @@ impl<'a> Pen<'a> {
 
     fn walls(&mut self, walls: &Walls) {
         let mut lines = Walls::rect_polygon(walls.bounds())
-            .map(|corners| self.ring(corners.into_iter()))
+            .map(|corners| self.outline(corners.into_iter()))
             .unwrap_or_default();
-        let mut geometry = Engine::singleton().get_singleton("Geometry2D");
+        let mut geometry = Geometry2D::singleton();
         for polygon in walls
             .ids()
             .filter_map(|id| walls.polygon(id).ok())
-            .filter(|_| self.subject.switches.show_solids)
+            .filter(|_| self.content.switches.show_solids)
         {
             let corners: PackedVector2Array =
                 polygon.iter().map(|&corner| self.on_screen(corner)).collect();
-            // The engine logs an error for one that is too small on the screen to cut into triangles.
+            // The engine logs an error for a polygon that is too small on the screen to
+            // triangulate.
             if geometry.as_mut().is_some_and(|geometry| {
-                corners.len() <= 256
-                    && geometry.call("triangulate_polygon", vslice![corners]).booleanize()
+                corners.len() <= 256 && !geometry.triangulate_polygon(&corners).is_empty()
             }) {
-                self.canvas.call("draw_colored_polygon", vslice![corners, SOLID]);
+                self.canvas.fill_polygon(&corners, SOLID);
             }
-            lines.extend(self.ring(polygon.into_iter()));
+            lines.extend(self.outline(polygon.into_iter()));
         }
         self.lines(&lines, SOLID.with_alpha(1.0), 1.5);
-        if self.subject.switches.show_graph
+        if self.content.switches.show_graph
             && let (Ok(nodes), Ok(arcs)) = (walls.nodes(), walls.arcs())
         {
             let nodes: Vec<_> = nodes.map(|node| self.on_screen(node)).collect();
@@ -234,9 +233,9 @@ impl<'a> Pen<'a> {
         }
     }
 
-    /// It is broken at each link and seam.
+    /// Draws a path, with a gap wherever it takes a link or wraps around the map.
     fn path(&mut self, path: &Path) {
-        let (places, floor): (Vec<_>, _) = (path.places().collect(), self.subject.floor);
+        let (places, floor): (Vec<_>, _) = (path.places().collect(), self.content.floor);
         let mut breaks: Vec<_> = path
             .links()
             .map(|link| link.index)
@@ -245,8 +244,9 @@ impl<'a> Pen<'a> {
             .chain([0, places.len()])
             .collect();
         breaks.sort_unstable();
-        let centre =
-            |pen: &Self, place: &Place| pen.on_screen(path.layout_of(floor).centre_of(place.cell));
+        let centre = |overlay: &Self, place: &Place| {
+            overlay.on_screen(path.layout_of(floor).centre_of(place.cell))
+        };
         for stretch in breaks
             .windows(2)
             .map(|ends| &places[ends[0]..ends[1]])
