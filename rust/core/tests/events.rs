@@ -354,3 +354,26 @@ fn a_near_distance_among_few_events_floods_no_further_than_it_must() {
     world.floor_mut(0).unwrap().set_solid(Cell::new(590, 590), true).unwrap();
     assert_eq!(events.view(&world, &Agent::default()).unwrap().table_count(), 1);
 }
+
+#[test]
+fn removed_events_leave_no_work_behind() {
+    let (world, mut events) = scattered(40, 30, 1);
+    let answers = |events: &mut Events| {
+        events.uses_relays = true;
+        let view = events.view(&world, &Agent::default()).unwrap();
+        let nearest = view.nearest(Origin::Event(40), f64::INFINITY, 99).unwrap();
+        let mut warming = view.warming();
+        warming.advance(u64::MAX);
+        let mut again = view.warming();
+        again.advance(u64::MAX);
+        (nearest, again.steps())
+    };
+    events.remove(1).unwrap();
+    let before = answers(&mut events);
+    for id in 41..5000 {
+        assert_eq!(events.add(&world, Event::new(Cell::new(1, 1), 1.0)), Ok(id));
+        events.remove(id).unwrap();
+    }
+    assert_eq!(answers(&mut events), before);
+    assert!(events.iter().map(|(id, _)| id).eq(2..=40));
+}

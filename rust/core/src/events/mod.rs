@@ -1,42 +1,61 @@
-//! Places of interest, the distances between them, and routes over them.
+//! Events are places of interest. This module finds the nearest ones, the distances between them,
+//! and routes that visit the most valuable ones within a budget.
 
+mod candidates;
+mod distances;
 mod list;
-mod plan;
-mod polish;
+mod local_search;
+mod planner;
 mod relay;
 mod route;
-mod scout;
-mod survey;
 mod table;
 mod view;
-mod warm;
+mod warming;
 
 use std::sync::Arc;
 
+use distances::DistanceTables;
 pub use list::Event;
-use list::List;
-pub use plan::Valuer;
+use list::EventList;
+pub use planner::Valuer;
 pub use route::Route;
-use survey::Survey;
 pub use view::{EventView, Origin};
-pub use warm::Warming;
+pub use warming::Warming;
 
 use crate::geometry::Place;
 use crate::{Agent, Error, Result, World};
 
-/// The kinds of agent whose tables are kept.
-const MOST_KINDS: usize = 16;
-/// A kind that has not been asked about for this many edits starts afresh.
-const MOST_EDITS: usize = 1 << 14;
+/// Distance tables are kept for this many sets of movement rules.
+const MAX_KINDS: usize = 16;
+/// Tables that have not been used for this many edits are dropped.
+const MAX_EDITS: usize = 1 << 14;
 
-/// Events, with tables of the distances between them. Ids count up from 1, and none is used twice.
-#[derive(Default)]
+/// A set of events, with cached distances between them. Ids count up from 1 and are never reused.
+///
+/// ```
+/// use fast_grid::{Agent, Cell, Event, Events, Map, Origin, Region, World};
+///
+/// let world = World::from(Map::new(Region::new(0, 0, 8, 8))?);
+/// let mut events = Events::default();
+/// let chest = events.add(&world, Event::new(Cell::new(3, 0), 10.0))?;
+/// let view = events.view(&world, &Agent::default())?;
+/// let start = Origin::Place(Cell::new(0, 0).into());
+/// assert_eq!(view.nearest(start, f64::INFINITY, 1)?, [(chest, 3.0)]);
+///
+/// let mut route = view.route(start, 5.0)?;
+/// route.finish()?;
+/// assert_eq!(route.value(), 10.0);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
+#[derive(Debug, Default)]
 pub struct Events {
-    /// Whether distances beyond a table go through other events. They are then upper bounds.
+    /// Whether long distances are found by going through other events. Such distances are upper
+    /// bounds.
     pub uses_relays: bool,
-    list: Arc<List>,
-    /// The latest last, each with the places at which events have changed since.
-    kinds: Vec<(Arc<Survey>, Vec<Place>)>,
+    list: Arc<EventList>,
+    /// The tables for each set of movement rules, most recently used last. Each comes with the
+    /// places where events have changed since it was used.
+    kinds: Vec<(Arc<DistanceTables>, Vec<Place>)>,
 }
 
 fn check_value(value: f64) -> Result<f64> {
@@ -46,27 +65,27 @@ fn check_value(value: f64) -> Result<f64> {
 impl Events {
     /// The most events that there can be at once.
     pub const MAX_COUNT: usize = crate::base::limits::EVENTS;
-    /// The nearest events that each table has at least, as far as there are so many.
+    /// The table of an event holds at least this many of its nearest events, if they exist.
     pub(crate) const TABLE_SIZE: usize = 32;
 
-    /// Adds an event on a cell of `world`, and gives its id.
+    /// Adds an event on a cell of `world`, and returns its id.
     pub fn add(&mut self, world: &World, event: Event) -> Result<i64> {
         world.locate(event.place)?;
-        let id = self.list.last_id() + 1;
+        let id = self.list.last_id + 1;
         if self.list.count() >= Self::MAX_COUNT || id > i32::MAX as u32 {
             return Err(Error::TooManyEvents);
         }
         self.put(id, Some(event)).map(|()| id.into())
     }
 
-    /// The event with this id.
+    /// Returns the event with this id.
     pub fn get(&self, id: i64) -> Result<Event> {
         self.list.get(id).copied()
     }
 
-    /// Each event with its id, oldest first.
+    /// Returns every event with its id, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (i64, Event)> {
-        self.list.iter().map(|(id, &event)| (id.into(), event))
+        self.list.after(0).map(|(id, &event)| (id.into(), event))
     }
 
     /// Changes an event. A new place must be a cell of `world`.
@@ -89,13 +108,14 @@ impl Events {
         if old.map(|old| old.shape()) != event.map(|event| event.shape()) {
             self.kinds.retain_mut(|(_, edited)| {
                 edited.extend([old, event].into_iter().flatten().map(|event| event.place));
-                edited.len() <= MOST_EDITS
+                edited.len() <= MAX_EDITS
             });
         }
         Ok(())
     }
 
-    /// The events as they are now, in `world`, for an agent. An event off its cells is never reached.
+    /// Takes a snapshot of the events and `world` for one agent. An event outside the world is
+    /// never reached.
     pub fn view(&mut self, world: &World, agent: &Agent) -> Result<EventView> {
         let is_alike = |own: &Agent| {
             own.leave_solid_start == agent.leave_solid_start && own.rules == agent.rules
@@ -103,22 +123,24 @@ impl Events {
         let old = self
             .kinds
             .iter()
-            .rposition(|(survey, _)| is_alike(&survey.agent))
+            .rposition(|(distances, _)| is_alike(&distances.agent))
             .map(|index| self.kinds.remove(index));
-        let survey = match old {
-            Some((survey, edited)) if edited.is_empty() && survey.bare.is_copy_of(world) => survey,
+        let distances = match old {
+            Some((distances, edited)) if edited.is_empty() && distances.base.is_copy_of(world) => {
+                distances
+            }
             old => {
                 let mut own = Agent::default();
                 (own.rules, own.leave_solid_start) = (agent.rules.clone(), agent.leave_solid_start);
-                let mut survey = Survey::new(world, &self.list, own)?;
-                old.iter().for_each(|(old, edited)| survey.inherit(old, edited, false));
-                Arc::new(survey)
+                let mut distances = DistanceTables::new(world, &self.list, own)?;
+                old.iter().for_each(|(old, edited)| distances.inherit(old, edited, false));
+                Arc::new(distances)
             }
         };
-        self.kinds.drain(..self.kinds.len().saturating_sub(MOST_KINDS - 1));
-        self.kinds.push((survey.clone(), Vec::new()));
+        self.kinds.drain(..self.kinds.len().saturating_sub(MAX_KINDS - 1));
+        self.kinds.push((distances.clone(), Vec::new()));
         Ok(EventView {
-            survey,
+            distances,
             list: self.list.clone(),
             player: agent.player(),
             max_cost: agent.max_cost(),
