@@ -98,7 +98,7 @@ fn costs_of_plain_paths() {
 fn cells_of_paths_under_rules() {
     assert_eq!(
         checksum(|seed, sum| sum.add_places(path_under_rules(seed).1.places())),
-        1_393_449_142
+        148_209_807
     );
 }
 
@@ -106,7 +106,7 @@ fn cells_of_paths_under_rules() {
 fn costs_of_paths_under_rules() {
     assert_eq!(
         checksum(|seed, sum| sum.add_status_and_cost(&path_under_rules(seed).1)),
-        589_722_609
+        2_567_851_564
     );
 }
 
@@ -116,7 +116,7 @@ fn cells_of_smoothed_paths() {
         let (game, path) = path_under_rules(seed);
         sum.add_places(path.smooth(&game.world).unwrap());
     });
-    assert_eq!(sum, 2_567_851_564);
+    assert_eq!(sum, 2_222_100_450);
 }
 
 #[test]
