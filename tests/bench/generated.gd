@@ -33,13 +33,16 @@ static func _make(title: String, side: int, trips: int, is_wall: Callable) -> Le
 	for y in side:
 		for x in side:
 			level.solids[y * side + x] = int(is_wall.call(x, y))
-	var grid = level.fill(FastAStarGrid2D.new())
-	var random := RandomNumberGenerator.new()
-	random.seed = side
-	while level.starts.size() < trips:
-		var start := Vector2i(random.randi() % side, random.randi() % side)
-		var goal := Vector2i(random.randi() % side, random.randi() % side)
-		if grid.get_id_path(start, goal).size() > 1:
-			level.starts.append(start)
-			level.goals.append(goal)
+	var map := level.map()
+	var dice := Bench.dice(side)
+	while level.scenarios.size() < maxi(trips, 1000):
+		var start := Vector2i(dice.randi() % side, dice.randi() % side)
+		var goal := Vector2i(dice.randi() % side, dice.randi() % side)
+		if start != goal and level.is_open(start) and map.is_reachable(start, goal):
+			level.scenarios.append([start, goal, NAN])
+	for scenario in level.scenarios.slice(0, trips):
+		level.starts.append(scenario[0])
+		level.goals.append(scenario[1])
+	var span := func(scenario): return scenario[0].distance_squared_to(scenario[1])
+	level.scenarios.sort_custom(func(one, other): return span.call(one) < span.call(other))
 	return level

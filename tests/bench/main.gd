@@ -20,6 +20,8 @@ func _ready() -> void:
 	MapJobs.new(bench).run()
 	CallJobs.new(bench).run()
 	RuleJobs.new(bench).run()
+	GameMapJobs.new(bench).run()
+	GrowthJobs.new(bench).run()
 	FieldJobs.new(bench).run()
 	await WallJobs.new(bench).run(get_tree())
 	await NodeJobs.new(bench).run(get_tree())

@@ -17,10 +17,6 @@ func run() -> void:
 	_bench.each_level("Map: 10 cells toggled, then 10 queries", "100", _toggles)
 	_bench.once("Map: unreachable goal at 1024²", "10000", _unreachable.bind(false))
 	_bench.once("Map: is_reachable at 1024²", "10000", _unreachable.bind(true))
-	_bench.each_level("Map: 100 engine queries against bake()", "1", _bake.bind(false))
-	_bench.each_level("Map: the same, weighted", "1", _bake.bind(true))
-	_bench.each_level("Map: 32 bytes a cell against the tables", "1", _size.bind(false))
-	_bench.each_level("Map: the same, weighted tables", "1", _size.bind(true))
 	_bench.each_level("Map: 1,000 paths one by one against a batch", "1.8", _batch)
 	_bench.each_level("Map: 50 µs against a slice's overrun, 99th percentile", "1", _overrun)
 	for side in [256, 512, 1024, 2048, 4096]:
@@ -40,59 +36,71 @@ func dump(folder: String) -> void:
 		FileAccess.open(path + ".trips", FileAccess.WRITE).store_string(" ".join(numbers))
 
 
-func _paths(level: Level, weighted: bool, baked: bool) -> Vector2:
+func _paths(level: Level, weighted: bool, baked: bool) -> Variant:
 	var map := level.map(weighted)
-	if baked:
-		map.bake()
-	for trip in 0 if weighted else level.lengths.size():
-		var cost := map.find_path(level.starts[trip], level.goals[trip]).cost
-		_bench.agree(absf(cost - level.lengths[trip]) < 0.01, "a length of " + level.title)
-	return _race(level.fill(AStarGrid2D.new(), weighted), map, level)
+	var bake_usec := Bench.time(map.bake) if baked else 0.0
+	var times := _race(level.fill(AStarGrid2D.new(), weighted), map, level, weighted)
+	_bench.add_engine_time(level, weighted, times.x)
+	if not baked:
+		return times
+	var bytes := float(map.get_baked_size()) / level.solids.size()
+	return Vector4(times.x, times.y, bake_usec / 1000, bytes)
 
 
-func _race(grid: AStarGrid2D, map: FastGridMap, level: Level) -> Vector2:
-	var paths := [[], []]
-	var times := _bench.race(
-		func(): paths[0] = _trips_engine(grid, level, range(level.starts.size())),
-		func(): paths[1] = _trips_ours(map, level, range(level.starts.size()))
+func _race(grid: AStarGrid2D, map: FastGridMap, level: Level, weighted := false) -> Vector2:
+	var check := func(trips: Trips, paths: Array, costs: Array):
+		_bench.agree_on_costs(paths.map(_cost_or_inf.bind(grid)), costs, level.title)
+		for trip in 0 if weighted else trips.size():
+			var error := absf(costs[trip] - trips.lengths[trip])
+			_bench.agree(is_nan(error) or error < 0.01, "a length of " + level.title)
+	return _bench.race_trips(
+		level.new_trips,
+		func(trips: Trips): return trips.ask_engine(grid),
+		func(trips: Trips): return trips.ask_map(map),
+		check
 	)
-	_agree(grid, paths, level)
-	return times / level.starts.size()
 
 
-## Each pass toggles the same cells twice over, so both sides see the same maps.
+## Each pass ends by restoring its cells, so both sides see the same maps.
 func _toggles(level: Level) -> Vector2:
 	var grid: AStarGrid2D = level.fill(AStarGrid2D.new())
 	var map := level.map()
-	var random := RandomNumberGenerator.new()
-	random.seed = 1
-	var rounds := maxi(level.starts.size() / 20, 1)
-	var cells := range(rounds * 10).map(
-		func(_index): return Vector2i(random.randi() % level.size.x, random.randi() % level.size.y)
-	)
-	var paths := [[], []]
-	var play := func(side: int, toggle: Callable, ask: Callable):
-		paths[side] = []
-		for turn in rounds * 2:
-			cells.slice(turn % rounds * 10, turn % rounds * 10 + 10).map(toggle)
-			var trips := range(turn * 10, turn * 10 + 10).map(
-				func(trip): return trip % level.starts.size()
-			)
-			paths[side] += ask.call(trips)
-	var times := _bench.race(
-		play.bind(
-			0,
+	var engine := func(trips: Trips):
+		return _between_toggles(
+			trips,
+			level.size,
 			func(cell): grid.set_point_solid(cell, not grid.is_point_solid(cell)),
-			func(trips): return _trips_engine(grid, level, trips)
-		),
-		play.bind(
-			1,
-			func(cell): map.set_solid(cell, not map.is_solid(cell)),
-			func(trips): return _trips_ours(map, level, trips)
+			grid.get_id_path
 		)
-	)
-	_agree(grid, paths, level)
-	return times / (rounds * 20)
+	var ours := func(trips: Trips):
+		return _between_toggles(
+			trips,
+			level.size,
+			func(cell): map.set_solid(cell, not map.is_solid(cell)),
+			func(from, to): return map.find_path(from, to).get_cells()
+		)
+	var check := func(_trips, their_paths: Array, our_paths: Array):
+		var cost := _cost_or_inf.bind(grid)
+		_bench.agree_on_costs(their_paths.map(cost), our_paths.map(cost), level.title)
+	return _bench.race_trips(level.new_trips, engine, ours, check)
+
+
+## Toggles ten random cells before every tenth trip. The trips decide which cells those are.
+static func _between_toggles(
+	trips: Trips, size: Vector2i, toggle: Callable, ask: Callable
+) -> Array:
+	var dice := Bench.dice(hash(trips.starts[0]))
+	var toggled := []
+	var paths := []
+	for trip in trips.size():
+		for _cell in 10 if trip % 10 == 0 else 0:
+			var cell := Vector2i(dice.randi() % size.x, dice.randi() % size.y)
+			if cell not in trips.starts:
+				toggled.append(cell)
+				toggle.call(cell)
+		paths.append(ask.call(trips.starts[trip], trips.goals[trip]))
+	toggled.map(toggle)
+	return paths
 
 
 func _unreachable(only_ask: bool) -> Vector2:
@@ -105,42 +113,38 @@ func _unreachable(only_ask: bool) -> Vector2:
 				map.is_reachable(level.starts[0], level.goals[0])
 			else:
 				map.find_path(level.starts[0], level.goals[0]).get_cells()
-	var times := _bench.race(_trips_engine.bind(grid, level, [0]), ours)
+	var times := _bench.race(grid.get_id_path.bind(level.starts[0], level.goals[0]), ours)
 	_bench.agree(not map.is_reachable(level.starts[0], level.goals[0]), "a walled goal")
 	return times / Vector2(1, 1000)
 
 
-func _bake(level: Level, weighted: bool) -> Vector2:
-	var grid: AStarGrid2D = level.fill(AStarGrid2D.new(), weighted)
-	var engine := _trips_engine.bind(grid, level, range(level.starts.size()))
-	return _bench.race(engine, level.map(weighted).bake) * Vector2(100.0 / level.starts.size(), 1)
-
-
-func _size(level: Level, weighted: bool) -> Vector2:
-	var map := level.map(weighted)
-	map.bake()
-	return Vector2(32, float(map.get_baked_size()) / level.solids.size())
-
-
+## Each side has a map of its own, so that neither asks a map the same trips again.
 func _batch(level: Level) -> Vector2:
-	var map := level.map()
-	var trips := range(1000 / _bench.shrink).map(func(trip): return trip % level.starts.size())
-	var froms := trips.map(func(trip): return level.starts[trip])
-	var tos := trips.map(func(trip): return level.goals[trip])
-	var one_by_one := func():
+	var maps: Array[FastGridMap] = [level.map(), level.map()]
+	var one_by_one := func(trips: Trips):
 		var paths := []
-		for trip in froms.size():
-			paths.append(map.find_path(froms[trip], tos[trip]))
-	return _bench.race(one_by_one, func(): map.find_paths(froms, tos))
+		for trip in trips.size():
+			paths.append(maps[0].find_path(trips.starts[trip], trips.goals[trip]))
+		return paths
+	var check := func(_trips, singles: Array, batch: Array):
+		var cost := func(path): return path.cost
+		_bench.agree_on_costs(singles.map(cost), batch.map(cost), level.title)
+	var times := _bench.race_trips(
+		func(count := 1000 / _bench.shrink): return level.new_trips(count),
+		one_by_one,
+		func(trips: Trips): return maps[1].find_paths(trips.starts, trips.goals),
+		check
+	)
+	return times * 1000
 
 
-## Each trip is in flight on both the plain and the weighted map, on a budget of 200 µs.
+## Searches of both the plain and the weighted map share a budget of 200 µs.
 func _overrun(level: Level) -> Vector2:
 	var scheduler := FastGridScheduler.new()
 	for map in [level.map(), level.map(true)]:
-		for trip in 500 / _bench.shrink:
-			var index: int = trip % level.starts.size()
-			scheduler.add(map.start_search(level.starts[index], level.goals[index]))
+		var trips := level.new_trips(500 / _bench.shrink)
+		for trip in trips.size():
+			scheduler.add(map.start_search(trips.starts[trip], trips.goals[trip]))
 	var overruns := []
 	while scheduler.get_count() > 0:
 		var began := Time.get_ticks_usec()
@@ -164,12 +168,6 @@ func _growth(side: int) -> void:
 	_bench.once(titles[1], "", _race.bind(grid, map, level))
 
 
-func _agree(grid: AStarGrid2D, paths: Array, level: Level) -> void:
-	for trip in paths[0].size():
-		var costs := [cost_on(grid, paths[0][trip]), cost_on(grid, paths[1][trip])]
-		_bench.agree(absf(costs[0] - costs[1]) <= costs[0] * 1e-4, level.title)
-
-
 static func cost_on(grid: AStarGrid2D, path: Array) -> float:
 	var cost := 0.0
 	for at in range(1, path.size()):
@@ -177,15 +175,5 @@ static func cost_on(grid: AStarGrid2D, path: Array) -> float:
 	return cost
 
 
-static func _trips_engine(grid: AStarGrid2D, level: Level, trips: Array) -> Array:
-	var paths := []
-	for trip: int in trips:
-		paths.append(grid.get_id_path(level.starts[trip], level.goals[trip]))
-	return paths
-
-
-static func _trips_ours(map: FastGridMap, level: Level, trips: Array) -> Array:
-	var paths := []
-	for trip: int in trips:
-		paths.append(map.find_path(level.starts[trip], level.goals[trip]).get_cells())
-	return paths
+static func _cost_or_inf(path: Array, grid: AStarGrid2D) -> float:
+	return cost_on(grid, path) if path else INF

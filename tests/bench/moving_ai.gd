@@ -58,5 +58,6 @@ static func _read_trips(level: Level, lines: Dictionary, trips: int) -> String:
 		var row: Array = rows[(2 * trip + 1) * rows.size() / (2 * trips)]
 		level.starts.append(row[0])
 		level.goals.append(row[1])
-		level.lengths.append(row[2])
+	rows.sort_custom(func(one, other): return one[2] < other[2])
+	level.scenarios = rows
 	return ""

@@ -48,11 +48,20 @@ func run(tree: SceneTree) -> void:
 		await _followers(titles)
 	if _bench.wants("Nodes: a frame against the view's worst at 1024²"):
 		await _view("Nodes: a frame against the view's worst at 1024²")
-	if _bench.wants("Nodes: reading 512² tiles against syncing one"):
-		await _sync("Nodes: reading 512² tiles against syncing one")
+	_bench.once("Nodes: reading 512² tiles against syncing one", "", _sync.bind(512))
+	var syncs := []
+	var sync_growth := func(axis: int):
+		if syncs.is_empty():
+			syncs.assign([128, 405].map(_sync))
+		return Vector2(syncs[0][axis], syncs[1][axis])
+	_bench.growth("Tenfold tiles: reading them all", sync_growth.bind(0))
+	_bench.growth("Tenfold tiles: syncing one", sync_growth.bind(1))
+	titles = ["Tenfold followers: setting out", "Tenfold followers: a tick with edits"]
+	if titles.any(_bench.wants):
+		await _follower_growth(titles)
 
 
-func _followers(titles: Array) -> void:
+func _obstacle_course() -> FastGridMap:
 	var map := FastGridMap.new()
 	map.region = Rect2i(0, 0, SIDE, SIDE)
 	map.cell_size = Vector2.ONE * CELL
@@ -66,24 +75,51 @@ func _followers(titles: Array) -> void:
 				corner + Vector2i.ONE, Vector2i(_dice.randi_range(1, 5), _dice.randi_range(1, 5))
 			)
 		)
+	return map
+
+
+## Returns a start and a target for each unit.
+func _ends(map: FastGridMap, units: int) -> Array:
+	var ends := []
+	for _end in maxi(units / _bench.shrink / _bench.shrink, 1) * 2:
+		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
+		ends.append(map.get_cell_center(map.get_closest_open_cell(cell)))
+	return ends
+
+
+func _toggle(map: FastGridMap) -> void:
+	var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
+	map.set_solid(cell, not map.is_solid(cell))
+
+
+## Compares 100 followers with 1,000.
+func _follower_growth(titles: Array) -> void:
+	var firsts := Vector2.ZERO
+	var means := Vector2.ZERO
+	for axis in 2:
+		var map := _obstacle_course()
+		var ends := _ends(map, [100, 1000][axis])
+		var times := await _ticks(ends, _follower.bind(map), _toggle.bind(map))
+		firsts[axis] = times.pop_front()
+		means[axis] = times.reduce(func(sum, time): return sum + time) / float(times.size())
+	_bench.growth(titles[0], func(): return firsts)
+	_bench.growth(titles[1], func(): return means)
+
+
+func _followers(titles: Array) -> void:
+	var map := _obstacle_course()
 	var walls := FastGridWalls.new()
 	var polygons := Array(walls.add_from_map(map)).map(walls.get_polygon)
 	var mesh := WallJobs.mesh_of(Rect2(Vector2.ZERO, Vector2.ONE * SIDE * CELL), polygons)
 	var navigation := await WallJobs.navigation_map(_tree, mesh)
-	var ends := []
-	for _end in 1000 / _bench.shrink / _bench.shrink * 2:
-		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
-		ends.append(map.get_cell_center(map.get_closest_open_cell(cell)))
+	var ends := _ends(map, 1000)
 	var theirs := await _ticks(ends, _agent.bind(navigation), func(): pass)
 	# Any change to its map makes every agent ask its way again. Baking a new mesh is left out.
 	var region := NavigationServer2D.map_get_regions(navigation)[0]
 	var touch := func(): NavigationServer2D.region_set_navigation_polygon(region, mesh)
 	var touched := await _ticks(ends, _agent.bind(navigation), touch)
 	var ours := await _ticks(ends, _follower.bind(map), func(): pass)
-	var toggle := func():
-		var cell := Vector2i(_dice.randi() % SIDE, _dice.randi() % SIDE)
-		map.set_solid(cell, not map.is_solid(cell))
-	var edited := await _ticks(ends, _follower.bind(map), toggle)
+	var edited := await _ticks(ends, _follower.bind(map), _toggle.bind(map))
 	var bare := await _ticks(ends, _bare, func(): pass)
 	var sum := func(total, time): return total + time
 	var usual := Bench.median(theirs.slice(1))
@@ -177,7 +213,8 @@ func _view(title: String) -> void:
 	view.free()
 
 
-func _sync(title: String) -> void:
+## Returns the times to read all the tiles of a square layer, and to sync one of them.
+func _sync(side: int) -> Vector2:
 	var atlas := TileSetAtlasSource.new()
 	atlas.texture = ImageTexture.create_from_image(Image.create(16, 16, false, Image.FORMAT_L8))
 	atlas.create_tile(Vector2i.ZERO)
@@ -185,7 +222,7 @@ func _sync(title: String) -> void:
 	layer.tile_set = TileSet.new()
 	layer.tile_set.add_source(atlas)
 	layer.visible = false
-	var width := _bench.side(512)
+	var width := _bench.side(side)
 	for index in width * width:
 		layer.set_cell(Vector2i(index % width, index / width), 0, Vector2i.ZERO)
 	var sync := FastGridTileSync.new()
@@ -197,5 +234,6 @@ func _sync(title: String) -> void:
 		layer.set_cell(Vector2i.ONE, 0 if sync.map.is_solid(Vector2i.ONE) else -1, Vector2i.ZERO)
 		layer.emit_signal("cells_updated", report)
 	var all := func(): FastGridMap.from_tile_map_layer(layer)
-	_bench.once(title, "", _bench.race.bind(all, one))
+	var times := _bench.race(all, one)
 	layer.free()
+	return times

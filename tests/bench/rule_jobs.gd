@@ -70,18 +70,16 @@ func _beside_plain(
 	if baked:
 		plain.bake()
 		map.bake(agent)
-	var starts := level.starts.map(plain.get_closest_open_cell)
-	var goals := level.goals.map(plain.get_closest_open_cell)
-	var costs := [[], []]
-	var times := _bench.race(
-		func(): costs[0] = _costs(plain, null, starts, goals),
-		func(): costs[1] = _costs(map, agent, starts, goals)
+	return _bench.race_trips(
+		func(count := level.starts.size()): return level.new_trips(count).move_to_open_cells(plain),
+		func(trips: Trips): return trips.ask_map(plain),
+		func(trips: Trips): return trips.ask_map(map, agent),
+		func(_trips, theirs, ours): _bench.agree_on_costs(theirs, ours, level.title)
 	)
-	_agree(costs[0], costs[1], level)
-	return times / starts.size()
 
 
-## The engine has no links, so it is spared them, and costs are compared before they are added.
+## The engine has no links, so its costs are compared with those of a copy of the map without them.
+## A scripted search is slow, so a pass has half the usual number of trips.
 func _scripted(level: Level, links: int) -> Vector2:
 	var grid: Scripted = level.fill(Scripted.new())
 	var map := level.map()
@@ -106,22 +104,22 @@ func _scripted(level: Level, links: int) -> Vector2:
 		for index in land.get_area():
 			var at := cell + Vector2i(index % land.size.x, index / land.size.x)
 			grid.prices[at.y * grid.width + at.x] = TERRITORY_COST
-	var expected := _costs(map, agent, level.starts, level.goals)
+	var unlinked: FastGridMap = map.duplicate()
 	for _link in links:
 		map.callv("add_link", _spare_cells(level, dice, 2) + [5.0])
-	var paths := []
-	var engine := func():
-		paths.assign(
-			range(level.starts.size()).map(
-				func(trip): return grid.get_id_path(level.starts[trip], level.goals[trip])
-			)
-		)
-	var times := _bench.race(engine, _costs.bind(map, agent, level.starts, level.goals))
-	_agree(paths.map(_scripted_cost.bind(grid)), expected, level)
-	return times / level.starts.size()
+	var check := func(trips: Trips, paths: Array, costs: Array):
+		var expected := trips.ask_map(unlinked, agent) if links else costs
+		_bench.agree_on_costs(paths.map(_scripted_cost.bind(grid)), expected, level.title)
+	var half := (level.starts.size() + 1) / 2
+	return _bench.race_trips(
+		func(count := half): return level.new_trips(count).move_to_open_cells(map),
+		func(trips: Trips): return trips.ask_engine(grid),
+		func(trips: Trips): return trips.ask_map(map, agent),
+		check
+	)
 
 
-## The engine marks its units solid, and each pass moves them there and back.
+## The engine marks its units solid, and they move there or back before every tenth trip.
 func _occupancy(level: Level) -> Vector2:
 	var grid: AStarGrid2D = level.fill(AStarGrid2D.new())
 	var map := level.map()
@@ -131,34 +129,30 @@ func _occupancy(level: Level) -> Vector2:
 	var places := [0, 1].map(
 		func(_frame): return _spare_cells(level, dice, 500 / _bench.shrink / _bench.shrink)
 	)
-	var play := func(mark: Callable, ask: Callable):
-		for frame in 4:
-			places[frame % 2].map(mark.bind(false))
-			places[1 - frame % 2].map(mark.bind(true))
-			for trip in range(frame * 10, frame * 10 + 10):
-				ask.call(
-					level.starts[trip % level.starts.size()],
-					level.goals[trip % level.starts.size()]
-				)
-	var times := _bench.race(
+	var play := func(trips: Trips, mark: Callable, ask: Callable):
+		var paths := []
+		for trip in trips.size():
+			if trip % 10 == 0:
+				places[trip / 10 % 2].map(mark.bind(false))
+				places[1 - trip / 10 % 2].map(mark.bind(true))
+			paths.append(ask.call(trips.starts[trip], trips.goals[trip]))
+		return paths
+	var crowded := level.map()
+	(places[0] + places[1]).map(crowded.set_solid)
+	var check := func(_trips, theirs: Array, ours: Array):
+		var cost := func(path): return MapJobs.cost_on(grid, path)
+		_bench.agree_on_costs(theirs.map(cost), ours.map(cost), level.title)
+	var times := _bench.race_trips(
+		func(count := level.starts.size()):
+			return level.new_trips(count).move_to_open_cells(crowded),
 		play.bind(grid.set_point_solid, grid.get_id_path),
 		play.bind(
 			func(cell, is_on): map.set_layer(cell, UNITS, is_on),
-			func(from, to): map.find_path(from, to).get_cells()
-		)
+			func(from, to): return map.find_path(from, to).get_cells()
+		),
+		check
 	)
-	var cost := MapJobs.cost_on(grid, grid.get_id_path(level.starts[0], level.goals[0]))
-	var ours := MapJobs.cost_on(grid, map.find_path(level.starts[0], level.goals[0]).get_cells())
-	_agree([cost], [ours], level)
-	return times / 4
-
-
-func _agree(theirs: Array, ours: Array, level: Level) -> void:
-	for trip in theirs.size():
-		_bench.agree(
-			theirs[trip] == ours[trip] or absf(theirs[trip] - ours[trip]) <= ours[trip] * 1e-4,
-			level.title
-		)
+	return times * 10
 
 
 ## Bars each step that touches the wall to the right of a cell.
@@ -187,12 +181,3 @@ static func _spare_cells(level: Level, dice: RandomNumberGenerator, count: int) 
 		if level.is_open(cell) and cell not in level.starts and cell not in level.goals:
 			cells.append(cell)
 	return cells
-
-
-static func _costs(map: FastGridMap, agent: FastGridAgent, starts: Array, goals: Array) -> Array:
-	var costs := []
-	for trip in starts.size():
-		var path := map.find_path(starts[trip], goals[trip], agent)
-		path.get_cells()
-		costs.append(path.cost)
-	return costs

@@ -40,7 +40,7 @@ enum Task {
         /// Queries on each map
         #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..=10_000))]
         trips: u32,
-        /// Run only the jobs whose name contains this
+        /// Run only the jobs whose name contains this text, or one of several separated by commas
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
     },
