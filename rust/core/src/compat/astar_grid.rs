@@ -1,4 +1,4 @@
-//! The engine's settings and its dirty flag, around a map.
+//! The settings and the dirty flag of an `AStarGrid2D`, and the entry points of its searches.
 
 use std::sync::Arc;
 
@@ -10,49 +10,64 @@ use crate::schedule::AutoBake;
 use crate::{Cell, CellShape, DiagonalMode, Error, Layout, Map, Region, Result};
 
 /// The state of an `AStarGrid2D`. A clone is a cheap snapshot.
+///
+/// ```
+/// use fast_grid::{Cell, Region, compat::AStarGrid};
+///
+/// let mut grid = AStarGrid::default();
+/// grid.set_region(Region::new(0, 0, 4, 1))?;
+/// assert!(grid.is_dirty());
+/// grid.update()?;
+/// assert_eq!(grid.find_path(Cell::new(0, 0), Cell::new(3, 0), false)?.len(), 4);
+/// # Ok::<(), fast_grid::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct AStarGrid {
     pub(super) map: Map,
-    /// The shape that the next update will build. The grid is dirty while there is one.
+    /// The shape that the next update will build. The grid is dirty while this is set.
     pending: Option<(Region, Layout)>,
-    /// Counts the changes that a running search cannot survive.
+    /// Counts the changes of region. A running search must stop after such a change.
     pub(super) reshapes: u64,
     pub(super) auto_bake: Arc<Mutex<AutoBake>>,
     /// Whether searches jump along straight lines, ignoring weights.
     pub jumping: bool,
-    /// The cost of a step, before the weight.
+    /// The measure that gives the cost of a step, which is then multiplied by the weight.
     pub compute_heuristic: Heuristic,
-    /// The estimate of the way that is left.
+    /// The heuristic, which estimates the cost from a cell to the goal.
     pub estimate_heuristic: Heuristic,
 }
 
-/// All that is known of one cell.
+impl std::fmt::Debug for AStarGrid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("AStarGrid").field("region", &self.region()).finish_non_exhaustive()
+    }
+}
+
+/// The data of one cell, as [`AStarGrid::point_data`] returns it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PointData {
-    /// The cell.
+    /// The coordinates of the cell.
     pub id: Cell,
-    /// Where it lies in the world.
+    /// The position of the cell in the world.
     pub position: [f32; 2],
-    /// Whether it is solid.
+    /// Whether the cell is solid.
     pub solid: bool,
-    /// Its weight.
+    /// The weight of the cell.
     pub weight: f32,
 }
 
 impl AStarGrid {
-    /// The region as last set, which the cells lag behind while the grid is dirty.
+    /// The region as last set. While the grid is dirty, the cells still have the old region.
     #[inline]
     pub fn region(&self) -> Region {
         self.pending.map_or(self.map.region(), |(region, _)| region)
     }
 
-    /// The layout as last set. A tiling that was set on its map is no part of it.
+    /// The layout as last set. It does not include a tiling that was set on the grid's map.
     pub fn layout(&self) -> Layout {
-        self.pending
-            .map_or(Layout { tiling: Default::default(), ..self.map.layout() }, |(_, layout)| {
-                layout
-            })
+        let built = Layout { tiling: Default::default(), ..self.map.layout() };
+        self.pending.map_or(built, |(_, layout)| layout)
     }
 
     /// Whether the shape has changed since the last [`update`](Self::update).
@@ -60,7 +75,7 @@ impl AStarGrid {
         self.pending.is_some()
     }
 
-    /// Sets the region. A different one makes the grid dirty.
+    /// Sets the region. A different region makes the grid dirty.
     pub fn set_region(&mut self, region: Region) -> Result<()> {
         region.check_shape()?;
         if region != self.region() {
@@ -84,7 +99,7 @@ impl AStarGrid {
         }
     }
 
-    /// Sets the cell shape. A different one makes the grid dirty.
+    /// Sets the cell shape. A different shape makes the grid dirty.
     pub fn set_cell_shape(&mut self, shape: CellShape) {
         if shape != self.layout().shape {
             self.set_layout(Layout { shape, ..self.layout() });
@@ -100,7 +115,7 @@ impl AStarGrid {
         self.map.diagonal_mode()
     }
 
-    /// Sets when diagonal steps are allowed, with effect at once.
+    /// Sets when diagonal steps are allowed. This needs no update.
     pub fn set_diagonal_mode(&mut self, mode: DiagonalMode) {
         self.map.set_diagonal_mode(mode);
     }
@@ -115,7 +130,7 @@ impl AStarGrid {
         Ok(())
     }
 
-    /// Discards the cells and empties the region. The grid stays as dirty or as clean as it was.
+    /// Discards the cells and empties the region. The dirty flag does not change.
     pub fn clear(&mut self) -> Result<()> {
         self.map.rebuild(Region::default(), self.map.layout())?;
         self.pending = self.pending.map(|(_, layout)| (Region::default(), layout));
@@ -129,25 +144,25 @@ impl AStarGrid {
         &self.map
     }
 
-    /// The same, to edit.
+    /// The cells as last built, for editing, whether or not the grid is dirty.
     #[inline]
     pub fn map_mut(&mut self) -> &mut Map {
         &mut self.map
     }
 
-    /// The cells of a clean grid.
+    /// The cells of the grid. This fails if the grid is dirty.
     #[inline]
     pub fn cells(&self) -> Result<&Map> {
         if self.is_dirty() { Err(Error::NeedsUpdate) } else { Ok(&self.map) }
     }
 
-    /// The cells of a clean grid, to edit.
+    /// The cells of the grid, for editing. This fails if the grid is dirty.
     #[inline]
     pub fn cells_mut(&mut self) -> Result<&mut Map> {
         if self.is_dirty() { Err(Error::NeedsUpdate) } else { Ok(&mut self.map) }
     }
 
-    /// The position of a cell of a clean grid.
+    /// The position of a cell in the world. This fails if the grid is dirty.
     pub fn position_of(&self, cell: Cell) -> Result<[f32; 2]> {
         self.cells()?.region().to_local(cell)?;
         Ok(self.layout().position_of(cell))
@@ -156,24 +171,21 @@ impl AStarGrid {
     /// The cells of `region` that are on the grid, row by row.
     pub fn point_data(&self, region: Region) -> Result<impl ExactSizeIterator<Item = PointData>> {
         let (plain, layout) = (self.cells()?.plain(), self.layout());
+        let (solid, weights) = (plain.grid.solid(), plain.grid.weights());
         Ok(plain.region.clip(region).cells().map(move |cell| {
             let id = plain.region.cell_at(cell);
-            PointData {
-                id,
-                position: layout.position_of(id),
-                solid: plain.grid.solid().get(cell),
-                weight: plain.grid.weights().get(cell),
-            }
+            let position = layout.position_of(id);
+            PointData { id, position, solid: solid.get(cell), weight: weights.get(cell) }
         }))
     }
 
-    /// The engine's path with both ends, or nothing if there is none. With `partial`, a goal that
-    /// cannot be reached gives the path to the closest cell that can.
+    /// Finds the path that the engine would return, including both ends. It is empty if there is no
+    /// path. With `partial`, an unreachable goal gives the path to the closest reachable cell.
     pub fn find_path(&self, from: Cell, to: Cell, partial: bool) -> Result<Vec<Cell>> {
         self.answer(from, to, partial, |trip| builtin::find_path(self, trip))
     }
 
-    /// As [`find_path`](Self::find_path), asking `overrides` for costs in the engine's order.
+    /// Like [`find_path`](Self::find_path), but asks `overrides` for costs, in the engine's order.
     pub fn find_path_with(
         &self,
         overrides: &mut impl Overrides,
@@ -184,7 +196,7 @@ impl AStarGrid {
         self.answer(from, to, partial, |trip| scripted::find_path(self, overrides, trip))
     }
 
-    /// Settles the cases that need no search, in the engine's order.
+    /// Answers the cases that need no search, in the engine's order, and otherwise calls `search`.
     fn answer(
         &self,
         from: Cell,

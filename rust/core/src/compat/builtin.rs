@@ -1,19 +1,22 @@
-//! Queries with no overrides, where nobody can see which of the engine's steps are left out.
+//! Runs queries that use only the built-in heuristics.
+//!
+//! No script watches such a search, so any of the engine's work that cannot change the answer may
+//! be skipped.
 
 use super::AStarGrid;
 use super::astar_grid::Trip;
-use super::jump::Jumper;
-use super::jumps::Jumps;
+use super::jump_scan::Jumper;
+use super::jump_successors::Jumps;
 use super::neighbours::Neighbours;
 use super::open_list::Packed;
-use super::partial::Contenders;
+use super::partial::Candidates;
 use super::search::{Expand, Progress, Search};
 use crate::Result;
 use crate::components::Components;
 use crate::geometry::{LocalCell, turning_points};
 use crate::scratch::Lease;
 
-/// Steps that a search takes before it first wonders whether the goal can be reached at all.
+/// The number of nodes that a search expands before it first checks that the goal is reachable.
 const FIRST_SLICE: usize = 128;
 
 pub(super) fn find_path(grid: &AStarGrid, trip: Trip) -> Result<Vec<LocalCell>> {
@@ -65,8 +68,9 @@ impl Query<'_> {
         }
     }
 
-    /// Searches in growing slices, and between them spends half as long on the grid's areas. A
-    /// short query never pays for areas, and a hopeless one ends soon after they are known.
+    /// Searches in growing slices. After each slice it spends half as long on finding the grid's
+    /// connected components. A short query never pays for them, and a query with an unreachable
+    /// goal ends soon after they are known.
     #[inline(never)]
     fn run(
         self,
@@ -75,12 +79,11 @@ impl Query<'_> {
     ) -> Result<Vec<LocalCell>> {
         let plain = self.grid.map.plain();
         self.begin(search)?;
-        // On a huge map one jump can scan as much as thousands of plain steps touch.
+        // On a huge map one jump can scan as many cells as thousands of ordinary steps.
         let step_size =
             if self.grid.jumping { 1 + (plain.grid.size().area() >> 21) * 256 } else { 1 };
         let mut slice = (FIRST_SLICE / step_size).max(4);
-        let mut has_components = false;
-        let mut contenders = None;
+        let (mut has_components, mut candidates) = (false, None);
         loop {
             let progress = search.advance(rules, slice)?;
             if progress != Progress::Paused {
@@ -98,18 +101,18 @@ impl Query<'_> {
                     if !self.trip.partial {
                         return Ok(Vec::new());
                     }
-                    contenders =
-                        Contenders::find(self.grid, components, self.trip.start, self.trip.goal);
+                    candidates = Candidates::find(self.grid, components, self.trip);
                 }
             }
-            if contenders.as_mut().is_some_and(|contenders| contenders.are_settled(search)) {
+            if candidates.as_mut().is_some_and(|candidates| candidates.are_settled(search)) {
                 return Ok(search.result(Progress::Exhausted));
             }
             slice += slice / 4;
         }
     }
 
-    /// A partial path with jumping ends where the walk ends: by jumps if they land there.
+    /// Finds a partial path with jumping. It ends on the same cell as the path without jumping.
+    /// If no jump lands on that cell, the result is the turning points of that path.
     fn jump_to_closest(self, search: &mut Search<Packed>) -> Result<Vec<LocalCell>> {
         let walk = self.walk(search)?;
         let end = walk[walk.len() - 1];

@@ -1,11 +1,13 @@
-//! Gives up the engine's choice among equally cheap paths, for the speed of a [`Map`].
+//! Finds any cheapest path with the faster searches of a [`Map`](crate::Map).
+//!
+//! The path costs the same as the engine's, but it may pass through other cells.
 
 use super::{AStarGrid, Heuristic};
 use crate::map::MapFeatures;
 use crate::{Agent, Cell, DiagonalMode, Error, PathStatus, Result, Search, Tables, World};
 
 impl AStarGrid {
-    /// Whether the engine's costs here are just those of the map.
+    /// Whether, with these settings, every step costs the same in the engine as on the map.
     fn has_map_costs(&self) -> bool {
         let grid = &self.map.plain().grid;
         let has_true_lengths = self.diagonal_mode() == DiagonalMode::Never
@@ -14,8 +16,9 @@ impl AStarGrid {
         has_true_lengths && !grid.has_infinite_weights() && (grid.is_uniform() || !self.jumping)
     }
 
-    /// As [`find_path`](Self::find_path), but any cheapest path: with jumping, its turns. Now and
-    /// then it also gives tables, which are to be passed to the live grid's `Map::use_tables`.
+    /// Like [`find_path`](Self::find_path), but returns any cheapest path. With jumping, it returns
+    /// only the turning points. When an automatic bake has finished, it also returns the baked
+    /// data, which the caller should pass to `Map::use_tables` on the live grid.
     pub fn find_cheapest_path(
         &self,
         from: Cell,
@@ -33,7 +36,7 @@ impl AStarGrid {
             }
             let mut search = Search::whole_in_world(world, from.into(), &[to.into()], &agent);
             search.advance(u64::MAX);
-            // Only a search that finds its goal takes the same steps whatever the timing.
+            // Only successful searches count toward a bake, as their work never depends on timing.
             let (work, path) = (search.work_done(), search.into_path());
             let is_found = path.status() == PathStatus::Found;
             if path.status() == PathStatus::OutOfMemory {
@@ -44,10 +47,8 @@ impl AStarGrid {
                 } else {
                     path.cells().collect()
                 };
-                return Ok((
-                    cells,
-                    is_found.then(|| self.auto_bake.lock().record(map, work)).flatten(),
-                ));
+                let tables = is_found.then(|| self.auto_bake.lock().record(map, work));
+                return Ok((cells, tables.flatten()));
             }
         }
         Ok((self.find_path(from, to, partial)?, None))

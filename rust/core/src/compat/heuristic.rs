@@ -1,3 +1,5 @@
+//! The engine's four distance measures, with the same rounding as in the engine.
+
 use wide::f32x4;
 
 use crate::geometry::LocalCell;
@@ -5,36 +7,29 @@ use crate::geometry::LocalCell;
 /// A measure of the distance between two cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Heuristic {
-    /// The straight line.
+    /// The length of the straight line.
     #[default]
     Euclidean,
-    /// The sum of the two differences.
+    /// The sum of the differences in x and y.
     Manhattan,
-    /// Straight steps of 1 and diagonal steps of √2.
+    /// The length of a path with straight steps of 1 and diagonal steps of √2.
     Octile,
-    /// The larger difference.
+    /// The larger of the differences in x and y.
     Chebyshev,
 }
 
 impl Heuristic {
-    /// √2 − 1, rounded from 64 bits. Subtracting 1 from the 32-bit √2 is one bit short.
+    /// √2 − 1, rounded from 64 bits. Subtracting 1 from the 32-bit √2 gives a smaller value.
     const OCTILE_EXTRA: f32 = f32::from_bits(0x3ED4_13CD);
 
-    /// Rounds after every operation, as the engine does; `hypot` or a fused multiply-add would not.
+    /// The length of one offset.
     #[inline]
     pub(super) fn length(self, offset: LocalCell) -> f32 {
-        let (dx, dy) = (offset.x as f32, offset.y as f32);
-        let by_size =
-            || if dx.abs() < dy.abs() { (dx.abs(), dy.abs()) } else { (dy.abs(), dx.abs()) };
-        match self {
-            Self::Euclidean => (dx * dx + dy * dy).sqrt(),
-            Self::Manhattan => dx.abs() + dy.abs(),
-            Self::Octile => by_size().0 * Self::OCTILE_EXTRA + by_size().1,
-            Self::Chebyshev => by_size().1,
-        }
+        self.lengths(f32x4::splat(offset.x as f32), f32x4::splat(offset.y as f32)).to_array()[0]
     }
 
-    /// The same for four offsets.
+    /// The lengths of four offsets. It rounds after every operation, as the engine does. `hypot` or
+    /// a fused multiply-add would give other results.
     #[inline(always)]
     pub(super) fn lengths(self, dx: f32x4, dy: f32x4) -> f32x4 {
         if self == Self::Euclidean {

@@ -1,7 +1,7 @@
 //! Godot's `AStarGrid2D`, reproduced cell for cell.
 //!
-//! Which of several equally cheap paths comes out depends on every rounding and on every move
-//! inside the heap, so little here can be tidied without rerouting somebody's units.
+//! Several paths often have the same cost. Which one the engine returns depends on every rounding
+//! and on every move inside its heap, so even a harmless-looking change here can change a path.
 //!
 //! ```
 //! use fast_grid::compat::AStarGrid;
@@ -20,8 +20,8 @@ mod astar_grid;
 mod builtin;
 mod equal_cost;
 mod heuristic;
-mod jump;
-mod jumps;
+mod jump_scan;
+mod jump_successors;
 mod neighbours;
 mod open_list;
 mod partial;

@@ -1,4 +1,4 @@
-//! Successors without jumping or overrides: the path that nearly every query takes.
+//! Expands a node when jumping is off and no script overrides the costs. Most queries use this.
 
 use wide::f32x4;
 
@@ -19,6 +19,7 @@ pub(super) struct Neighbours<'a, const WEIGHTED: bool> {
     goal: LocalCell,
     /// The cost of each step, before the weight.
     costs: Lanes,
+    /// The allowed steps for each combination of solid orthogonal neighbours.
     by_flanks: [Directions; 16],
 }
 
@@ -38,7 +39,7 @@ impl<'a, const WEIGHTED: bool> Neighbours<'a, WEIGHTED> {
     }
 }
 
-/// The neighbours of a place that is not on the border of its tile.
+/// The values of the eight neighbours of a cell that is not on the border of its tile.
 #[inline(always)]
 fn ring(values: &[f32], middle: usize) -> Lanes {
     let span = &values[middle - RING_SPAN / 2..][..RING_SPAN];
@@ -54,12 +55,12 @@ impl<const WEIGHTED: bool> Expand<Packed> for Neighbours<'_, WEIGHTED> {
         cell: LocalCell,
         g: f32,
     ) -> Result<()> {
-        let (directions, bars, strides, border_strides);
+        let (directions, thresholds, strides, border_strides);
         let mut weights = [f32x4::ONE; 2];
         if node.is_inner() {
-            (bars, strides) = (ring(search.bars(), node.index()), &STRIDES);
-            // Solid cells have bars that nothing beats, so only the flanks are left to judge.
-            directions = self.by_flanks[bars[0].simd_eq(SOLID).to_bitmask() as usize % 16];
+            (thresholds, strides) = (ring(&search.thresholds, node.index()), &STRIDES);
+            // No cost is below a solid cell's threshold, so only corner cutting needs a check.
+            directions = self.by_flanks[thresholds[0].simd_eq(SOLID).to_bitmask() as usize % 16];
             if WEIGHTED {
                 weights = ring(self.weights.tile_at(cell), index_in_tile(cell));
             }
@@ -71,13 +72,14 @@ impl<const WEIGHTED: bool> Expand<Packed> for Neighbours<'_, WEIGHTED> {
                 nodes[lane] = search.node(cells[lane], Some(self.solid))?;
             }
             border_strides = nodes.map(|other| other.0.wrapping_sub(node.0));
-            (bars, strides) = (lanes(|lane| search.bars()[nodes[lane].index()]), &border_strides);
+            (thresholds, strides) =
+                (lanes(|lane| search.thresholds[nodes[lane].index()]), &border_strides);
             if WEIGHTED {
                 weights = lanes(|lane| self.weights.get(cells[lane]));
             }
         }
         let costs = [self.costs[0] * weights[0], self.costs[1] * weights[1]];
-        let successors = Successors { directions, bars, costs, dx: STEPS_X, dy: STEPS_Y };
+        let successors = Successors { directions, thresholds, costs, dx: STEPS_X, dy: STEPS_Y };
         successors.offer(search, (node, g), strides, cell - self.goal, self.estimate)
     }
 }

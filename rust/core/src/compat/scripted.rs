@@ -1,25 +1,25 @@
-//! Queries whose costs come from a script, which may read, edit or search the grid meanwhile.
-
-use std::cell::Cell as Local;
+//! Runs queries whose costs come from a script.
+//!
+//! The script may read, edit or search the grid while the query runs.
 
 use super::AStarGrid;
 use super::astar_grid::Trip;
-use super::jump::Jumper;
-use super::open_list::{Rank, Unchecked};
-use super::search::{Expand, Progress, Search, beats};
+use super::jump_scan::Jumper;
+use super::open_list::{Key, Unchecked};
+use super::search::{Expand, Progress, Search};
 use crate::geometry::{LocalCell, turning_points};
 use crate::scratch::{Lease, Node};
 use crate::{Cell, Error, Region, Result};
 
-/// The hooks of a subclass. A cost of `None` falls back on the grid's heuristic.
+/// The virtual methods of a subclass. If one returns `None`, the grid's heuristic is used instead.
 pub trait Overrides {
     /// The cost of a step or a jump, before the weight.
     fn compute_cost(&mut self, from: Cell, to: Cell) -> Option<f32>;
 
-    /// The estimate of the way from a cell to the goal.
+    /// The estimated cost from a cell to the goal.
     fn estimate_cost(&mut self, from: Cell, end: Cell) -> Option<f32>;
 
-    /// The grid as it is now, if it has changed since the search began or last asked.
+    /// The grid as it is now, if it has changed since the search began or since the last call.
     fn changed_grid(&mut self) -> Option<AStarGrid>;
 }
 
@@ -42,7 +42,7 @@ pub(super) fn find_path(
     if progress == Progress::Reached || !trip.partial || !rules.has_jumped {
         return Ok(search.result(progress));
     }
-    // A partial path with jumping ends where the walk ends: by jumps if they landed there.
+    // A partial path with jumping ends on the same cell as the path without jumping.
     rules.may_jump = false;
     let walker = &mut *Lease::<Search<Unchecked>>::take();
     let progress = rules.run(walker, trip)?;
@@ -70,25 +70,23 @@ impl<O: Overrides> Scripted<'_, O> {
     #[inline]
     fn compute(&mut self, from: LocalCell, to: LocalCell) -> Result<f32> {
         match self.overrides.compute_cost(self.region.cell_at(from), self.region.cell_at(to)) {
-            Some(cost) => self.catch_up().map(|()| cost),
+            Some(cost) => self.apply_edits().map(|()| cost),
             None => Ok(self.grid.compute_heuristic.length(to - from)),
         }
     }
 
     #[inline]
     fn estimate(&mut self, from: LocalCell) -> Result<f32> {
-        match self
-            .overrides
-            .estimate_cost(self.region.cell_at(from), self.region.cell_at(self.goal))
-        {
-            Some(cost) => self.catch_up().map(|()| cost),
+        let region = self.region;
+        match self.overrides.estimate_cost(region.cell_at(from), region.cell_at(self.goal)) {
+            Some(cost) => self.apply_edits().map(|()| cost),
             None => Ok(self.grid.estimate_heuristic.length(from - self.goal)),
         }
     }
 
-    /// Takes in whatever the script has just done.
+    /// Applies any change that the script has just made to the grid.
     #[inline]
-    fn catch_up(&mut self) -> Result<()> {
+    fn apply_edits(&mut self) -> Result<()> {
         Nesting::check()?;
         if let Some(grid) = self.overrides.changed_grid() {
             if grid.reshapes != self.grid.reshapes || grid.map.region() != self.region {
@@ -116,10 +114,8 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
                 self.has_jumped = true;
                 (Jumper::new(&self.grid, self.goal).jump(neighbour, direction), 1.0)
             } else {
-                (
-                    (!cells.solid().get(neighbour)).then_some(neighbour),
-                    cells.weights().get(neighbour),
-                )
+                let is_free = !cells.solid().get(neighbour);
+                (is_free.then_some(neighbour), cells.weights().get(neighbour))
             };
             let Some(end) = end else { continue };
             let successor = search.node(end, None)?;
@@ -127,10 +123,10 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
                 continue;
             }
             let candidate = self.compute(cell, end)? * weight + g;
-            if beats(candidate, search.open_cost(successor)) {
+            if search.accepts(successor, candidate) {
                 let f = candidate + self.estimate(end)?;
-                // A script's costs may be negative or NaN, so the bar only marks the node as open.
-                let is_new = search.bars()[successor.index()].is_nan();
+                // A script's costs may be negative or NaN, so the threshold only means "open".
+                let is_new = search.thresholds[successor.index()].is_nan();
                 search.offer(successor, node, Unchecked::new(f, candidate), 0.0, is_new);
             }
         }
@@ -140,20 +136,20 @@ impl<O: Overrides> Expand<Unchecked> for Scripted<'_, O> {
 
 /// One level of searches started from within overrides on this thread.
 ///
-/// An override that always searches would branch at every level and never finish, so reaching the
-/// limit ends all the searches around it too.
+/// An override that always starts a search would branch at every level and never finish. Reaching
+/// the limit therefore ends all the enclosing searches too.
 struct Nesting;
 
 thread_local! {
-    static DEPTH: Local<u32> = const { Local::new(0) };
-    static RAN_AWAY: Local<bool> = const { Local::new(false) };
+    static DEPTH: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
+    static IS_TOO_DEEP: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 impl Nesting {
     const LIMIT: u32 = 16;
 
     fn enter() -> Result<Self> {
-        RAN_AWAY.set(RAN_AWAY.get() || DEPTH.get() == Self::LIMIT);
+        IS_TOO_DEEP.set(IS_TOO_DEEP.get() || DEPTH.get() == Self::LIMIT);
         Self::check()?;
         DEPTH.set(DEPTH.get() + 1);
         Ok(Self)
@@ -161,13 +157,13 @@ impl Nesting {
 
     #[inline]
     fn check() -> Result<()> {
-        if RAN_AWAY.get() { Err(Error::NestedTooDeep(Self::LIMIT)) } else { Ok(()) }
+        if IS_TOO_DEEP.get() { Err(Error::NestedTooDeep(Self::LIMIT)) } else { Ok(()) }
     }
 }
 
 impl Drop for Nesting {
     fn drop(&mut self) {
         DEPTH.set(DEPTH.get() - 1);
-        RAN_AWAY.set(RAN_AWAY.get() && DEPTH.get() > 0);
+        IS_TOO_DEEP.set(IS_TOO_DEEP.get() && DEPTH.get() > 0);
     }
 }

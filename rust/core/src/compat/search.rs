@@ -1,26 +1,23 @@
-//! The engine's search loop. What a node's successors are is left to an [`Expand`].
+//! The engine's A* loop. An [`Expand`] supplies the successors of each node.
+
+use std::cmp::Ordering;
 
 use super::astar_grid::Trip;
-use super::open_list::{Link, OpenList, Rank};
+use super::open_list::{Key, OpenList, Record};
 use crate::Result;
 use crate::geometry::{LocalCell, Size};
 use crate::grid::{BitGrid, TILE_CELLS};
 use crate::scratch::{Node, Scratch, TileTable};
 
-/// A candidate cost is taken unless it is at least the node's bar. These bars make that one
-/// compare do for unseen, closed and solid nodes as well.
+/// A new cost is rejected if it is at least the node's threshold. The threshold of an open node is
+/// its `g`. These special values let the same comparison handle unseen, closed and solid nodes.
 const UNSEEN: f32 = f32::NAN;
 const CLOSED: f32 = -1.0;
 pub(super) const SOLID: f32 = -2.0;
 
-#[inline]
-pub(super) fn beats(candidate: f32, bar: f32) -> bool {
-    candidate.partial_cmp(&bar).is_none_or(|order| order.is_lt())
-}
-
 /// Closes the node at the front of the open list, and offers its successors.
-pub(super) trait Expand<R> {
-    fn expand(&mut self, search: &mut Search<R>, node: Node, cell: LocalCell, g: f32)
+pub(super) trait Expand<K> {
+    fn expand(&mut self, search: &mut Search<K>, node: Node, cell: LocalCell, g: f32)
     -> Result<()>;
 }
 
@@ -34,30 +31,32 @@ pub(super) enum Progress {
 #[derive(Clone, Copy, Default)]
 pub(super) struct ClosestSoFar {
     pub cell: LocalCell,
-    /// `f - g` with its rounding, which is what the engine takes for the distance to the goal.
+    /// `f - g` after rounding, which the engine uses as the distance to the goal.
     pub remainder: f32,
     g: f32,
 }
 
 #[derive(Default)]
-pub(super) struct Search<R> {
+pub(super) struct Search<K> {
     tiles: TileTable,
-    bars: Vec<f32>,
-    links: Vec<Link>,
-    open: OpenList<R>,
+    pub thresholds: Vec<f32>,
+    records: Vec<Record>,
+    open: OpenList<K>,
     start: Node,
     goal: LocalCell,
-    closest: Option<ClosestSoFar>,
+    /// The best end for a partial path so far, if one was asked for.
+    pub closest: Option<ClosestSoFar>,
 }
 
-impl<R: Rank> Scratch for Search<R> {
+impl<K: Key> Scratch for Search<K> {
     fn bytes(&self) -> usize {
-        self.tiles.bytes() + self.open.bytes() + self.links.len() * (size_of::<Link>() + 4)
+        self.tiles.bytes() + self.open.bytes() + self.records.len() * (size_of::<Record>() + 4)
     }
 }
 
-impl<R: Rank> Search<R> {
-    /// The engine estimates the start twice, for its `f` and for its remainder.
+impl<K: Key> Search<K> {
+    /// Starts a search. The engine evaluates the heuristic of the start twice: for `f` and for the
+    /// remainder.
     pub fn begin(
         &mut self,
         size: Size,
@@ -71,30 +70,30 @@ impl<R: Rank> Search<R> {
         self.goal = trip.goal;
         self.closest = trip.partial.then_some(ClosestSoFar { cell: trip.start, remainder, g: 0.0 });
         self.start = self.node(trip.start, solid)?;
-        self.offer(self.start, self.start, R::new(f, 0.0), 0.0, true);
+        self.offer(self.start, self.start, K::new(f, 0.0), 0.0, true);
         Ok(())
     }
 
-    /// Closes at most `steps` nodes.
+    /// Expands at most `steps` nodes.
     #[inline(never)]
-    pub fn advance(&mut self, rules: &mut impl Expand<R>, steps: usize) -> Result<Progress> {
+    pub fn advance(&mut self, rules: &mut impl Expand<K>, steps: usize) -> Result<Progress> {
         for _ in 0..steps {
-            let Some((node, rank)) = self.open.front() else {
+            let Some((node, key)) = self.open.front() else {
                 return Ok(Progress::Exhausted);
             };
-            let (cell, g) = (self.tiles.cell_of(node), rank.g());
+            let (cell, (f, g)) = (self.tiles.cell_of(node), key.costs());
             if cell == self.goal {
                 return Ok(Progress::Reached);
             }
             if let Some(closest) = &mut self.closest {
-                let remainder = rank.f() - g;
+                let remainder = f - g;
                 let is_closer = remainder < closest.remainder
                     || (remainder == closest.remainder && g < closest.g);
                 if is_closer && node != self.start {
                     *closest = ClosestSoFar { cell, remainder, g };
                 }
             }
-            self.bars[node.index()] = CLOSED;
+            self.thresholds[node.index()] = CLOSED;
             rules.expand(self, node, cell, g)?;
         }
         Ok(Progress::Paused)
@@ -102,11 +101,11 @@ impl<R: Rank> Search<R> {
 
     #[inline(always)]
     pub fn close_front(&mut self) -> Result<()> {
-        self.open.remove_front(&mut self.links);
+        self.open.remove_front(&mut self.records);
         self.open.make_room()
     }
 
-    /// A search that passes `solid`, and does so every time, has those cells barred.
+    /// Returns the node of a cell. If every call passes `solid`, solid cells can never be opened.
     #[inline(always)]
     pub fn node(&mut self, cell: LocalCell, solid: Option<&BitGrid>) -> Result<Node> {
         match self.tiles.find(cell) {
@@ -118,64 +117,51 @@ impl<R: Rank> Search<R> {
     #[cold]
     fn add_tile(&mut self, cell: LocalCell, solid: Option<&BitGrid>) -> Result<Node> {
         let first = self.tiles.nodes();
-        if self.links.len() == first {
-            self.bars.try_reserve(TILE_CELLS)?;
-            self.links.try_reserve(TILE_CELLS)?;
-            self.bars.resize(first + TILE_CELLS, UNSEEN);
-            self.links.resize(first + TILE_CELLS, Link::default());
+        if self.records.len() == first {
+            self.thresholds.try_reserve(TILE_CELLS)?;
+            self.records.try_reserve(TILE_CELLS)?;
+            self.thresholds.resize(first + TILE_CELLS, UNSEEN);
+            self.records.resize(first + TILE_CELLS, Record::default());
         }
-        let bars = &mut self.bars[first..][..TILE_CELLS];
+        let thresholds = &mut self.thresholds[first..][..TILE_CELLS];
         match solid {
-            Some(solid) => solid.paint_tile(cell, bars, [UNSEEN, SOLID]),
-            None => bars.fill(UNSEEN),
+            Some(solid) => solid.paint_tile(cell, thresholds, [UNSEEN, SOLID]),
+            None => thresholds.fill(UNSEEN),
         }
         Ok(self.tiles.add(cell))
     }
 
-    #[inline]
-    pub fn bars(&self) -> &[f32] {
-        &self.bars
-    }
-
-    /// Opens or improves a node. Its new `bar` is not negative.
+    /// Opens or improves a node. The new `threshold` must not be negative.
     #[inline(always)]
-    pub fn offer(&mut self, node: Node, parent: Node, rank: R, bar: f32, is_new: bool) {
-        self.bars[node.index()] = bar;
-        self.links[node.index()].parent = parent;
-        self.open.put(&mut self.links, node, rank, is_new);
+    pub fn offer(&mut self, node: Node, parent: Node, key: K, threshold: f32, is_new: bool) {
+        self.thresholds[node.index()] = threshold;
+        self.records[node.index()].parent = parent;
+        self.open.put(&mut self.records, node, key, is_new);
     }
 
     #[inline]
     pub fn is_closed(&self, node: Node) -> bool {
-        self.bars[node.index()] == CLOSED
+        self.thresholds[node.index()] == CLOSED
     }
 
     pub fn has_closed(&self, cell: LocalCell) -> bool {
         self.tiles.find(cell).is_some_and(|node| self.is_closed(node))
     }
 
-    /// The cost so far of a node that is not closed; NaN if it is unseen.
+    /// Whether the engine would accept `cost` for a node that is not closed. It accepts any NaN.
     #[inline]
-    pub fn open_cost(&self, node: Node) -> f32 {
-        match self.bars[node.index()].is_nan() {
-            true => UNSEEN,
-            false => self.open.rank(&self.links, node).g(),
-        }
+    pub fn accepts(&self, node: Node, cost: f32) -> bool {
+        let old_cost = || self.open.key(&self.records, node).costs().1;
+        self.thresholds[node.index()].is_nan()
+            || cost.partial_cmp(&old_cost()).is_none_or(Ordering::is_lt)
     }
 
-    /// The best end for a partial path so far, if one was asked for.
-    pub fn closest(&self) -> Option<ClosestSoFar> {
-        self.closest
-    }
-
-    /// The chain of parents from the start to a spot that has been seen.
+    /// The path from the start to a cell that the search has reached.
     pub fn path_to(&self, end: LocalCell) -> Vec<LocalCell> {
-        let parent = |&node: &Node| (node != self.start).then(|| self.links[node.index()].parent);
+        let parent = |&node: &Node| (node != self.start).then(|| self.records[node.index()].parent);
+        let nodes = std::iter::successors(self.tiles.find(end), parent);
         let mut path = Vec::with_capacity(64);
-        path.extend(
-            std::iter::successors(self.tiles.find(end), parent)
-                .map(|node| self.tiles.cell_of(node)),
-        );
+        path.extend(nodes.map(|node| self.tiles.cell_of(node)));
         path.reverse();
         path
     }

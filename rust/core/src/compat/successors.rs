@@ -1,9 +1,10 @@
-//! Prices a node's eight successors at once, which spares branches that a processor cannot guess.
+//! Computes the costs of a node's eight successors at once with SIMD, which avoids branches that
+//! the processor cannot predict.
 
 use wide::f32x4;
 
 use super::Heuristic;
-use super::open_list::{Packed, Rank};
+use super::open_list::{Key, Packed};
 use super::search::Search;
 use crate::Result;
 use crate::geometry::{Directions, LocalCell};
@@ -26,18 +27,18 @@ pub(super) fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
 }
 
 pub(super) struct Successors {
-    /// The directions that have one. The other lanes hold anything.
+    /// The directions that have a successor. The values in the other lanes are ignored.
     pub directions: Directions,
-    pub bars: Lanes,
-    /// What reaching each adds to the cost so far.
+    pub thresholds: Lanes,
+    /// The cost of moving to each successor.
     pub costs: Lanes,
     pub dx: Lanes,
     pub dy: Lanes,
 }
 
 impl Successors {
-    /// Closes the front of the open list, which is `parent`, and offers these in order.
-    /// `strides` lead from its number to theirs.
+    /// Closes the front of the open list, which is `parent`, and offers the successors in order.
+    /// `strides` holds the difference between each successor's node number and the parent's.
     #[inline(always)]
     pub fn offer(
         self,
@@ -53,22 +54,18 @@ impl Successors {
             gs[0] + estimate.lengths(self.dx[0] + x, self.dy[0] + y),
             gs[1] + estimate.lengths(self.dx[1] + x, self.dy[1] + y),
         ];
-        let no_better = gs[0].simd_ge(self.bars[0]).to_bitmask()
-            | gs[1].simd_ge(self.bars[1]).to_bitmask() << 4;
-        let unseen = self.bars[0].is_nan().to_bitmask() | self.bars[1].is_nan().to_bitmask() << 4;
+        let no_better = gs[0].simd_ge(self.thresholds[0]).to_bitmask()
+            | gs[1].simd_ge(self.thresholds[1]).to_bitmask() << 4;
+        let unseen = self.thresholds[0].is_nan().to_bitmask()
+            | self.thresholds[1].is_nan().to_bitmask() << 4;
         let [fs, gs]: [[f32; 8]; 2] = bytemuck::cast([fs, gs]);
 
-        // The sums above overlap with this, which waits on memory for most of its time.
+        // This call mostly waits for memory, so the processor does the sums above meanwhile.
         search.close_front()?;
-        for lane in Directions(self.directions.0 & !no_better as u8).map(|way| way.index()) {
-            let rank = Packed::new(fs[lane], gs[lane]);
-            search.offer(
-                Node(parent.0.wrapping_add(strides[lane])),
-                parent,
-                rank,
-                gs[lane],
-                unseen >> lane & 1 != 0,
-            );
+        for lane in Directions(self.directions.0 & !no_better as u8).map(|step| step.index()) {
+            let key = Packed::new(fs[lane], gs[lane]);
+            let node = Node(parent.0.wrapping_add(strides[lane]));
+            search.offer(node, parent, key, gs[lane], unseen >> lane & 1 != 0);
         }
         Ok(())
     }

@@ -1,4 +1,6 @@
-//! The engine's jumping: where a scan from a neighbour ends. No direction is ever pruned.
+//! Finds where a jump ends, by the rules of the engine's variant of jump point search (JPS).
+//!
+//! Unlike the usual JPS, the engine jumps in every direction from every node.
 
 use super::AStarGrid;
 use crate::DiagonalMode;
@@ -6,7 +8,7 @@ use crate::geometry::{Direction, LocalCell};
 use crate::grid::BitGrid;
 use crate::movement::{Forced, Stop, scan_from};
 
-/// How many cells a jump would visit if there were no goal, and whether it lands on the last.
+/// How many cells a jump visits if the goal is ignored, and whether the last one is a jump point.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ray(pub i32);
 
@@ -26,7 +28,7 @@ impl Ray {
         self.0 >> 1
     }
 
-    /// 0 if it does not land.
+    /// The number of steps to the jump point, or 0 if there is none.
     #[inline]
     pub fn jump_length(self) -> i32 {
         self.visited() & -(self.0 & 1)
@@ -46,7 +48,7 @@ impl<'a> Jumper<'a> {
         Self { solid: plain.grid.solid(), mode: plain.mode, goal }
     }
 
-    /// The successor found by going on in `direction` from `first`, a neighbour inside the grid.
+    /// The jump point found by scanning in `direction` from `first`, a neighbour inside the grid.
     pub fn jump(self, first: LocalCell, direction: Direction) -> Option<LocalCell> {
         // An override may have changed the mode since the diagonal was listed.
         let direction = match direction.offset() {
@@ -58,7 +60,7 @@ impl<'a> Jumper<'a> {
         let origin = first - direction.offset();
         let mut ray = self.ray(first, direction);
         if origin != self.goal && self.toward_goal(origin) == direction {
-            ray = self.heed_goal(origin, direction, ray);
+            ray = self.stop_at_goal(origin, direction, ray);
         }
         (ray.jump_length() > 0).then(|| origin + direction.offset() * ray.jump_length())
     }
@@ -79,15 +81,15 @@ impl<'a> Jumper<'a> {
         rays
     }
 
-    /// The one direction in which a jump from `origin` can come upon the goal.
+    /// The one direction in which a jump from `origin` can find the goal.
     #[inline]
     pub fn toward_goal(self, origin: LocalCell) -> Direction {
         self.mode.first_step(self.goal - origin)
     }
 
-    /// Cuts that direction's ray short where it, or a scan to its side, meets the goal.
+    /// Shortens the ray that points toward the goal, if the ray or a sideways scan meets the goal.
     #[inline(always)]
-    pub fn heed_goal(self, origin: LocalCell, direction: Direction, ray: Ray) -> Ray {
+    pub fn stop_at_goal(self, origin: LocalCell, direction: Direction, ray: Ray) -> Ray {
         let length = self.mode.first_run(self.goal - origin);
         if length > ray.visited() {
             return ray;
@@ -113,7 +115,7 @@ impl<'a> Jumper<'a> {
         }
     }
 
-    /// The scan that a walk makes to one side of `cell`, counted from there.
+    /// The scan that a diagonal or vertical jump makes to one side of `cell`, measured from `cell`.
     #[inline(always)]
     fn sideways(self, cell: LocalCell, step: LocalCell) -> Ray {
         match self.mode {
@@ -148,8 +150,8 @@ impl<'a> Jumper<'a> {
             let around = self.solid.around(cell);
             let blocked = |dx, dy| around.is_blocked(dx, dy);
             let (x_back, y_back) = (blocked(-DX, 0), blocked(0, -DY));
-            let (is_barred, is_forced) = match self.mode {
-                // This rule is lopsided in the engine too.
+            let (is_stopped, is_forced) = match self.mode {
+                // This rule treats x and y differently in the engine too.
                 DiagonalMode::OnlyIfNoObstacles => {
                     (x_back | y_back, blocked(DX, 0) | (blocked(0, DY) & !blocked(DX, DY)))
                 }
@@ -158,7 +160,7 @@ impl<'a> Jumper<'a> {
                     (x_back & !blocked(-DX, DY)) | (y_back & !blocked(DX, -DY)),
                 ),
             };
-            if blocked(0, 0) | is_barred {
+            if blocked(0, 0) | is_stopped {
                 return Ray::new(passed, false);
             }
             passed += 1;

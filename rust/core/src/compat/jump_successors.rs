@@ -1,9 +1,9 @@
-//! Successors with jumping and without overrides.
+//! Expands a node when jumping is on and no script overrides the costs.
 
 use std::sync::Arc;
 
 use super::AStarGrid;
-use super::jump::{Jumper, Ray};
+use super::jump_scan::{Jumper, Ray};
 use super::open_list::Packed;
 use super::search::{Expand, Search};
 use super::successors::{STEPS_X, STEPS_Y, Successors, lanes};
@@ -12,29 +12,30 @@ use crate::geometry::{Direction, Directions, LocalCell};
 use crate::plain_grid::CellMemo;
 use crate::scratch::Node;
 
-/// The longest side whose rays fit in 16 bits.
-const MOST_REMEMBERED: i32 = (1 << 15) - 2;
+/// The longest side of a grid whose rays fit in the 16 bits that the cache has for each.
+const MAX_CACHED_SIDE: i32 = (1 << 15) - 2;
 
 pub(super) struct Jumps<'a> {
     grid: &'a AStarGrid,
     jumper: Jumper<'a>,
-    /// Nodes still to close before a memo is worth making. An edit discards the memo.
-    patience: usize,
+    /// The number of nodes to expand before a cache of rays is worth allocating. An edit of the
+    /// grid discards the cache.
+    cache_delay: usize,
 }
 
 impl<'a> Jumps<'a> {
     pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
         let size = grid.map.plain().grid.size();
-        let fits = size.width.max(size.height) <= MOST_REMEMBERED;
-        let patience = if fits { size.area() >> 20 } else { usize::MAX };
-        Self { grid, jumper: Jumper::new(grid, goal), patience }
+        let fits = size.width.max(size.height) <= MAX_CACHED_SIDE;
+        let cache_delay = if fits { size.area() >> 20 } else { usize::MAX };
+        Self { grid, jumper: Jumper::new(grid, goal), cache_delay }
     }
 
     #[inline(always)]
     fn rays(&mut self, cell: LocalCell) -> [Ray; 8] {
         let (plain, jumper) = (self.grid.map.plain(), self.jumper);
-        if self.patience > 0 && plain.jumps.get().is_none() {
-            self.patience -= 1;
+        if self.cache_delay > 0 && plain.jumps.get().is_none() {
+            self.cache_delay -= 1;
             return jumper.rays(cell);
         }
         let memo = plain.jumps.get_or_init(|| Arc::new(CellMemo::new(plain.grid.size())));
@@ -54,7 +55,7 @@ impl Expand<Packed> for Jumps<'_> {
     ) -> Result<()> {
         let mut rays = self.rays(cell);
         let toward = self.jumper.toward_goal(cell);
-        rays[toward.index()] = self.jumper.heed_goal(cell, toward, rays[toward.index()]);
+        rays[toward.index()] = self.jumper.stop_at_goal(cell, toward, rays[toward.index()]);
 
         let (mut nodes, mut directions) = ([node; 8], Directions(0));
         for lane in 0..8 {
@@ -68,15 +69,10 @@ impl Expand<Packed> for Jumps<'_> {
         let dy = [lengths[0] * STEPS_Y[0], lengths[1] * STEPS_Y[1]];
         let compute = self.grid.compute_heuristic;
         let costs = [compute.lengths(dx[0], dy[0]), compute.lengths(dx[1], dy[1])];
-        let bars = lanes(|lane| search.bars()[nodes[lane].index()]);
-        let successors = Successors { directions, bars, costs, dx, dy };
+        let thresholds = lanes(|lane| search.thresholds[nodes[lane].index()]);
+        let successors = Successors { directions, thresholds, costs, dx, dy };
         let strides = nodes.map(|other| other.0.wrapping_sub(node.0));
-        successors.offer(
-            search,
-            (node, g),
-            &strides,
-            cell - self.jumper.goal,
-            self.grid.estimate_heuristic,
-        )
+        let from_goal = cell - self.jumper.goal;
+        successors.offer(search, (node, g), &strides, from_goal, self.grid.estimate_heuristic)
     }
 }
