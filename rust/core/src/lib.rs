@@ -12,7 +12,7 @@
 //! # Ok::<(), fast_grid::Error>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 // The modules form layers, with no cycle. `tests/layers.rs` lists them in order and checks that.
 
