@@ -27,6 +27,7 @@ pub mod debug_info;
 mod events;
 mod field;
 #[doc(hidden)]
+#[expect(missing_debug_implementations, reason = "only the binding uses these types")]
 pub mod follow;
 mod geometry;
 mod graph;
