@@ -101,7 +101,10 @@ fn a_cell_in_a_movement_range_can_be_reached_within_that_range() {
             agent.set_max_cost(cost).unwrap();
             let path = world.find_path(start, goal, &agent);
             assert_eq!(path.status(), PathStatus::Found, "seed {seed}, {goal} at {cost}");
-            assert!((path.cost() - cost).abs() <= cost * 1e-11, "seed {seed}: {path:?} for {cost}");
+            assert!(
+                path.cost() <= cost && is_near(path.cost(), cost) && !path.is_stale_in(world),
+                "seed {seed}: {path:?} for {cost}"
+            );
         }
     });
 }

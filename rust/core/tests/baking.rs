@@ -98,26 +98,92 @@ fn a_large_agent_uses_its_own_baked_data() {
     check_that_baking_halves_the_steps(forest(), &agent);
 }
 
+fn open_cell(map: &Map, dice: &mut fastrand::Rng) -> Cell {
+    map.closest_open_cell(Cell::new(dice.i32(1..SIDE - 1), dice.i32(1..SIDE - 1))).unwrap()
+}
+
+fn add_thin_walls(map: &mut Map, count: usize) {
+    let mut dice = fastrand::Rng::with_seed(5);
+    for _ in 0..count {
+        let cell = Cell::new(dice.i32(1..SIDE - 1), dice.i32(1..SIDE - 1));
+        map.set_edge_blocked(cell, Cell::new(cell.x + 1, cell.y), true, false).unwrap();
+    }
+}
+
 #[test]
-fn a_map_is_not_baked_while_its_searches_cannot_use_the_data() {
-    let (a, b) = (Cell::new(5, 5), Cell::new(6, 5));
-    let edits: [&dyn Fn(&mut Map); 6] = [
-        &|map| _ = map.add_link(fast_grid::Link::new(a, b, 1.0)).unwrap(),
-        &|map| map.set_edge_blocked(a, b, true, false).unwrap(),
-        &|map| map.set_stop(a, true).unwrap(),
-        &|map| map.set_weight(a, 0.0).unwrap(),
-        &|map| map.set_wraps([true, false]).unwrap(),
-        &|map| {
+fn baking_helps_under_each_rule() {
+    let edits: [&dyn Fn(&mut Map, Cell, Cell); 7] = [
+        &|map, a, b| _ = map.add_link(fast_grid::Link::new(a, b, 50.0)).unwrap(),
+        &|map, _, _| add_thin_walls(map, 20),
+        &|map, _, _| add_thin_walls(map, 3000),
+        &|map, a, b| map.set_stop(a, true).and(map.set_weight(b, 0.0)).unwrap(),
+        &|map, a, _| map.fill_weight(Region::new(a.x, a.y, 9, 9), 3.0).unwrap(),
+        &|map, _, _| map.set_wraps([false, true]).unwrap(),
+        &|map, _, _| {
             let mut layout = map.layout();
             layout.tiling.shape = fast_grid::TileShape::Hexagon;
             map.set_layout(layout).unwrap();
         },
     ];
-    for (index, edit) in edits.into_iter().enumerate() {
-        let mut map = winding_map();
-        edit(&mut map);
-        let unbaked = steps(&map, &Agent::default());
-        map.bake().unwrap();
-        assert_eq!(map.is_baked(), steps(&map, &Agent::default()) < unbaked, "edit {index}");
+    for edit in edits {
+        let (mut map, mut dice) = (forest(), fastrand::Rng::with_seed(6));
+        let [a, b] = [(); 2].map(|()| open_cell(&map, &mut dice));
+        edit(&mut map, a, b);
+        check_that_baking_halves_the_steps(map, &Agent::default());
     }
+}
+
+#[test]
+fn baking_for_an_agent_with_a_turn_cost_helps() {
+    let (mut map, mut agent) = (forest(), Agent::default());
+    agent.set_turn_cost(1.0).unwrap();
+    map.bake().unwrap();
+    check_that_baking_halves_the_steps(map, &agent);
+}
+
+#[test]
+fn baked_data_still_helps_after_cells_are_opened() {
+    for mut map in [forest(), rooms()] {
+        map.fill_solid(Region::new(30, 30, 3, 3), true);
+        let mut baked = map.clone();
+        baked.bake().unwrap();
+        let [unbaked, baked] = [map, baked].map(|mut map| {
+            map.fill_solid(Region::new(30, 31, 3, 1), false);
+            map.fill_solid(Region::new(80, 100, 2, 1), false);
+            steps(&map, &Agent::default())
+        });
+        assert!(2 * baked < unbaked, "{baked} steps baked, and {unbaked} unbaked");
+    }
+}
+
+#[test]
+fn a_map_is_not_baked_while_its_searches_cannot_use_the_data() {
+    let (a, b) = (Cell::new(5, 5), Cell::new(6, 5));
+    let edits: [(Map, &dyn Fn(&mut Map)); 3] = [
+        (marsh(), &|map| _ = map.add_link(fast_grid::Link::new(a, b, 1.0)).unwrap()),
+        (forest(), &|map| add_thin_walls(map, 3000)),
+        (forest(), &|map| map.set_wraps([true, false]).unwrap()),
+    ];
+    for (index, (mut map, edit)) in edits.into_iter().enumerate() {
+        let mut baked = map.clone();
+        baked.bake().unwrap();
+        edit(&mut map);
+        edit(&mut baked);
+        assert_eq!(
+            steps(&baked, &Agent::default()),
+            steps(&map, &Agent::default()),
+            "edit {index}"
+        );
+        assert!(!baked.is_baked(), "edit {index}");
+    }
+}
+
+#[test]
+fn a_few_rules_leave_a_search_as_short_as_on_a_plain_map() {
+    let mut map = forest();
+    let plain = steps(&map, &Agent::default());
+    add_thin_walls(&mut map, 20);
+    map.fill_weight(Region::new(100, 100, 6, 6), 3.0).unwrap();
+    let ruled = steps(&map, &Agent::default());
+    assert!(ruled < 2 * plain, "{ruled} steps with rules, and {plain} without");
 }

@@ -112,6 +112,18 @@ fn a_short_trip_under_rules_pays_only_for_the_ground_near_it() {
     assert_eq!(within_megabytes(4, || map.find_path(from, to, &agent).cost()), 7.0);
 }
 
+#[test]
+fn a_short_trip_does_not_look_at_distant_links() {
+    let (mut map, agent) = (square(1024).map().clone(), fast_grid::Agent::default());
+    for index in 0..50_000 {
+        let from = Cell::new(500 + index % 500, index / 500);
+        map.add_link(fast_grid::Link::new(from, Cell::new(from.x, 900), 1.0)).unwrap();
+    }
+    // The first search sorts the links. Listing their ends again would take megabytes.
+    let cost = |y| map.find_path(Cell::new(9, y), Cell::new(13, y), &agent).cost();
+    assert_eq!([cost(9), within_megabytes(1, || cost(50))], [4.0; 2]);
+}
+
 /// Each would take far more than the cap if it were begun before it was refused.
 #[test]
 fn every_limit_is_refused_within_a_small_cap() {

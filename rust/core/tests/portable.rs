@@ -83,7 +83,7 @@ fn cells_of_plain_paths() {
     let sum = checksum(|seed, sum| {
         plain_paths(seed).iter().for_each(|path| sum.add_places(path.cells()))
     });
-    assert_eq!(sum, 1_540_671_087);
+    assert_eq!(sum, 1_341_139_692);
 }
 
 #[test]
@@ -91,14 +91,14 @@ fn costs_of_plain_paths() {
     let sum = checksum(|seed, sum| {
         plain_paths(seed).iter().for_each(|path| sum.add_status_and_cost(path))
     });
-    assert_eq!(sum, 98_274_023);
+    assert_eq!(sum, 1_094_622_755);
 }
 
 #[test]
 fn cells_of_paths_under_rules() {
     assert_eq!(
         checksum(|seed, sum| sum.add_places(path_under_rules(seed).1.places())),
-        148_209_807
+        1_704_499_714
     );
 }
 
@@ -106,7 +106,7 @@ fn cells_of_paths_under_rules() {
 fn costs_of_paths_under_rules() {
     assert_eq!(
         checksum(|seed, sum| sum.add_status_and_cost(&path_under_rules(seed).1)),
-        2_567_851_564
+        1_729_597_982
     );
 }
 

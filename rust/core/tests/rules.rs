@@ -2,7 +2,9 @@
 
 mod support;
 
-use fast_grid::{Agent, Cell, Link, Links, Map, PathStatus, Place, Region, Search, World};
+use fast_grid::{
+    Agent, Cell, Field, FloodKind, Link, Links, Map, PathStatus, Place, Region, Search, World,
+};
 use support::rules::{Game, Graph, clearance, gap, is_about};
 
 /// Runs `check` for each agent as the game is made, after baking, and after edits.
@@ -80,6 +82,50 @@ fn paths_in_small_games_are_cheapest() {
 #[test]
 fn paths_in_large_games_are_cheapest() {
     in_many_games(1000..1020, 72, check_paths);
+}
+
+#[test]
+fn paths_under_a_few_rules_stay_cheapest_when_baked_and_then_edited() {
+    for seed in 0..std::env::var("SPARSE_GAMES").map_or(400, |count| count.parse().unwrap()) {
+        let mut game = Game::sparse(seed);
+        let agent = game.agents[usize::from(seed % 3 == 0)].clone();
+        for round in 0..4 {
+            for floor in (0..game.world.floors().len() as i32).filter(|_| round == 1) {
+                let map = game.world.floor_mut(floor).unwrap();
+                map.use_tables(map.make_tables_for(&agent).unwrap());
+            }
+            (0..[0, 0, 5, 2][round]).for_each(|_| game.dig());
+            (0..[0, 0, 0, 6][round]).for_each(|_| game.edit());
+            let start = game.place();
+            let start = game.world.closest_open_place(start, &agent).unwrap().unwrap_or(start);
+            let context = format!("seed {seed}, round {round}");
+            // The plain Dijkstra is slow at this size, so a flood, which uses no baked data, judges the rest.
+            if seed < 8 {
+                let graph = Graph::new(&game.world, &agent, start);
+                check_paths(&mut game, &agent, &graph, &context);
+            }
+            let mut field =
+                Field::new(&game.world, FloodKind::Outward, &[(start, 0.0)], f64::INFINITY, &agent)
+                    .unwrap();
+            field.finish().unwrap();
+            for _ in 0..24 {
+                let goals: Vec<_> =
+                    (0..[1, 1, 1, 3][game.dice.usize(..4)]).map(|_| game.place()).collect();
+                let best = goals
+                    .iter()
+                    .map(|&goal| field.cost(goal).unwrap())
+                    .fold(f64::INFINITY, f64::min);
+                let path = game.world.find_nearest(start, &goals, &agent);
+                assert!(
+                    is_about(path.cost(), best)
+                        || (agent.stop_beside_solid_goal && path.cost() < best),
+                    "{context}, {goals:?}: {} for {best}",
+                    path.cost()
+                );
+                assert!(!path.is_stale_in(&game.world), "{context}, {goals:?}");
+            }
+        }
+    }
 }
 
 #[test]

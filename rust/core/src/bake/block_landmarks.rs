@@ -1,16 +1,11 @@
 //! The landmark (ALT) heuristic for block search. Distances are stored only for the cells on the
 //! sides of blocks, because block search needs no others.
-//!
-//! A step costs the weight of the cell entered, so the two directions differ. Charging half of
-//! each cell's weight on entering and half on leaving makes straight steps the same both ways, and
-//! changes a route's cost by only half the difference between its ends. Diagonals take the cheaper
-//! of their two directions. One table then serves for both, with twice the landmarks.
 
+use super::cell_graph::CellGraph;
 use super::landmarks::{GoalBounds, LandmarkGraph, Landmarks};
 use crate::Result;
-use crate::base::memory;
-use crate::geometry::{Direction, Directions, LocalCell, Size};
-use crate::movement::{DIAGONAL, GridGraph, PITCH, costs_around};
+use crate::geometry::{Lattice, LocalCell, Size};
+use crate::movement::{GridGraph, PITCH, costs_around};
 use crate::runtime::Progress;
 
 const LANDMARKS: usize = 32;
@@ -37,24 +32,15 @@ fn row_of(size: Size, cell: LocalCell) -> usize {
 }
 
 impl BlockLandmarks {
-    pub(super) fn build(graph: GridGraph, progress: &mut Progress) -> Result<Self> {
-        let (grid, range) = (graph.grid, graph.grid.weight_range());
-        let (window, width) = (grid.size().window(), grid.size().width as isize);
-        let steps = window.cells().map(|cell| match grid.blocked().around(cell) {
-            around if around.is_blocked(0, 0) => Directions(0),
-            around => graph.mode.steps(around),
-        });
-        let cells = CellGraph {
-            size: grid.size(),
-            steps: memory::collect(steps)?,
-            weights: memory::collect(window.cells().map(|cell| grid.weights().get(cell)))?,
-            strides: std::array::from_fn(|index| {
-                let step = Direction::from_index(index).offset();
-                step.y as isize * width + step.x as isize
-            }),
-            scales: (range.least, range.usual),
-        };
-        Ok(Self { size: grid.size(), table: Landmarks::build(&cells, progress)? })
+    pub(super) fn build(
+        graph: GridGraph,
+        lattice: &Lattice,
+        progress: &mut Progress,
+    ) -> Result<Self> {
+        let (size, blocked) = (lattice.size, graph.grid.blocked());
+        let cells =
+            CellGraph::new(graph.grid, lattice, |cell| Ok(graph.mode.steps(blocked.around(cell))))?;
+        Ok(Self { size, table: Landmarks::build(&BlockSides(cells), progress)? })
     }
 
     pub fn bounds_for(&self, graph: GridGraph, goals: &[LocalCell]) -> BlockBounds {
@@ -85,43 +71,33 @@ impl BlockLandmarks {
     }
 }
 
-struct CellGraph {
-    size: Size,
-    steps: Vec<Directions>,
-    weights: Vec<f32>,
-    strides: [isize; 8],
-    scales: (f64, f64),
-}
+/// The graph of all cells, with rows for the sides of blocks only.
+struct BlockSides(CellGraph);
 
-impl LandmarkGraph for CellGraph {
+impl LandmarkGraph for BlockSides {
     fn node_count(&self) -> usize {
-        self.steps.len()
+        self.0.node_count()
     }
 
     fn row_count(&self) -> usize {
-        let (across, down) = self.size.in_squares(PITCH);
-        down * self.size.width as usize + across * self.size.height as usize
+        let size = self.0.lattice.size;
+        let (across, down) = size.in_squares(PITCH);
+        down * size.width as usize + across * size.height as usize
     }
 
     #[inline(always)]
     fn row(&self, node: u32) -> Option<usize> {
-        let width = self.size.width as u32;
-        let cell = LocalCell::new((node % width) as i32, (node / width) as i32);
-        (cell.x % PITCH as i32 == 0 || cell.y % PITCH as i32 == 0).then(|| row_of(self.size, cell))
+        let cell = self.0.cell(node as usize);
+        (cell.x % PITCH as i32 == 0 || cell.y % PITCH as i32 == 0)
+            .then(|| row_of(self.0.lattice.size, cell))
     }
 
     #[inline(always)]
-    fn each_edge(&self, node: usize, mut visit: impl FnMut(usize, f64)) {
-        let own = f64::from(self.weights[node]);
-        for direction in self.steps[node] {
-            let next = node.wrapping_add_signed(self.strides[direction.index()]);
-            let other = f64::from(self.weights[next]);
-            let extra = if direction.is_diagonal() { DIAGONAL - 1.0 } else { 0.0 };
-            visit(next, (own + other) / 2.0 + extra * if own < other { own } else { other });
-        }
+    fn each_edge(&self, node: usize, visit: impl FnMut(usize, f64)) {
+        self.0.each_edge(node, visit);
     }
 
     fn scales(&self) -> (f64, f64) {
-        self.scales
+        self.0.scales()
     }
 }

@@ -1,12 +1,15 @@
 //! The landmark (ALT) heuristic. It stores the distances from a few far-apart nodes, which give a
 //! lower bound on the distance between any two nodes by the triangle inequality.
 
-use wide::i16x8;
+use wide::{i16x8, u16x8};
 
 use crate::Result;
 use crate::base::memory;
 use crate::runtime::Progress;
 use crate::scratch::{BestFirst, Queue};
+
+/// The number of landmarks for subgoals and for single cells.
+pub(super) const LANDMARKS: usize = 24;
 
 /// An undirected graph.
 pub(super) trait LandmarkGraph {
@@ -31,6 +34,11 @@ pub(super) trait LandmarkGraph {
 
     /// A lower bound on the cost of an edge, and the cost of a typical step.
     fn scales(&self) -> (f64, f64);
+
+    /// Whether every cost is a whole number. Distances are then stored without rounding.
+    fn has_whole_costs(&self) -> bool {
+        false
+    }
 }
 
 /// Connected components smaller than this are searched quickly enough without landmarks.
@@ -39,15 +47,15 @@ const MIN_COMPONENT_SIZE: usize = 16;
 /// Stores `COUNT` distances for each node, rounded down to 16 bits. `COUNT` is a multiple of 8.
 /// Each connected component has its own landmarks.
 pub(crate) struct Landmarks<const COUNT: usize> {
-    rows: Vec<u16>,
+    pub(super) rows: Vec<u16>,
     /// The cost of one unit of stored distance.
-    quantum: f64,
+    pub(super) quantum: f64,
 }
 
 /// For each landmark, the range in which the stored distances of the goals lie.
 #[derive(Clone, Copy)]
 pub(crate) struct GoalBounds<const COUNT: usize> {
-    low: [u16; COUNT],
+    pub(super) low: [u16; COUNT],
     high: [u16; COUNT],
 }
 
@@ -85,7 +93,8 @@ impl<const COUNT: usize> Landmarks<COUNT> {
         flood.costs.fill(f64::INFINITY);
 
         // Coarser rounding would mislead a search, so distances beyond 16 bits are capped instead.
-        let quantum = (2.0 * radius / f64::from(u16::MAX)).min(graph.scales().1).max(1e-60);
+        let fine = (2.0 * radius / f64::from(u16::MAX)).min(graph.scales().1).max(1e-60);
+        let quantum = if graph.has_whole_costs() { 1.0 } else { fine };
         let mut rows = memory::zeroed::<u16>(graph.row_count() * COUNT)?;
         let mut remoteness = memory::zeroed::<f32>(count)?;
         let mut done = 0;
@@ -110,7 +119,7 @@ impl<const COUNT: usize> Landmarks<COUNT> {
     }
 
     #[inline(always)]
-    fn row(&self, node: usize) -> &[u16; COUNT] {
+    pub(super) fn row(&self, node: usize) -> &[u16; COUNT] {
         &self.rows.as_chunks().0[node]
     }
 
@@ -126,11 +135,13 @@ impl<const COUNT: usize> Landmarks<COUNT> {
 
     /// The bounds for a goal outside the graph, given each node that leads to it, with the cost.
     pub fn bounds_beyond(&self, exits: impl Iterator<Item = (usize, f64)>) -> GoalBounds<COUNT> {
-        let mut low = [u16::MAX; COUNT];
+        let (mut low, per_unit) = ([u16::MAX; COUNT], 1.0 / self.quantum);
         for (node, cost) in exits {
-            let (row, rest) = (self.row(node), (cost / self.quantum) as u16);
-            for lane in 0..COUNT {
-                low[lane] = low[lane].min(row[lane].saturating_add(rest));
+            let (row, rest) = (self.row(node), u16x8::splat((cost * per_unit) as u16));
+            for (low, row) in low.as_chunks_mut::<8>().0.iter_mut().zip(row.as_chunks::<8>().0) {
+                *low = u16x8::from_array(*low)
+                    .min(u16x8::from_array(*row).saturating_add(rest))
+                    .to_array();
             }
         }
         let high = low.map(|steps| steps.saturating_add(1));
@@ -140,23 +151,30 @@ impl<const COUNT: usize> Landmarks<COUNT> {
     /// A lower bound on the distance from `node` to the goal. It may be negative.
     #[inline(always)]
     pub fn bound(&self, node: usize, bounds: &GoalBounds<COUNT>) -> f64 {
-        let row = self.row(node);
-        let gaps: [u16; COUNT] = std::array::from_fn(|lane| {
-            bounds.low[lane].saturating_sub(row[lane]) | row[lane].saturating_sub(bounds.high[lane])
-        });
-        // The values are signed because every processor has a vector instruction for a signed
-        // maximum.
-        let fold = |max: i16x8, eight: &[u16; 8]| {
-            max.max(bytemuck::cast::<_, i16x8>(*eight) ^ i16x8::splat(i16::MIN))
-        };
-        let max = (gaps.as_chunks().0.iter().fold(i16x8::splat(i16::MIN), fold).reduce_max()
-            ^ i16::MIN) as u16;
-        f64::from(i32::from(max) - 1) * self.quantum
+        f64::from(widest_gap(self.row(node), &bounds.low, &bounds.high) - 1) * self.quantum
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.rows[..])
     }
+}
+
+/// How far, at most, a stored distance lies outside the range from `low` to `high`.
+#[inline(always)]
+pub(super) fn widest_gap<const COUNT: usize>(
+    row: &[u16; COUNT],
+    low: &[u16; COUNT],
+    high: &[u16; COUNT],
+) -> i32 {
+    let gaps: [u16; COUNT] = std::array::from_fn(|lane| {
+        low[lane].saturating_sub(row[lane]) | row[lane].saturating_sub(high[lane])
+    });
+    // The values are signed because every processor has a vector instruction for a signed maximum.
+    let fold = |max: i16x8, eight: &[u16; 8]| {
+        max.max(bytemuck::cast::<_, i16x8>(*eight) ^ i16x8::splat(i16::MIN))
+    };
+    i32::from(gaps.as_chunks().0.iter().fold(i16x8::splat(i16::MIN), fold).reduce_max())
+        - i32::from(i16::MIN)
 }
 
 struct Flood {
@@ -187,6 +205,7 @@ impl Flood {
             .best_first(&mut { u64::MAX }, |queue, _, node| {
                 progress.check()?;
                 if std::mem::take(&mut is_open[node as usize]) {
+                    queue.tighten_after(reached.len());
                     let so_far = costs[node as usize];
                     graph.each_edge(node as usize, |next, cost| {
                         if so_far + cost < costs[next] {

@@ -3,17 +3,23 @@
 use std::sync::Arc;
 
 use super::block_landmarks::BlockLandmarks;
+use super::cell_graph::{CellGraph, TurningGraph};
+use super::landmarks::{LANDMARKS, LandmarkGraph, Landmarks};
+use super::shortcuts::ShortcutCache;
 use super::subgoals::{self, SubgoalGraph, SubgoalLandmarks};
-use crate::agent::CostProfile;
-use crate::geometry::Window;
-use crate::grid::{Grid, parts_by_tile};
+use crate::agent::{CostProfile, MoveRules};
+use crate::geometry::{Directions, Lattice, LocalCell, Window};
+use crate::grid::{Grid, Plane, Weights, parts_by_tile};
 use crate::movement::GridGraph;
 use crate::runtime::Progress;
 use crate::{DiagonalMode, Error, Region, Result};
 
+/// Landmarks for single cells take 48 bytes a cell, so larger maps get none.
+const MAX_LANDMARK_CELLS: usize = 1 << 22;
+
 /// Tables that speed up the searches of one state of a map. A clone is cheap.
 #[derive(Clone)]
-pub struct Tables(Arc<Baked>);
+pub struct Tables(pub(super) Arc<Baked>);
 
 impl std::fmt::Debug for Tables {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -21,13 +27,32 @@ impl std::fmt::Debug for Tables {
     }
 }
 
-struct Baked {
+pub(super) struct Baked {
     region: Region,
-    grid: Grid,
-    mode: DiagonalMode,
-    baked_data: BakedData,
-    /// The agent whose weights `grid` holds, or `None` if they are the map's own weights.
-    profile: Option<Box<CostProfile>>,
+    pub grid: Grid,
+    pub mode: DiagonalMode,
+    pub lattice: Lattice,
+    /// The marks whose thin walls the landmarks know of.
+    pub marks: Plane<u32>,
+    pub baked_data: BakedData,
+    /// The agent that the data is for, or `None` if it is the map's own data.
+    rules: Option<MoveRules>,
+    pub shortcuts: ShortcutCache,
+}
+
+/// What is to be baked.
+pub(crate) struct BakeInput<'a> {
+    pub region: Region,
+    pub graph: GridGraph<'a>,
+    pub lattice: Lattice,
+    pub rules: Option<MoveRules>,
+    /// Whether jump point search can be used, because nearly all cells are ordinary squares.
+    pub suits_jumps: bool,
+    /// Whether searches need more than solid cells and weights.
+    pub has_rules: bool,
+    /// The steps out of each cell, and the marks that those allow for.
+    pub exits: &'a dyn Fn(LocalCell) -> Result<Directions>,
+    pub marks: Plane<u32>,
 }
 
 pub(crate) enum BakedData {
@@ -35,6 +60,8 @@ pub(crate) enum BakedData {
     Graph(SubgoalGraph),
     Subgoals(SubgoalLandmarks),
     Blocks(BlockLandmarks),
+    /// Landmarks for every cell, with the most by which a bound from them can be too high.
+    Cells(Landmarks<LANDMARKS>, f64),
 }
 
 impl Tables {
@@ -51,29 +78,41 @@ impl Tables {
         }
     }
 
-    pub(crate) fn build(
-        region: Region,
-        graph: GridGraph,
-        is_square_like: bool,
-        profile: Option<&CostProfile>,
-        progress: &mut Progress,
-    ) -> Result<Self> {
-        let baked_data = if !is_square_like {
+    pub(crate) fn build(input: BakeInput, progress: &mut Progress) -> Result<Self> {
+        let BakeInput { region, graph, lattice, rules, .. } = input;
+        let (grid, size) = (graph.grid.clone(), lattice.size);
+        let turn_cost = rules.as_ref().map_or(0.0, |rules| rules.turn_cost);
+        let mut marks = Plane::new(size);
+        let baked_data = if input.suits_jumps {
+            // The few other weights and rules are left out. Distances are then lower bounds.
+            let level = Grid::from_parts(grid.blocked().clone(), Weights::new(size));
+            subgoals::build(GridGraph { grid: &level, ..graph }, progress)?
+        } else if !input.has_rules && grid.weight_range().suits_blocks() {
+            BakedData::Blocks(BlockLandmarks::build(graph, &lattice, progress)?)
+        } else if size.area() > MAX_LANDMARK_CELLS {
             BakedData::None
-        } else if graph.grid.is_uniform() {
-            subgoals::build(graph, progress)?
-        } else if graph.grid.weight_range().suits_blocks() {
-            BakedData::Blocks(BlockLandmarks::build(graph, progress)?)
         } else {
-            BakedData::None
+            let cells = CellGraph::new(&grid, &lattice, input.exits)?;
+            let is_exact = cells.has_whole_costs() && turn_cost == 0.0;
+            let table = match turn_cost > 0.0 {
+                true => Landmarks::build(&TurningGraph::new(cells, turn_cost), progress)?,
+                false => Landmarks::build(&cells, progress)?,
+            };
+            // An agent may face another axis than a row does, at both ends of a trip.
+            let error = 2.0 * turn_cost + if is_exact { 0.0 } else { 1.001 * table.quantum };
+            marks = input.marks;
+            BakedData::Cells(table, error)
         };
-        let profile = profile.cloned().map(Box::new);
+        let (mode, shortcuts) = (graph.mode, ShortcutCache::default());
         Ok(Self(Arc::new(Baked {
             region,
-            grid: graph.grid.clone(),
-            mode: graph.mode,
+            grid,
+            mode,
+            lattice,
+            marks,
             baked_data,
-            profile,
+            rules,
+            shortcuts,
         })))
     }
 
@@ -91,7 +130,21 @@ impl Tables {
     }
 
     pub(crate) fn profile(&self) -> Option<&CostProfile> {
-        self.0.profile.as_deref()
+        self.0.rules.as_ref().map(MoveRules::profile)
+    }
+
+    pub(crate) fn turn_cost(&self) -> f64 {
+        self.0.rules.as_ref().map_or(0.0, |rules| rules.turn_cost)
+    }
+
+    /// Whether this is the data of agents with these weights and this turn cost.
+    pub(crate) fn is_for(&self, profile: &CostProfile, turn_cost: f64) -> bool {
+        self.turn_cost() == turn_cost
+            && self.profile().is_some_and(|own| own.has_weights_of(profile))
+    }
+
+    pub(crate) fn data(&self) -> &BakedData {
+        &self.0.baked_data
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -100,6 +153,7 @@ impl Tables {
             BakedData::Graph(graph) => graph.bytes(),
             BakedData::Subgoals(landmarks) => landmarks.bytes(),
             BakedData::Blocks(landmarks) => landmarks.bytes(),
+            BakedData::Cells(landmarks, _) => landmarks.bytes(),
         }
     }
 }

@@ -24,7 +24,7 @@ pub enum Error {
     RegionOverflows(Region),
     /// A region over [`Region::MAX_CELLS`](crate::Region::MAX_CELLS) or [`Region::MAX_SIDE`](crate::Region::MAX_SIDE).
     #[error(
-        "the region {0} is over the limit of {cells} cells (16384 by 16384) and {side} cells per side; \
+        "the region {0} is over the limit of {cells} cells (16384 by 16384) and {side} cells on a side; \
          use a smaller one",
         cells = limits::MAP_CELLS,
         side = limits::MAP_SIDE
@@ -184,7 +184,7 @@ pub enum Error {
     /// A region over [`Tables::MAX_CELLS`](crate::Tables::MAX_CELLS) or [`Tables::MAX_SIDE`](crate::Tables::MAX_SIDE).
     #[error(
         "the region {0} is over the limit for baking, {cells} cells (8192 by 8192) and {side} \
-         cells per side; search it without baking",
+         cells on a side; search it without baking",
         cells = limits::BAKED_CELLS,
         side = limits::BAKED_SIDE
     )]

@@ -32,7 +32,7 @@ impl AStarGrid {
             agent.allow_partial_path = partial && self.estimate_heuristic == Heuristic::Euclidean;
             let mut world = World::from(map.clone());
             if MapFeatures::of(&world, &agent.rules) != MapFeatures::Plain {
-                world = map.without_rules().into();
+                world = crate::Map::from_plain(map.plain().clone()).into();
             }
             let mut search = Search::whole_in_world(world, from.into(), &[to.into()], &agent);
             search.advance(u64::MAX);

@@ -9,6 +9,7 @@ use wide::f64x4;
 
 use super::builder::CostTileBuilder;
 use super::changes::around;
+use super::irregular::IrregularCells;
 use super::resolved::ResolvedGrid;
 use super::{CellCost, CostTile, MapRef};
 use crate::agent::{CostProfile, MoveRules};
@@ -26,6 +27,7 @@ pub(crate) struct AgentCosts {
     /// A lower bound on the weight of every cell.
     pub least_weight: f64,
     resolved_grid: ResolvedGrid,
+    pub irregular: IrregularCells,
     /// For each parity, the wrapping offsets from an index in a tile to the indices of its
     /// neighbours.
     strides: [[u16; 8]; 2],
@@ -67,6 +69,7 @@ impl AgentCosts {
                 .min(f32::MAX)
                 .into(),
             resolved_grid: ResolvedGrid::new(tables),
+            irregular: IrregularCells::new(size),
             strides: builder
                 .lattice
                 .offsets

@@ -7,6 +7,7 @@
 mod agent_costs;
 mod builder;
 mod changes;
+mod irregular;
 mod raster;
 mod resolved;
 mod stencil;
@@ -15,4 +16,5 @@ mod tile;
 pub(crate) use agent_costs::{AgentCosts, AgentCostsCache};
 pub(crate) use builder::clearance;
 pub(crate) use changes::{MapRef, around};
+pub(crate) use irregular::TileMask;
 pub(crate) use tile::{CellCost, CostTile};

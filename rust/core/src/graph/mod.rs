@@ -4,6 +4,7 @@
 
 mod line_of_sight;
 mod moves;
+mod runs;
 mod start;
 
 use std::ops::Range;
@@ -14,11 +15,12 @@ use smallvec::SmallVec;
 pub(crate) use moves::Neighbour;
 
 use crate::agent::MoveRules;
-use crate::costs::{AgentCosts, CellCost};
-use crate::geometry::{Cell, Direction, Lattice, LocalPlace, Place, Size, Window};
+use crate::bake::LowerBounds;
+use crate::costs::{AgentCosts, CellCost, TileMask};
+use crate::geometry::{Cell, Direction, Lattice, LocalPlace, Place, Region, Size, Window};
 use crate::grid::DirectedLink;
 use crate::map::MapFeatures;
-use crate::movement::step_cost;
+use crate::movement::reported_cost;
 use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
 
@@ -101,7 +103,7 @@ impl AgentGraph {
     /// where they are the map's own.
     #[inline]
     pub fn plain(&self, floor: usize) -> Option<&PlainGrid> {
-        let state = self.map(floor).state();
+        let state = self.world.floors().get(floor)?.state();
         let is_own = self.features != MapFeatures::Plain
             && self.rules.profile().has_own_weights(&state.overlay);
         if is_own { self.costs(floor).ready_resolved() } else { Some(&state.plain) }
@@ -112,6 +114,33 @@ impl AgentGraph {
     pub fn advance_plain(&self, floor: usize, work: usize) -> Result<Option<&PlainGrid>> {
         self.plain(floor)
             .map_or_else(|| self.costs(floor).advance_resolved(work), |plain| Ok(Some(plain)))
+    }
+
+    /// The irregular cells in the tile of a place, if it has any. [`plain`](Self::plain) must be ready.
+    #[inline]
+    pub fn irregular(&self, place: LocalPlace) -> Option<&TileMask> {
+        self.costs(place.floor).irregular.get(place.cell, || {
+            let state = self.map(place.floor).state();
+            let grid = &self.plain(place.floor).expect("the weights are ready").grid;
+            TileMask::irregular(
+                grid,
+                &state.overlay,
+                self.rules.profile().stopping_layers,
+                place.cell,
+            )
+        })
+    }
+
+    /// The landmarks of a floor, if its baked data can serve this agent. [`plain`](Self::plain) must
+    /// be ready.
+    pub fn lower_bounds(&self, floor: usize) -> Option<LowerBounds> {
+        let (state, plain) = (self.map(floor).state(), self.plain(floor)?);
+        LowerBounds::new(
+            state.best_tables(&self.rules)?,
+            plain.grid_graph(),
+            self.lattice(floor),
+            &state.overlay.marks,
+        )
     }
 
     /// Whether the agent can stand on a place.
@@ -186,7 +215,7 @@ impl AgentGraph {
                 let Some(to) = self.exit(from, direction)? else { return Ok(None) };
                 let is_diagonal = self.lattice(from.floor).is_diagonal(direction);
                 let (here, there) = (self.cell_cost(from)?, self.cell_cost(to)?);
-                (to, step_cost(there.weight, is_diagonal) + self.crossing_cost(here, there))
+                (to, reported_cost(there.weight, is_diagonal) + self.crossing_cost(here, there))
             }
             Move::Link { .. } => {
                 let Some(edge) =
@@ -249,6 +278,11 @@ impl AgentGraph {
         self.links_at(floor, window, false)
     }
 
+    /// Whether a link starts in a window, which may reach beyond the map or across a seam.
+    pub fn has_link_in(&self, floor: usize, window: &Window) -> bool {
+        self.around(floor, window, 0).any(|part| self.links_from(floor, part).next().is_some())
+    }
+
     fn has_links_of(&self, other: &Self) -> bool {
         let is_same = |floor| self.map(floor).links().is_copy_of(other.map(floor).links());
         self.world.links().is_copy_of(other.world.links()) && self.floors().all(is_same)
@@ -264,21 +298,11 @@ impl AgentGraph {
     ) -> impl Iterator<Item = LinkEdge> {
         let (map, corner) = (self.map(floor), window.corner());
         let Cell { x: left, y: top } = map.region().cell_at(corner);
-        let (columns, rows) =
-            (left..left + window.columns.len() as i32, top..top + window.rows.len() as i32);
-        let own = map
-            .links()
-            .directed_at(0, rows.clone(), by_end)
-            .iter()
-            .map(move |link| (link, Some(floor)));
-        let all = own.chain(
-            self.world
-                .links()
-                .directed_at(floor as i32, rows, by_end)
-                .iter()
-                .map(|link| (link, None)),
-        );
-        all.filter(move |(link, _)| columns.contains(&link.end(by_end).cell.x))
-            .filter_map(|(link, owner)| self.edge(link, owner))
+        let region = Region::new(left, top, window.columns.len() as i32, window.rows.len() as i32);
+        let own = map.links().directed_at(0, region, by_end).map(move |link| (link, Some(floor)));
+        own.chain(
+            self.world.links().directed_at(floor as i32, region, by_end).map(|link| (link, None)),
+        )
+        .filter_map(|(link, owner)| self.edge(link, owner))
     }
 }

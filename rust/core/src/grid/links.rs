@@ -1,11 +1,11 @@
 //! Links between cells, such as portals, ladders and stairs.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+
 use std::sync::{Arc, OnceLock};
 
 use crate::base::check_finite_cost;
-use crate::geometry::Place;
+use crate::geometry::{Place, Region};
 use crate::{Error, Result};
 
 /// A connection between two cells that need not be neighbours.
@@ -40,7 +40,16 @@ pub(crate) struct DirectedLink {
     pub id: i64,
 }
 
+/// Links are sorted by column within bands of 32 rows, so that those in a tile lie together.
+const BAND_BITS: u32 = 5;
+
 impl DirectedLink {
+    #[inline]
+    fn key(&self, by_end: bool) -> (i32, i32, i32) {
+        let Place { cell, floor } = self.end(by_end);
+        (floor, cell.y >> BAND_BITS, cell.x)
+    }
+
     #[inline]
     pub fn end(&self, is_last: bool) -> Place {
         if is_last { self.to } else { self.from }
@@ -144,21 +153,22 @@ impl Links {
         })
     }
 
-    /// The links that start in these rows of a floor, or that end there if `by_end` is set.
+    /// The links that start in a region of a floor, or that end there if `by_end` is set.
     #[inline]
     pub(crate) fn directed_at(
         &self,
         floor: i32,
-        rows: Range<i32>,
+        region: Region,
         by_end: bool,
-    ) -> &[DirectedLink] {
+    ) -> impl Iterator<Item = &DirectedLink> {
         let all = self.directed_by(by_end);
-        let is_above = |link: &DirectedLink, y| link.end(by_end).order() < (floor, y, i32::MIN);
-        let rest = &all[all.partition_point(|link| is_above(link, rows.start))..];
-        match rest.first().is_some_and(|link| is_above(link, rows.end)) {
-            true => &rest[..rest.partition_point(|link| is_above(link, rows.end))],
-            false => &[],
-        }
+        let bands = region.y >> BAND_BITS..((region.y + region.height - 1) >> BAND_BITS) + 1;
+        let in_bands = bands.take_while(|_| !all.is_empty()).flat_map(move |band| {
+            let is_before = move |link: &DirectedLink, x| link.key(by_end) < (floor, band, x);
+            let rest = &all[all.partition_point(|link| is_before(link, region.x))..];
+            rest.iter().take_while(move |link| is_before(link, region.x + region.width))
+        });
+        in_bands.filter(move |link| region.contains(link.end(by_end).cell))
     }
 
     fn list_directed(&self, by_end: bool) -> Arc<[DirectedLink]> {
@@ -169,7 +179,7 @@ impl Links {
             directed.push(DirectedLink { from, to, cost, id });
             directed.extend((!is_one_way).then_some(DirectedLink { from: to, to: from, cost, id }));
         }
-        directed.sort_by_key(|link| link.end(by_end).order());
+        directed.sort_by_key(|link| link.key(by_end));
         directed.into()
     }
 }

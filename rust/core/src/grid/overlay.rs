@@ -67,6 +67,14 @@ impl Overlay {
 }
 
 impl Plane<u32> {
+    /// How many of these bits are set, over all cells.
+    pub fn count(&self, bits: u32) -> usize {
+        let counts = |tally: &Counts<32, 1>| {
+            set_bits((bits & self.present()).into()).map(|bit| tally.counts[bit] as usize).sum()
+        };
+        self.tally().map_or(0, counts)
+    }
+
     /// The bits that some cell has.
     #[inline]
     pub fn present(&self) -> u32 {

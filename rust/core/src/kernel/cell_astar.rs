@@ -10,8 +10,9 @@ use std::ops::Range;
 
 use wide::f64x4;
 
-use super::heuristic::{GraphHeuristic, Metric};
+use super::heuristic::GraphHeuristic;
 use super::{Frontier, Kernel, Places, Problem, Reached, Trace};
+use crate::bake::BakedData;
 use crate::costs::CostTile;
 use crate::geometry::{Direction, Directions, Lattice, LocalCell, LocalPlace, Window};
 use crate::graph::{AgentGraph, Move};
@@ -48,7 +49,7 @@ struct Tile {
     cost_tile: triomphe::Arc<CostTile>,
     /// The cells whose neighbours all lie in this tile, relative to its corner.
     inner: Window,
-    metric: Metric,
+
     targets: Range<usize>,
 }
 
@@ -71,6 +72,10 @@ pub(crate) struct CellAStar {
 }
 
 impl Scratch for CellAStar {
+    fn release(&mut self) {
+        self.heuristic.release();
+    }
+
     fn bytes(&self) -> usize {
         self.frontier.queue.bytes()
             + self.places.bytes()
@@ -92,11 +97,13 @@ impl CellAStar {
         search.turns = floors.map(|floor| turn_costs(graph.lattice(floor), turn_cost)).collect();
         (search.start, search.goals) = (*start, goals.clone());
         search.lane_bits = if turn_cost > 0.0 { 3 } else { 0 };
-        search.heuristic.aim(graph, goals);
+        problem.aim(&mut search.heuristic, |data| {
+            agent.max_cells == 0 && matches!(data, BakedData::Cells(..))
+        });
 
         // In exact order no cell is expanded twice, which a limit on cells relies on.
         let is_exact = agent.cell_by_cell || agent.max_cells > 0;
-        let width = if is_exact { 0.0 } else { graph.least_weight() * 0.5 };
+        let width = if is_exact { 0.0 } else { search.heuristic.least_weight() * 0.5 };
         search.frontier.reset(problem, search.heuristic.at(graph, *start).min(f64::MAX), width);
         let first = search.number(graph, *start)? << search.lane_bits;
         for node in first..first + search.lanes() {
@@ -147,11 +154,11 @@ impl CellAStar {
         let entrances = graph.links_from(place.floor, window.clone()).map(|edge| edge.from.cell);
         entrances.flat_map(nodes).for_each(|node| self.states[node] |= HAS_LINK);
 
-        let (metric, targets) = self.heuristic.shortlist(lattice, place.floor, &window);
+        let targets = self.heuristic.shortlist(lattice, place.floor, &window);
         let whole =
             Window { columns: 0..window.columns.len() as i32, rows: 0..window.rows.len() as i32 };
         let (corner, inner) = (place.at(window.corner()), whole.grown(-lattice.reach));
-        self.tiles.push(Tile { corner, cost_tile: cost_tile.clone(), inner, metric, targets });
+        self.tiles.push(Tile { corner, cost_tile: cost_tile.clone(), inner, targets });
         Ok(self.places.add(place))
     }
 
@@ -166,13 +173,10 @@ impl CellAStar {
         parent_bits: u8,
     ) {
         let tile = &self.tiles[(node >> self.lane_bits) / TILE_CELLS];
-        let (targets, point) = (
-            &self.heuristic.shortlists[tile.targets.clone()],
-            graph.lattice(tile.corner.floor).point(cell),
-        );
+        let point = graph.lattice(tile.corner.floor).point(cell);
         let state = &mut self.states[node];
         (self.costs[node], *state) = (cost, *state & (GOAL | HAS_LINK) | OPEN | parent_bits);
-        let total = cost + tile.metric.least(targets, point, self.heuristic.cap);
+        let total = cost + self.heuristic.in_tile(&tile.targets, tile.corner.at(cell), point);
         // An infinite heuristic shows that no goal can be reached from this node.
         if total < f64::INFINITY {
             self.frontier.queue.push(total, node as u32);
@@ -231,18 +235,22 @@ impl CellAStar {
         let neighbours = agent_costs.neighbour_indices(place.cell);
         let (candidates, better) = agent_costs.relax_neighbours(
             cost,
-            neighbours.map(|index| tile.cost_tile.weights[index]),
-            neighbours.map(|index| costs[index]),
+            from_fn(|lane| tile.cost_tile.weights[neighbours[lane] % TILE_CELLS]),
+            from_fn(|lane| costs[neighbours[lane] % TILE_CELLS]),
         );
-        let (targets, point) =
-            (&self.heuristic.shortlists[tile.targets.clone()], lattice.point(place.cell));
+        let (offsets, point) =
+            (&lattice.offsets[lattice.parity(place.cell)], lattice.point(place.cell));
         for direction in Directions(better & exits) {
             let (next, cost) =
                 (neighbours[direction.index()] % TILE_CELLS, candidates[direction.index()]);
             (costs[next], states[next]) =
                 (cost, states[next] & (GOAL | HAS_LINK) | OPEN | direction.index() as u8);
-            let total =
-                cost + tile.metric.least(targets, point + direction.offset(), self.heuristic.cap);
+            let total = cost
+                + self.heuristic.in_tile(
+                    &tile.targets,
+                    place.at(place.cell + offsets[direction.index()]),
+                    point + direction.offset(),
+                );
             self.frontier.queue.push(total, (node - index + next) as u32);
         }
         true
@@ -356,13 +364,17 @@ impl Kernel for CellAStar {
         &self.frontier
     }
 
+    fn node_count(&self) -> Option<usize> {
+        self.heuristic.has_landmarks().then_some((self.tiles.len() * TILE_CELLS) << self.lane_bits)
+    }
+
     fn parent(&self, problem: &Problem, place: LocalPlace, _: LocalCell) -> Option<LocalPlace> {
         Some(self.place_of(self.parent_node(&problem.graph, self.best_node(place)?)?.0))
     }
 
     fn trace(&mut self, problem: &Problem, trace: &mut Trace, work: usize) -> Result<Option<Path>> {
         let (graph, end) = (&problem.graph, trace.end);
-        let new = || Box::new((MoveListBuilder::new(graph, end), self.best_node(end)));
+        let new = || Box::new((MoveListBuilder::new(graph, end, false), self.best_node(end)));
         let (builder, at) = &mut **trace.moves.get_or_insert_with(new);
         for _ in 0..work {
             if let Some(node) = *at {
@@ -373,7 +385,7 @@ impl Kernel for CellAStar {
                     parent.map(|(node, by)| (self.place_of(node), by)),
                 );
                 *at = parent.map(|(node, _)| node);
-            } else if !builder.add_next_move(graph)? {
+            } else if !builder.add_next_moves(graph)? {
                 return Ok(Some(builder.finish(graph)));
             }
         }

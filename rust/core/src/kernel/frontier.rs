@@ -1,6 +1,6 @@
 //! The state that all kernels have: the open list, and the best goal that has come out of it.
 
-use super::Problem;
+use super::{Problem, Scope};
 use crate::geometry::LocalPlace;
 use crate::scratch::{Queue, limit_for};
 
@@ -26,6 +26,9 @@ impl Frontier {
         (self.found, self.current, self.has_skipped) = (None, None, false);
         (self.cost_limit, self.breaks_ties) =
             (limit_for(problem.agent.max_cost()), problem.breaks_ties);
+        if let Scope::Within(cost) = problem.scope {
+            self.cost_limit = self.cost_limit.min(cost);
+        }
         // A cell that leads to no goal within the limit may still be the end of a partial path.
         self.queue.limit = if problem.may_end_anywhere() { f64::INFINITY } else { self.cost_limit };
     }

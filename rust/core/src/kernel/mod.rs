@@ -1,67 +1,28 @@
 //! The search algorithms, behind the one trait [`Kernel`]. A kernel finds a cheapest route for a
 //! [`Problem`]. The query driver deals with bad ends, limits and partial paths.
 
+mod baked_first;
 mod block_search;
 mod block_table;
 mod cell_astar;
+mod choice;
 mod frontier;
 mod goals;
 mod heuristic;
 mod jump_point;
+mod jumps;
+mod problem;
+mod rule_jumps;
 mod subgoal;
 
-use std::ops::{Deref, DerefMut};
-
-use block_search::BlockSearch;
-use cell_astar::CellAStar;
+pub(crate) use choice::AnyKernel;
 pub(crate) use frontier::Frontier;
 pub(crate) use heuristic::GraphHeuristic;
-use jump_point::JumpPointSearch;
-use smallvec::SmallVec;
-use subgoal::SubgoalQuery;
+pub(crate) use problem::{Places, Problem, Scope};
 
 use crate::geometry::{LocalCell, LocalPlace};
-use crate::graph::AgentGraph;
-use crate::map::MapFeatures;
 use crate::path::{MoveListBuilder, RunBuilder};
-use crate::plain_grid::PlainGrid;
-use crate::scratch::Lease;
-use crate::{Agent, Path, Result};
-
-pub(crate) type Places = SmallVec<[LocalPlace; 2]>;
-
-/// What a kernel is asked to solve.
-pub(crate) struct Problem {
-    pub graph: AgentGraph,
-    pub agent: Agent,
-    pub start: LocalPlace,
-    /// Sorted, without repeats. With no goals, the search visits every cell within the cost limit.
-    pub goals: Places,
-    /// Whether the first goal in the list must win among those of equal cost.
-    pub breaks_ties: bool,
-    /// Whether nobody counts or times the steps, so that one step may take long.
-    pub is_whole: bool,
-}
-
-impl Problem {
-    /// Whether the goals are few enough to be connected to baked data one by one.
-    fn has_few_goals(&self) -> bool {
-        self.goals.len() <= 8
-    }
-
-    /// The grid that the fast kernels search.
-    #[inline]
-    fn plain(&self) -> &PlainGrid {
-        self.graph.plain(0).expect("a fast kernel starts only when its grid is ready")
-    }
-
-    /// Whether a partial path may have to end on any cell that the search reaches, because the
-    /// limit on cells allows no second search.
-    #[inline]
-    pub fn may_end_anywhere(&self) -> bool {
-        self.goals.is_empty() || (self.agent.allow_partial_path && self.agent.max_cells > 0)
-    }
-}
+use crate::{Path, Result};
 
 /// What a kernel knows of a cell that it has reached.
 #[derive(Clone, Copy)]
@@ -94,6 +55,11 @@ pub(crate) trait Kernel {
     /// About how many expansions of a single cell take as long as one step.
     fn step_size(&self) -> u64 {
         1
+    }
+
+    /// At least the number of nodes that the search has reached, if landmarks can mislead it.
+    fn node_count(&self) -> Option<usize> {
+        None
     }
 
     /// The node before a place on its path, or `None` for the start. Of several, a kernel prefers
@@ -137,61 +103,5 @@ pub(crate) trait Kernel {
     /// The memory that this search has needed so far.
     fn bytes_used(&self) -> usize {
         0
-    }
-}
-
-/// A kernel that has started. It is an enum so that starting one allocates nothing.
-pub(crate) enum AnyKernel {
-    Subgoals(Lease<SubgoalQuery>),
-    JumpPoints(Lease<JumpPointSearch>),
-    Blocks(Lease<BlockSearch>),
-    Cells(Lease<CellAStar>),
-}
-
-impl AnyKernel {
-    /// Starts the fastest kernel that can solve the problem. If that needs the agent's weights as a
-    /// plain grid, it does `work` toward those, and returns `None` until they are ready.
-    pub fn start(problem: &Problem, work: usize) -> Result<Option<Self>> {
-        let Problem { graph, agent, .. } = problem;
-        if graph.features != MapFeatures::Rules
-            && !agent.cell_by_cell
-            && !problem.may_end_anywhere()
-        {
-            let Some(plain) = graph.advance_plain(0, work)? else { return Ok(None) };
-            if let Some(query) = SubgoalQuery::solve(problem)? {
-                return Ok(Some(Self::Subgoals(query)));
-            } else if plain.grid.is_uniform() {
-                return Ok(Some(Self::JumpPoints(JumpPointSearch::start(problem)?)));
-            } else if agent.max_cells == 0 && plain.grid.weight_range().suits_blocks() {
-                return Ok(Some(Self::Blocks(BlockSearch::start(problem)?)));
-            }
-        }
-        Ok(Some(Self::Cells(CellAStar::start(problem)?)))
-    }
-}
-
-impl Deref for AnyKernel {
-    type Target = dyn Kernel;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        match self {
-            Self::Subgoals(kernel) => &**kernel,
-            Self::JumpPoints(kernel) => &**kernel,
-            Self::Blocks(kernel) => &**kernel,
-            Self::Cells(kernel) => &**kernel,
-        }
-    }
-}
-
-impl DerefMut for AnyKernel {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        match self {
-            Self::Subgoals(kernel) => &mut **kernel,
-            Self::JumpPoints(kernel) => &mut **kernel,
-            Self::Blocks(kernel) => &mut **kernel,
-            Self::Cells(kernel) => &mut **kernel,
-        }
     }
 }

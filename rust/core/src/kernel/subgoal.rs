@@ -153,13 +153,16 @@ impl SubgoalQuery {
         Ok((best.0 < FAR).then_some(best.1))
     }
 
-    /// Solves the problem, unless there is no subgoal graph, the problem does not suit one, or the
-    /// graph's path no longer holds on the map as it is now.
+    /// Solves the problem, unless the map has no subgoal graph, has been edited, or has no path.
     pub(super) fn solve(problem: &Problem) -> Result<Option<Lease<Self>>> {
         let (plain, Problem { start, goals, agent, .. }) = (problem.plain(), problem);
         let Some(BakedData::Graph(graph)) = plain.baked_data() else { return Ok(None) };
         let is_suited = problem.is_whole && agent.max_cells == 0 && problem.has_few_goals();
-        if !is_suited || goals.contains(start) || graph.grid_graph().grid.blocked().get(start.cell)
+        if !is_suited
+            || !plain.is_baked()
+            || !plain.grid.is_uniform()
+            || goals.contains(start)
+            || graph.grid_graph().grid.blocked().get(start.cell)
         {
             return Ok(None);
         }
@@ -171,8 +174,7 @@ impl SubgoalQuery {
                 (best, end) = (path, goal);
             }
         }
-        let is_valid = best.cost() < limit_for(agent.max_cost())
-            && (plain.is_baked() || !best.is_stale_on_cells(plain));
+        let is_valid = best.cost() < limit_for(agent.max_cost());
         query.frontier.reset(problem, 0.0, 1.0);
         (query.frontier.found, query.path) = (Some((best.cost(), end)), best);
         Ok(is_valid.then_some(query))

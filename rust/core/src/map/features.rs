@@ -2,6 +2,7 @@
 
 use super::{MapState, World};
 use crate::agent::MoveRules;
+use crate::grid::{EDGES, Grid, STOP};
 
 /// What a search of a map must allow for.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,5 +39,24 @@ impl MapFeatures {
             [map] if !world.has_links() => Self::on_floor(map.state(), rules),
             _ => Self::Rules,
         }
+    }
+}
+
+impl MapState {
+    /// Whether jump point search suits an agent here: the cells are squares, and few of them have a
+    /// weight or a rule. `grid` holds the agent's weights, if they are known.
+    pub fn suits_jumps(&self, rules: &MoveRules, grid: Option<&Grid>) -> bool {
+        let (profile, overlay) = (rules.profile(), &self.overlay);
+        let marks =
+            overlay.marks.count(EDGES | STOP) + overlay.layers.count(profile.stopping_layers);
+        let histogram = grid.and_then(|grid| grid.weights().histogram());
+        let weights = histogram.map_or(0, |histogram| histogram.total() - histogram.infinite());
+        // Marks tend to be scattered, and each makes the cells round it irregular too.
+        self.is_square_like()
+            && rules.turn_cost == 0.0
+            && !rules.has_bounds()
+            && !profile.has_travel_modes()
+            && (marks == 0 || !profile.has_body())
+            && weights + 4 * marks <= self.plain.grid.size().area() / 64
     }
 }

@@ -140,11 +140,11 @@ impl Map {
         &self.state.plain
     }
 
-    /// The map with its solid cells and weights alone, on square cells.
-    pub(crate) fn without_rules(&self) -> Self {
+    /// A map of squares with these solid cells and weights, and no other rules.
+    pub(crate) fn from_plain(plain: PlainGrid) -> Self {
         let mut map = Self::default();
-        (map.edit().plain, map.edit().overlay) =
-            (self.plain().clone(), Overlay::new(self.region().size()));
+        let state = map.edit();
+        (state.overlay, state.plain) = (Overlay::new(plain.grid.size()), plain);
         map
     }
 

@@ -47,14 +47,18 @@ impl MapState {
         self.costs_cache.get(self.parts(), rules, self.tables_for(rules.profile()))
     }
 
-    /// The baked data most likely to suit an agent. An agent with a size or a wall distance cannot
-    /// use the map's own data, because its subgoals differ.
+    /// The baked data that is most likely to serve agents with this profile and no turn cost. An
+    /// agent with a body meets other corners than the map has, so it cannot use the map's own data.
     pub fn tables_for(&self, profile: &CostProfile) -> Option<&Tables> {
-        let own = self
-            .agent_tables
-            .iter()
-            .find(|tables| tables.profile().is_some_and(|own| own.has_weights_of(profile)));
+        let own = self.agent_tables.iter().find(|tables| tables.is_for(profile, 0.0));
         own.or(self.plain.tables.as_ref().map(TablesInUse::tables).filter(|_| !profile.has_body()))
+    }
+
+    /// Like [`tables_for`](Self::tables_for), but it prefers data that knows the agent's turn cost.
+    pub fn best_tables(&self, rules: &MoveRules) -> Option<&Tables> {
+        let own =
+            self.agent_tables.iter().find(|tables| tables.is_for(rules.profile(), rules.turn_cost));
+        own.or_else(|| self.tables_for(rules.profile()))
     }
 
     /// Replaces every cell. If the region changes, the overlay is emptied.

@@ -4,9 +4,9 @@ use super::DiagonalMode;
 use crate::geometry::{Direction, Lattice, LocalCell};
 use crate::grid::Grid;
 
-/// The length of a diagonal step, in every search and in every cost that is reported. It is √2
-/// rounded to 24 bits, which is 2 parts in 10⁸ too short. With so few bits, sums of whole weights
-/// are exact, so routes of equal cost tie exactly.
+/// The length of a diagonal step in every search and field. It is √2 rounded to 24 bits, which is 2
+/// parts in 10⁸ too short. With so few bits, sums of whole weights are exact, so routes of equal cost
+/// tie exactly.
 pub(crate) const DIAGONAL: f64 = std::f32::consts::SQRT_2 as f64;
 
 /// The cost of a step: the weight of the cell that it enters, times its length. Code that works on
@@ -14,6 +14,13 @@ pub(crate) const DIAGONAL: f64 = std::f32::consts::SQRT_2 as f64;
 #[inline(always)]
 pub(crate) fn step_cost(weight: impl Into<f64>, is_diagonal: bool) -> f64 {
     weight.into() * [1.0, DIAGONAL][usize::from(is_diagonal)]
+}
+
+/// The cost of a step as a path reports it. This has the full √2, because scripts compare such costs
+/// with `sqrt(2)`. No search or limit may use it, or paths and fields would disagree.
+#[inline(always)]
+pub(crate) fn reported_cost(weight: impl Into<f64>, is_diagonal: bool) -> f64 {
+    weight.into() * [1.0, std::f64::consts::SQRT_2][usize::from(is_diagonal)]
 }
 
 impl Lattice {

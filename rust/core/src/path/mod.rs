@@ -61,6 +61,8 @@ pub enum PathStatus {
 pub struct Path {
     status: PathStatus,
     cost: f64,
+    /// How far `cost` is over the agent's limit, because the search measured diagonals a little shorter.
+    excess: f64,
     turns: Vec<Cell>,
     goal: Place,
     layout: Layout,
@@ -107,6 +109,12 @@ impl Path {
         Ok(Self { status, goal, layout: map.layout(), left_solid, rules, ..self })
     }
 
+    /// Makes a path that was found within a limit report a cost within that limit.
+    #[inline]
+    pub(crate) fn within(self, max_cost: f64) -> Self {
+        Self { excess: (self.cost - max_cost).max(0.0), ..self }
+    }
+
     /// How the query ended.
     pub fn status(&self) -> PathStatus {
         self.status
@@ -115,7 +123,7 @@ impl Path {
     /// The total cost of the path's steps, links and turns. It is infinite if the path has no
     /// cells.
     pub fn cost(&self) -> f64 {
-        if self.turns.is_empty() { f64::INFINITY } else { self.cost }
+        if self.turns.is_empty() { f64::INFINITY } else { self.cost - self.excess }
     }
 
     /// The goal that the path ends on, beside or closest to.

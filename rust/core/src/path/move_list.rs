@@ -5,7 +5,7 @@ use super::{Path, PathStatus};
 use crate::Result;
 use crate::geometry::{Direction, Layout, LocalCell, LocalPlace, Place};
 use crate::graph::{AgentGraph, Move};
-use crate::movement::step_cost;
+use crate::movement::reported_cost;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct MoveList {
@@ -52,24 +52,21 @@ struct Unrolled<'a> {
     graph: &'a AgentGraph,
     floor: usize,
     start: LocalPlace,
+    skips_regular: bool,
 }
 
 impl Unrolled<'_> {
     fn cost(self, from: LocalCell, to: LocalCell) -> Option<f64> {
         let (lattice, direction) = (self.graph.lattice(self.floor), Direction::of(to - from));
-        let mut counter = CostCounter::new(LocalPlace {
-            cell: lattice.on_map(lattice.cell_of(from))?,
-            floor: self.floor,
-        });
-        let may_leave = counter.at == self.start || !self.graph.cell_cost(counter.at).ok()?.is_stop;
-        let mut steps = 0..(to - from).longest();
-        // Where cells cost almost nothing, a run could otherwise return to a start that is a stop
-        // cell.
-        let take = |_| {
-            counter.take(self.graph, Move::Step(direction)) == Ok(true) && counter.at != self.start
-        };
-        (may_leave && steps.all(take))
-            .then(|| counter.cost / step_cost(1.0, direction.is_diagonal()))
+        let first = LocalPlace { cell: lattice.on_map(lattice.cell_of(from))?, floor: self.floor };
+        let cost = self.graph.run_cost(
+            first,
+            direction,
+            (to - from).longest(),
+            self.start,
+            self.skips_regular,
+        )?;
+        Some(cost / reported_cost(1.0, direction.is_diagonal()))
     }
 }
 
@@ -92,17 +89,20 @@ pub(crate) struct MoveListBuilder {
     floor: usize,
     /// The moves found so far, each with a repeat count, in reverse order.
     runs: Vec<(Move, i32)>,
+    /// See [`AgentGraph::run_cost`].
+    skips_regular: bool,
     counter: CostCounter,
     move_list: MoveList,
 }
 
 impl MoveListBuilder {
-    pub fn new(graph: &AgentGraph, end: LocalPlace) -> Self {
+    pub fn new(graph: &AgentGraph, end: LocalPlace, skips_regular: bool) -> Self {
         let stretch = RunBuilder::new(graph.lattice(end.floor).point(end.cell));
         Self {
             stretch,
             floor: end.floor,
             runs: Vec::new(),
+            skips_regular,
             counter: CostCounter::new(end),
             move_list: MoveList::default(),
         }
@@ -115,7 +115,7 @@ impl MoveListBuilder {
         moves: impl Iterator<Item = Move>,
         goal: Place,
     ) -> Result<Path> {
-        let mut builder = Self::new(graph, start);
+        let mut builder = Self::new(graph, start, false);
         builder.go_back(graph, start, None);
         for by in moves {
             match builder.runs.last_mut() {
@@ -123,8 +123,14 @@ impl MoveListBuilder {
                 _ => builder.runs.push((by, 1)),
             }
         }
-        while builder.add_next_move(graph)? {}
+        while builder.add_next_moves(graph)? {}
         builder.finish(graph).completed(graph, start, PathStatus::Found, goal)
+    }
+
+    /// Goes back along a straight run, by this offset.
+    pub fn go_back_by(&mut self, graph: &AgentGraph, start: LocalPlace, offset: LocalCell) {
+        let runs = Unrolled { graph, floor: self.floor, start, skips_regular: self.skips_regular };
+        self.stretch.push(runs, self.stretch.at() + offset);
     }
 
     /// Goes back by one move. `parent` is the previous place with the move from it, or `None` at
@@ -135,9 +141,9 @@ impl MoveListBuilder {
         start: LocalPlace,
         parent: Option<(LocalPlace, Move)>,
     ) {
-        let runs = Unrolled { graph, floor: self.floor, start };
+        let runs = Unrolled { graph, floor: self.floor, start, skips_regular: self.skips_regular };
         if let Some((_, Move::Step(direction))) = parent {
-            return self.stretch.push(runs, self.stretch.at() - direction.offset());
+            return self.go_back_by(graph, start, direction.opposite().offset());
         }
         self.stretch.straighten(runs);
         self.runs.extend(
@@ -157,31 +163,51 @@ impl MoveListBuilder {
         }
     }
 
-    /// Adds the next move to the list. Returns false if no move is left.
-    pub fn add_next_move(&mut self, graph: &AgentGraph) -> Result<bool> {
-        let Self { runs, counter, move_list, .. } = self;
-        let Some((by, left)) = runs.last_mut() else { return Ok(false) };
-        let (by, from, index) = (*by, counter.at, move_list.moves.len());
-        *left -= 1;
-        let is_turn = *left == 0;
-        runs.truncate(runs.len() - usize::from(is_turn));
-        assert!(counter.take(graph, by)?, "a search takes only moves that are allowed");
-        move_list.places.try_reserve(1).and(move_list.moves.try_reserve(1))?;
-        move_list.places.push(graph.place(counter.at));
-        move_list.moves.push(by);
-        let is_seam = matches!(by, Move::Step(direction) if graph.lattice(from.floor).beside(from.cell, direction) != counter.at.cell);
-        move_list.seams.extend(is_seam.then_some(index));
-        move_list
-            .turns
-            .extend((is_seam && move_list.turns.last() != Some(&index)).then_some(index));
-        move_list.turns.extend((is_seam || is_turn).then_some(index + 1));
+    /// Adds the next link or run to the list, or a part of a long run. Returns false if no move is left.
+    pub fn add_next_moves(&mut self, graph: &AgentGraph) -> Result<bool> {
+        const ALLOWED: &str = "a search takes only moves that are allowed";
+        let Self { runs, counter, move_list: list, .. } = self;
+        let Some((by, left)) = runs.pop() else { return Ok(false) };
+        let (count, from) = (left.min(64), counter.at);
+        runs.extend((count < left).then_some((by, left - count)));
+        list.places.try_reserve(count as usize).and(list.moves.try_reserve(count as usize))?;
+        if let Move::Step(direction) = by {
+            let (lattice, region) = (graph.lattice(from.floor), graph.map(from.floor).region());
+            let start = graph.locate(list.places[0]).expect("the start exists");
+            let cost =
+                graph.run_cost(from, direction, count, start, self.skips_regular).expect(ALLOWED);
+            counter.cost += cost
+                + counter
+                    .last
+                    .replace(by)
+                    .map_or(0.0, |last| graph.turn_cost(from.floor, last, by));
+            for _ in 0..count {
+                let (beside, index) =
+                    (lattice.beside(counter.at.cell, direction), list.places.len() - 1);
+                counter.at.cell = lattice.on_map(beside).expect(ALLOWED);
+                list.places.push(Place {
+                    cell: region.cell_at(counter.at.cell),
+                    floor: from.floor as i32,
+                });
+                if beside != counter.at.cell {
+                    list.seams.push(index);
+                    list.turns.extend([index, index + 1]);
+                }
+            }
+        } else {
+            assert!(counter.take(graph, by)?, "{ALLOWED}");
+            list.places.push(graph.place(counter.at));
+        }
+        list.moves.resize(list.places.len() - 1, by);
+        list.turns.extend((count == left).then_some(list.moves.len()));
         Ok(true)
     }
 
     /// The cells and the cost of the path. See [`Path::completed`] for the rest.
     pub fn finish(&mut self, graph: &AgentGraph) -> Path {
         let layouts = graph.world.floors().iter().map(|map| map.layout()).collect();
-        let list = MoveList { layouts, ..std::mem::take(&mut self.move_list) };
+        let mut list = MoveList { layouts, ..std::mem::take(&mut self.move_list) };
+        list.turns.dedup();
         let turns = list.turns.iter().map(|&index| list.places[index].cell).collect();
         Path { cost: self.counter.cost, turns, move_list: Some(list.into()), ..Path::default() }
     }

@@ -2,7 +2,7 @@
 
 use super::Path;
 use crate::geometry::{LocalCell, Region};
-use crate::movement::{GridGraph, step_cost};
+use crate::movement::{GridGraph, reported_cost};
 
 /// The weights of runs on a map. The weight of a run is its cost divided by the length of one step.
 pub(super) trait RunCosts: Copy {
@@ -118,7 +118,9 @@ impl RunBuilder {
         {
             let (to, from, across) = (before.from, last.from, middle.from - first.from);
             let cost = |runs: &[Run]| {
-                runs.iter().map(|run| step_cost(run.weight, run.step.is_diagonal())).sum::<f64>()
+                runs.iter()
+                    .map(|run| reported_cost(run.weight, run.step.is_diagonal()))
+                    .sum::<f64>()
             };
             let max_cost = cost(&[first, middle, last]) * (1.0 + 1e-12);
             let run = |from: LocalCell, to: LocalCell| {
@@ -160,6 +162,6 @@ impl RunBuilder {
             weights[usize::from(run.step.is_diagonal())] += run.weight;
         }
         let turns = self.runs.iter().rev().map(|run| region.cell_at(run.from)).collect();
-        Path { cost: weights[0] + step_cost(weights[1], true), turns, ..Path::default() }
+        Path { cost: weights[0] + reported_cost(weights[1], true), turns, ..Path::default() }
     }
 }

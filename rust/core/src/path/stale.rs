@@ -5,7 +5,7 @@ use super::move_list::CostCounter;
 use crate::base::check_range;
 use crate::graph::AgentGraph;
 use crate::map::MapFeatures;
-use crate::movement::step_cost;
+use crate::movement::reported_cost;
 use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
 
@@ -31,7 +31,7 @@ impl Path {
     }
 
     /// Like [`is_stale`](Self::is_stale), but considers only solid cells and weights.
-    pub(crate) fn is_stale_on_cells(&self, plain: &PlainGrid) -> bool {
+    fn is_stale_on_cells(&self, plain: &PlainGrid) -> bool {
         !self.turns.is_empty() && !self.has_cost(self.cost_on(plain))
     }
 
@@ -47,7 +47,7 @@ impl Path {
         for &turn in &self.turns[1..] {
             let next = plain.region.to_local(turn)?;
             let Some(weight) = plain.grid_graph().walk(at, next) else { return Ok(None) };
-            cost += step_cost(weight, (next - at).is_diagonal());
+            cost += reported_cost(weight, (next - at).is_diagonal());
             at = next;
         }
         Ok(may_start.then_some(cost))

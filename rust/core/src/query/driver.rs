@@ -7,7 +7,7 @@
 use super::closest::{Closest, gap};
 use super::connected::{Connected, ready_components};
 use super::ends::Ends;
-use crate::kernel::{AnyKernel, Places, Problem, Trace};
+use crate::kernel::{AnyKernel, Places, Problem, Scope, Trace};
 use crate::map::MapFeatures;
 use crate::scratch::limit_for;
 use crate::{Path, PathStatus, Result};
@@ -15,6 +15,14 @@ use crate::{Path, PathStatus, Result};
 /// On maps up to this size, a search that fails under a cost limit asks the components whether any
 /// path exists. On larger maps, repairing them after each edit would cost more than a short search.
 const MAX_CELLS_TO_EXPLAIN: u64 = 1 << 20;
+
+/// A search of narrow scope gives way to one of the whole map after this many steps.
+const NARROW_STEPS: u64 = 4096;
+
+/// Rounded landmarks can make a search expand the same nodes again and again, above all where weights
+/// are far apart. The driver looks for that at this interval of steps, and then starts again without them.
+const CHECK_INTERVAL: u64 = 4096;
+const MAX_EXPANSIONS_PER_NODE: u64 = 4;
 
 pub(super) struct Driver {
     pub problem: Problem,
@@ -24,6 +32,9 @@ pub(super) struct Driver {
     phase: Phase,
     /// The components that the start leads to, once they have been asked for.
     connected: Option<Connected>,
+
+    /// The steps that the current kernel has taken.
+    kernel_steps: u64,
 }
 
 /// Which cells the search is looking for. A query only ever moves down this list.
@@ -54,7 +65,8 @@ type Answer = Result<Option<Path>>;
 
 impl Driver {
     #[inline]
-    pub fn new(problem: Problem, ends: Ends) -> Self {
+    pub fn new(mut problem: Problem, ends: Ends) -> Self {
+        problem.scope = problem.first_scope();
         Self {
             problem,
             kernel: None,
@@ -62,6 +74,7 @@ impl Driver {
             aim: Aim::Goals,
             phase: Phase::Starting,
             connected: None,
+            kernel_steps: 0,
         }
     }
 
@@ -76,7 +89,10 @@ impl Driver {
     pub fn work(&mut self, steps: &mut u64, max_steps: u64, work: usize) -> Answer {
         let Self { problem, ends, .. } = self;
         match (&mut self.phase, &mut self.kernel) {
-            (Phase::Searching, Some(_)) => return self.search(steps, max_steps),
+            (Phase::Searching, Some(_)) if problem.scope == Scope::Whole => {
+                return self.search(steps, max_steps);
+            }
+            (Phase::Searching, Some(_)) => self.search_nearby(steps, max_steps)?,
             (Phase::AskingComponents(failure), _) => {
                 let failure = *failure;
                 return self.ask_components(failure, work);
@@ -108,6 +124,7 @@ impl Driver {
             (Phase::Tracing(trace), Some(kernel)) => {
                 let Some(path) = kernel.trace(problem, trace, work)? else { return Ok(None) };
                 let (status, goal) = ends.outcome(&problem.graph, trace.end);
+                let path = path.within(problem.agent.max_cost());
                 return path.completed(&problem.graph, ends.start, status, goal).map(Some);
             }
             _ => self.start(work)?,
@@ -126,7 +143,34 @@ impl Driver {
         } else if may_ask_early && self.may_ask() && ready_components(&problem.graph, 0).is_some() {
             self.phase = Phase::AskingComponents(None);
         } else if let Some(kernel) = AnyKernel::start(problem, work)? {
-            (self.kernel, self.phase) = (Some(kernel), Phase::Searching);
+            (self.kernel, self.kernel_steps, self.phase) = (Some(kernel), 0, Phase::Searching);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn kernel(&self) -> &AnyKernel {
+        self.kernel.as_ref().expect("the search has started")
+    }
+
+    /// Takes up to `allowed` steps and counts them. Returns whether the search is over.
+    #[inline]
+    fn advance_kernel(&mut self, steps: &mut u64, allowed: u64) -> Result<bool> {
+        let (kernel, mut left) = (self.kernel.as_mut().expect("the search has started"), allowed);
+        let is_over = kernel.advance(&self.problem, &mut left)?;
+        *steps += allowed - left;
+        self.kernel_steps += allowed - left;
+        Ok(is_over)
+    }
+
+    /// Runs a search of narrow scope. If it finds no goal, the whole map is searched instead.
+    fn search_nearby(&mut self, steps: &mut u64, max_steps: u64) -> Result<()> {
+        let is_over =
+            self.advance_kernel(steps, max_steps.min(NARROW_STEPS - self.kernel_steps))?;
+        if let Some((_, end)) = self.kernel().frontier().found.filter(|_| is_over) {
+            self.phase = Phase::Tracing(Trace::new(end));
+        } else if is_over || self.kernel_steps == NARROW_STEPS {
+            (self.problem.scope, self.kernel, self.phase) = (Scope::Whole, None, Phase::Starting);
         }
         Ok(())
     }
@@ -134,21 +178,23 @@ impl Driver {
     fn search(&mut self, steps: &mut u64, max_steps: u64) -> Answer {
         let (agent, may_ask) = (&self.problem.agent, self.may_ask());
         let cells: u64 = self.problem.graph.sizes().map(|size| size.area() as u64).sum();
-        let kernel = self.kernel.as_mut().expect("the search has started");
         // With a turn cost, a cell is expanded once for each direction in which it is entered.
         let nodes_per_cell = if agent.turn_cost() > 0.0 { 8 } else { 1 };
         let step_limit =
             agent.max_cells.wrapping_sub(1).saturating_add(1).saturating_mul(nodes_per_cell);
         // By this step, the search has cost about as much as repairing the components after a few
         // edits. A partial path needs a second search after that, so its limit must leave room.
-        let ask_at = ((256 + cells / 128) / kernel.step_size()).max(*steps);
+        let ask_at = ((256 + cells / 128) / self.kernel().step_size()).max(*steps);
         let has_room = !agent.allow_partial_path || step_limit / 4 >= ask_at;
         let ask_at = if may_ask && has_room { ask_at } else { u64::MAX };
 
-        let allowed = max_steps.min(ask_at.min(step_limit) - *steps);
-        let mut left = allowed;
-        let is_over = kernel.advance(&self.problem, &mut left)?;
-        *steps += allowed - left;
+        let until_check = CHECK_INTERVAL - self.kernel_steps % CHECK_INTERVAL;
+        let is_over = self.advance_kernel(
+            steps,
+            max_steps.min(ask_at.min(step_limit) - *steps).min(until_check),
+        )?;
+        let (kernel, agent) = (self.kernel(), &self.problem.agent);
+        let is_misled = |nodes| self.kernel_steps > MAX_EXPANSIONS_PER_NODE * nodes as u64;
         let (frontier, is_partial) = (kernel.frontier(), agent.allow_partial_path);
         if let Some((_, end)) = frontier.found.filter(|_| is_over) {
             self.phase = Phase::Tracing(Trace::new(end));
@@ -169,6 +215,10 @@ impl Driver {
             return self.fail(status);
         } else if *steps == step_limit {
             return self.fail(PathStatus::CellLimit);
+        } else if self.kernel_steps.is_multiple_of(CHECK_INTERVAL)
+            && kernel.node_count().is_some_and(is_misled)
+        {
+            (self.problem.was_misled, self.kernel, self.phase) = (true, None, Phase::Starting);
         } else if *steps == ask_at {
             self.phase = Phase::AskingComponents(None);
         }
@@ -229,6 +279,7 @@ impl Driver {
         goals.dedup();
         self.aim = if goals.is_empty() { Aim::Everywhere } else { self.aim };
         (self.problem.breaks_ties, self.problem.goals) = (goals.len() > 1, goals);
+        (self.problem.scope, self.problem.was_misled) = (self.problem.first_scope(), false);
         (self.kernel, self.phase) = (None, Phase::Starting);
     }
 }

@@ -8,7 +8,7 @@ use super::driver::Driver;
 use super::ends::Ends;
 use crate::geometry::{Cell, Place};
 use crate::graph::AgentGraph;
-use crate::kernel::{AnyKernel, Problem};
+use crate::kernel::{AnyKernel, Problem, Scope};
 use crate::path::{Path, PathStatus};
 use crate::runtime::{Job, Sealed};
 use crate::{Agent, Map, World};
@@ -94,7 +94,16 @@ impl Search {
                     Ok(ends) => ends,
                 };
                 let (agent, start, goals) = (agent.clone(), ends.start, ends.places());
-                let problem = Problem { graph, agent, start, goals, breaks_ties: false, is_whole };
+                let problem = Problem {
+                    graph,
+                    agent,
+                    start,
+                    goals,
+                    breaks_ties: false,
+                    is_whole,
+                    scope: Scope::Whole,
+                    was_misled: false,
+                };
                 search.driver = Some(Driver::new(problem, ends));
                 Ok(None)
             });

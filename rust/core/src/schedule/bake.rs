@@ -36,6 +36,7 @@ impl Job {
             None => self.map.build_tables(
                 &self.agent,
                 &mut Progress::new(listener, [&self.is_dropped, stop]),
+                false,
             )?,
         };
         Ok(cached.insert(tables).clone())

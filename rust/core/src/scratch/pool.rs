@@ -22,6 +22,9 @@ static IDLE: Mutex<Idle> = Mutex::new((VecDeque::new(), 0));
 pub(crate) trait Scratch: Default + Send + 'static {
     /// The number of bytes that the scratch holds.
     fn bytes(&self) -> usize;
+
+    /// Lets go of whatever belongs to a map, before the scratch goes back to the pool.
+    fn release(&mut self) {}
 }
 
 /// Scratch that goes back to the pool when it is dropped.
@@ -40,7 +43,8 @@ impl<T: Scratch> Lease<T> {
 
 impl<T: Scratch> Drop for Lease<T> {
     fn drop(&mut self) {
-        let Some(scratch) = self.0.take() else { return };
+        let Some(mut scratch) = self.0.take() else { return };
+        scratch.release();
         // Freeing megabytes can take longer than a time budget allows, so a worker does it.
         let bytes = scratch.bytes();
         if bytes > MAX_IDLE_BYTES {

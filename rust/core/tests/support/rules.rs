@@ -16,6 +16,7 @@ pub struct Game {
     pub dice: Rng,
     /// A bit for each kind of edit that this game has.
     kinds: u32,
+    thin_walls: Vec<(Place, Cell)>,
 }
 
 impl Game {
@@ -30,6 +31,7 @@ impl Game {
         let mut game = Self {
             world: World::new(floors, Links::default()).unwrap(),
             agents: Vec::new(),
+            thin_walls: Vec::new(),
             dice,
             kinds,
         };
@@ -38,6 +40,65 @@ impl Game {
         (0..game.dice.i32(0..20 + cells / 8)).for_each(|_| game.edit());
         game.agents = (0..2).map(|_| game.agent(is_tame)).collect();
         game
+    }
+
+    /// A game with many solid cells and few rules, as most real maps are.
+    pub fn sparse(seed: u64) -> Self {
+        let mut dice = Rng::with_seed(seed);
+        let is_square = dice.u8(..4) > 0;
+        let floors = (0..[1, 1, 2][dice.usize(..3)]).map(|_| {
+            let mut map = floor(&mut dice, 1, is_square);
+            let (width, height) = (2 * dice.i32(17..36), 2 * dice.i32(17..36));
+            map.set_region(Region { width, height, ..map.region() }).unwrap();
+            let (Region { x, y, .. }, (walls, length)) =
+                (map.region(), [(10, 40), (60, 20), (40, 1), (900, 1)][dice.usize(..4)]);
+            for _ in 0..walls {
+                let mut size = [dice.i32(1..=length), dice.i32(1..=length.min(2))];
+                size.rotate_left(dice.usize(..2));
+                map.fill_solid(
+                    Region::new(x + dice.i32(0..width), y + dice.i32(0..height), size[0], size[1]),
+                    true,
+                );
+            }
+            map
+        });
+        let world = World::new(floors, Links::default()).unwrap();
+        let mut game = Self {
+            world,
+            agents: vec![Agent::default()],
+            thin_walls: Vec::new(),
+            kinds: dice.u32(..) | 1 << 15,
+            dice,
+        };
+        let is_tame = game.dice.bool();
+        let agent = game.agent(is_tame);
+        game.agents.push(agent);
+        (0..game.dice.usize(..16)).for_each(|_| game.edit());
+        for _ in 0..[0, 0, 3, 600][game.dice.usize(..4)] {
+            let from = game.place();
+            let map = game.world.floor_mut(from.floor).unwrap();
+            let way = steps(map)[game.dice.usize(..steps(map).len())];
+            if let Some(to) = shift(map, from.cell, way) {
+                map.set_edge_blocked(from.cell, to, true, game.dice.u8(..4) == 0).unwrap();
+                game.thin_walls.push((from, to));
+            }
+        }
+        game
+    }
+
+    /// Makes the world cheaper: opens solid cells, removes a thin wall, and lowers a weight.
+    pub fn dig(&mut self) {
+        let Place { cell, floor } = self.place();
+        let (map, dice) = (self.world.floor_mut(floor).unwrap(), &mut self.dice);
+        map.fill_solid(Region::new(cell.x, cell.y, dice.i32(1..9), dice.i32(1..4)), false);
+        map.set_weight(cell, [1.0, 1.0, 1.0, 1.0, 0.5, 0.0][dice.usize(..6)]).unwrap();
+        if let Some((from, to)) = self.thin_walls.pop() {
+            self.world
+                .floor_mut(from.floor)
+                .unwrap()
+                .set_edge_blocked(from.cell, to, false, self.dice.bool())
+                .unwrap();
+        }
     }
 
     pub fn place(&mut self) -> Place {

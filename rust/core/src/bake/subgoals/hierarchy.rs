@@ -1,7 +1,10 @@
 //! The subgoal graph as a contraction hierarchy, with landmarks for its uncontracted core.
 
+use std::sync::OnceLock;
+
 use super::contract::{Contraction, Shortcut};
 use super::find::Subgoals;
+use super::rows::RowCache;
 use super::{STRAIGHT_UNITS, Table};
 use crate::Result;
 use crate::bake::landmarks::LandmarkGraph;
@@ -34,6 +37,9 @@ pub(crate) struct SubgoalGraph {
     pub cells: Vec<LocalCell>,
     pub hierarchy: ContractionHierarchy,
     pub landmarks: Table,
+    /// The landmarks of every subgoal, for searches that cannot use the hierarchy.
+    pub(super) all_landmarks: OnceLock<Table>,
+    pub(super) cache: RowCache,
 }
 
 impl SubgoalGraph {
@@ -50,7 +56,15 @@ impl SubgoalGraph {
         }
         progress.begin_stage(0.8..1.0);
         let landmarks = Table::build(&hierarchy, progress)?;
-        Ok(Self { subgoals, nodes, cells, hierarchy, landmarks })
+        Ok(Self {
+            subgoals,
+            nodes,
+            cells,
+            hierarchy,
+            landmarks,
+            all_landmarks: OnceLock::new(),
+            cache: RowCache::default(),
+        })
     }
 
     /// The cells as they were baked.

@@ -2,6 +2,7 @@
 
 use super::contract::Shortcut;
 use super::find::Subgoals;
+use super::rows::{RowCache, SubgoalRows};
 use super::{JumpTable, LANDMARKS, STRAIGHT_UNITS, Table, length};
 use crate::Result;
 use crate::bake::landmarks::{GoalBounds, LandmarkGraph};
@@ -11,6 +12,7 @@ use crate::runtime::Progress;
 pub(crate) struct SubgoalLandmarks {
     subgoals: Subgoals,
     table: Table,
+    cache: RowCache,
     /// This is `None` where subgoals are so dense that the baked data would exceed 32 bytes a cell.
     pub branches: Option<JumpTable>,
 }
@@ -27,7 +29,11 @@ impl SubgoalLandmarks {
         let (table, graph) = (Table::build(&lists, progress)?, subgoals.grid_graph());
         let has_room = table.bytes() <= (31 - JumpTable::BYTES_PER_CELL) * graph.grid.size().area();
         let branches = has_room.then(|| JumpTable::build(graph, progress)).transpose()?;
-        Ok(Self { subgoals, table, branches })
+        Ok(Self { subgoals, table, branches, cache: RowCache::default() })
+    }
+
+    pub(in crate::bake) fn rows(&self) -> SubgoalRows<'_> {
+        SubgoalRows { subgoals: &self.subgoals, table: &self.table, cache: &self.cache }
     }
 
     /// The bounds for the nearest of these open cells.

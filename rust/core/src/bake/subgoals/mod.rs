@@ -11,13 +11,15 @@ mod find;
 mod hierarchy;
 mod jump_table;
 mod landmarks;
+mod rows;
 
 pub(crate) use contract::DIRECT;
 pub(crate) use hierarchy::SubgoalGraph;
 pub(crate) use jump_table::JumpTable;
 pub(crate) use landmarks::{SubgoalBounds, SubgoalLandmarks};
+pub(super) use rows::SubgoalRows;
 
-use super::landmarks::Landmarks;
+use super::landmarks::{LANDMARKS, Landmarks};
 use super::tables::BakedData;
 use crate::base::memory;
 use crate::geometry::LocalCell;
@@ -31,7 +33,6 @@ use find::Subgoals;
 pub(crate) const STRAIGHT_UNITS: u32 = 5741;
 const DIAGONAL_UNITS: u32 = 8119;
 
-const LANDMARKS: usize = 24;
 type Table = Landmarks<LANDMARKS>;
 
 #[inline(always)]
