@@ -5,6 +5,7 @@
 
 use std::sync::OnceLock;
 
+use crate::base::bits::set_bits;
 use crate::geometry::{LocalCell, Size, Window};
 use crate::grid::{
     EDGES, Grid, Overlay, Plane, STOP, TILE, Value, index_in_tile, parts_by_tile, tile_window,
@@ -15,6 +16,11 @@ use crate::grid::{
 pub(crate) struct TileMask {
     rows: [u32; TILE],
     columns: [u32; TILE],
+}
+
+#[inline(always)]
+fn is_odd_weight(weight: f32) -> bool {
+    (weight != 1.0) & (weight != f32::INFINITY)
 }
 
 /// Gives `visit` each cell of a window whose value `is_odd`. Tiles with no values cost nothing.
@@ -56,7 +62,7 @@ impl TileMask {
                 .cells()
                 .for_each(|cell| mask.get_or_insert_default().set(cell));
         };
-        find(grid.weights(), &near, |weight| (weight != 1.0) & (weight != f32::INFINITY), visit);
+        find(grid.weights(), &near, is_odd_weight, visit);
         find(&overlay.marks, &near, |marks| marks & (EDGES | STOP) != 0, visit);
         if overlay.layers.present() & stopping_layers != 0 {
             find(&overlay.layers, &near, |layers| layers & stopping_layers != 0, visit);
@@ -89,17 +95,87 @@ impl TileMask {
     }
 }
 
+/// For each row and each column of a floor, a bit for each stretch of it that has a marked cell. One
+/// look at these shows that most jumps meet no such cell.
+#[derive(Clone, Default)]
+pub(crate) struct MarkedLines {
+    /// The rows, and then the columns. If this is empty, any cell may be marked.
+    lines: Vec<u64>,
+    height: usize,
+    /// A stretch has 2 to the power of this many cells.
+    shift: u32,
+}
+
+impl MarkedLines {
+    /// Marks the irregular cells. A map with a very long side gets no summary.
+    pub fn irregular(grid: &Grid, overlay: &Overlay, stopping_layers: u32) -> Self {
+        let size @ Size { width, height } = grid.size();
+        if width + height > 1 << 14 {
+            return Self::default();
+        }
+        let shift = (width.max(height) as u32).div_ceil(64).next_power_of_two().ilog2();
+        let mut marked =
+            Self { lines: vec![0; (width + height) as usize], height: height as usize, shift };
+        let mut note = |first: LocalCell, bits: u32| {
+            let odd = set_bits(bits.into()).map(|x| first + LocalCell::new(x as i32, 0));
+            odd.flat_map(|odd| odd.window().grown(1).cells())
+                .filter(|&cell| size.contains(cell))
+                .for_each(|cell| marked.set(cell));
+            Some(())
+        };
+        grid.weights().differences(&Plane::new(size), |weight, _| is_odd_weight(weight), &mut note);
+        overlay.marks.differences(
+            &Plane::new(size),
+            |marks, _| marks & (EDGES | STOP) != 0,
+            &mut note,
+        );
+        if overlay.layers.present() & stopping_layers != 0 {
+            overlay.layers.differences(
+                &Plane::new(size),
+                |layers, _| layers & stopping_layers != 0,
+                &mut note,
+            );
+        }
+        marked
+    }
+
+    pub fn set(&mut self, LocalCell { x, y }: LocalCell) {
+        if !self.lines.is_empty() {
+            self.lines[y as usize] |= 1 << (x >> self.shift);
+            self.lines[self.height + x as usize] |= 1 << (y >> self.shift);
+        }
+    }
+
+    /// Whether any cell from `from` to `length` straight steps beyond it may be marked.
+    #[inline(always)]
+    pub fn may_have(&self, from: LocalCell, step: LocalCell, length: i32) -> bool {
+        let (line, at) = if step.y == 0 {
+            (from.y as usize, from.x)
+        } else {
+            (self.height + from.x as usize, from.y)
+        };
+        let (low, high) = if step.x + step.y > 0 { (at, at + length) } else { (at - length, at) };
+        let has = |&bits: &u64| {
+            (bits << (63 - (high >> self.shift)))
+                >> (63 - (high >> self.shift) + (low >> self.shift))
+                != 0
+        };
+        self.lines.get(line).is_none_or(has)
+    }
+}
+
 type Slot = OnceLock<Option<Box<TileMask>>>;
 
 /// The masks of the tiles that searches have come to, in rows that are made on first use.
 pub(crate) struct IrregularCells {
     size: Size,
     rows: OnceLock<Vec<OnceLock<Vec<Slot>>>>,
+    pub lines: OnceLock<MarkedLines>,
 }
 
 impl IrregularCells {
     pub fn new(size: Size) -> Self {
-        Self { size, rows: OnceLock::new() }
+        Self { size, rows: OnceLock::new(), lines: OnceLock::new() }
     }
 
     #[inline]

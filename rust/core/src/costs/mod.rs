@@ -16,5 +16,5 @@ mod tile;
 pub(crate) use agent_costs::{AgentCosts, AgentCostsCache};
 pub(crate) use builder::clearance;
 pub(crate) use changes::{MapRef, around};
-pub(crate) use irregular::TileMask;
+pub(crate) use irregular::{MarkedLines, TileMask};
 pub(crate) use tile::{CellCost, CostTile};

@@ -16,7 +16,7 @@ pub(crate) use moves::Neighbour;
 
 use crate::agent::MoveRules;
 use crate::bake::LowerBounds;
-use crate::costs::{AgentCosts, CellCost, TileMask};
+use crate::costs::{AgentCosts, CellCost, MarkedLines, TileMask};
 use crate::geometry::{Cell, Direction, Lattice, LocalPlace, Place, Region, Size, Window};
 use crate::grid::DirectedLink;
 use crate::map::MapFeatures;
@@ -127,6 +127,18 @@ impl AgentGraph {
                 &state.overlay,
                 self.rules.profile().stopping_layers,
                 place.cell,
+            )
+        })
+    }
+
+    /// A summary of the irregular cells of a floor. [`plain`](Self::plain) must be ready.
+    pub fn irregular_lines(&self, floor: usize) -> &MarkedLines {
+        self.costs(floor).irregular.lines.get_or_init(|| {
+            let grid = &self.plain(floor).expect("the weights are ready").grid;
+            MarkedLines::irregular(
+                grid,
+                &self.map(floor).state().overlay,
+                self.rules.profile().stopping_layers,
             )
         })
     }

@@ -170,13 +170,15 @@ impl ThreeLines<'_> {
     #[inline]
     pub fn upward_from(self, at: i32) -> [u64; 3] {
         let bit = (at + MARGIN as i32) as u32 as usize;
-        [0, 1, 2].map(|line| self.load(line, bit / 8) >> (bit % 8))
+        let (byte, shift) = (bit / 8, bit % 8);
+        [self.load(0, byte) >> shift, self.load(1, byte) >> shift, self.load(2, byte) >> shift]
     }
 
     /// At least 57 bits of each line, with `at` as the highest.
     #[inline]
     pub fn downward_from(self, at: i32) -> [u64; 3] {
         let bit = (at + MARGIN as i32) as u32 as usize;
-        [0, 1, 2].map(|line| self.load(line, bit / 8 - 7) << (7 - bit % 8))
+        let (byte, shift) = (bit / 8 - 7, 7 - bit % 8);
+        [self.load(0, byte) << shift, self.load(1, byte) << shift, self.load(2, byte) << shift]
     }
 }

@@ -80,7 +80,12 @@ impl Problem {
     /// Whether the landmarks of a subgoal graph are worth the time that it takes to prepare them.
     #[inline]
     pub(super) fn suits_subgoals(&self) -> bool {
-        self.is_whole && self.has_few_goals() && self.distance() >= MIN_LANDMARK_DISTANCE
+        self.is_whole && self.has_few_goals() && self.is_far()
+    }
+
+    #[inline]
+    pub(super) fn is_far(&self) -> bool {
+        self.distance() >= MIN_LANDMARK_DISTANCE
     }
 
     /// The scope of the first search for the goals.

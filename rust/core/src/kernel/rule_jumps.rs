@@ -7,13 +7,14 @@
 //! entrances of links. A rule then costs time only where a jump runs into it.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
 use super::jumps::{JumpPoint, JumpPoints, Jumps, Landing, NO_STEP};
 use super::{Frontier, GraphHeuristic, Kernel, Problem, Reached, Scope, Trace, baked_first};
 use crate::bake::{BakedData, LowerBounds};
-use crate::costs::TileMask;
+use crate::costs::{MarkedLines, TileMask};
 use crate::geometry::{Direction, Directions, LocalCell, LocalPlace};
 use crate::graph::Move;
 use crate::grid::{TILE_CELLS, tile_window};
@@ -24,8 +25,9 @@ use crate::{DiagonalMode, Path, Result};
 #[derive(Default)]
 pub(crate) struct RuleJumpSearch {
     frontier: Frontier,
-    /// It is taken out while the search runs, so that jumps can borrow it.
+    /// These two are taken out while the search runs, so that jumps can borrow them.
     heuristic: GraphHeuristic,
+    lines: Vec<Option<MarkedLines>>,
     places: PlaceTable,
     points: JumpPoints,
     /// For each tile of `places`, the index of its mask in `masks`.
@@ -48,6 +50,7 @@ impl Scratch for RuleJumpSearch {
 
     fn release(&mut self) {
         self.heuristic.release();
+        self.lines.clear();
     }
 }
 
@@ -138,6 +141,20 @@ impl RuleJumpSearch {
         Ok(self.places.add(place))
     }
 
+    /// Sums up where jumps must stop on a floor. That would take longer than a short trip does.
+    fn marked_lines(problem: &Problem, floor: usize) -> MarkedLines {
+        let Problem { graph, goals, .. } = problem;
+        if problem.scope != Scope::Whole || !problem.is_whole || !problem.is_far() {
+            return MarkedLines::default();
+        }
+        let mut lines = graph.irregular_lines(floor).clone();
+        goals.iter().filter(|goal| goal.floor == floor).for_each(|goal| lines.set(goal.cell));
+        graph
+            .links_from(floor, graph.lattice(floor).size.window())
+            .for_each(|link| lines.set(link.from.cell));
+        lines
+    }
+
     #[inline(always)]
     fn mask(&mut self, problem: &Problem, place: LocalPlace) -> Result<&TileMask> {
         let tile = self.number(problem, place)? / TILE_CELLS;
@@ -154,6 +171,7 @@ struct Expansion<'a> {
     search: &'a mut RuleJumpSearch,
     problem: &'a Problem,
     heuristic: &'a GraphHeuristic,
+    lines: &'a MarkedLines,
     parent: u32,
     floor: usize,
 }
@@ -222,6 +240,26 @@ impl Expansion<'_> {
         Ok(Some(onward))
     }
 
+    /// The first of these distances along a line at which a cell is marked.
+    #[inline(never)]
+    fn scan(
+        &mut self,
+        from: LocalCell,
+        step: LocalCell,
+        distances: RangeInclusive<i32>,
+    ) -> Result<Option<i32>> {
+        let (mut distance, last) = distances.into_inner();
+        while distance <= last {
+            let place = LocalPlace { cell: from + step * distance, floor: self.floor };
+            let (ahead, is_found) = self.search.mask(self.problem, place)?.scan(place.cell, step);
+            distance += ahead;
+            if is_found {
+                return Ok((distance <= last).then_some(distance));
+            }
+        }
+        Ok(None)
+    }
+
     #[inline(never)]
     fn jump<const MODE: usize>(mut self, point: JumpPoint, is_marked: bool) -> Result<bool> {
         let blocked =
@@ -243,24 +281,17 @@ impl Expansion<'_> {
 impl Landing for Expansion<'_> {
     #[inline(always)]
     fn must_stop(&mut self, cell: LocalCell) -> Result<bool> {
-        Ok(self.search.mask(self.problem, LocalPlace { cell, floor: self.floor })?.has(cell))
+        Ok(self.lines.may_have(cell, LocalCell::new(1, 0), 0)
+            && self.scan(cell, LocalCell::new(1, 0), 0..=0)?.is_some())
     }
 
     #[inline(always)]
     fn first_stop(&mut self, from: LocalCell, step: LocalCell, length: i32) -> Result<Option<i32>> {
-        let mut distance = 1;
-        while distance <= length {
-            let cell = from + step * distance;
-            let (ahead, is_found) = self
-                .search
-                .mask(self.problem, LocalPlace { cell, floor: self.floor })?
-                .scan(cell, step);
-            distance += ahead;
-            if is_found {
-                return Ok((distance <= length).then_some(distance));
-            }
+        if self.lines.may_have(from, step, length) {
+            self.scan(from, step, 1..=length)
+        } else {
+            Ok(None)
         }
-        Ok(None)
     }
 
     #[inline(always)]
@@ -278,10 +309,12 @@ impl Landing for Expansion<'_> {
 
 impl Kernel for RuleJumpSearch {
     fn advance(&mut self, problem: &Problem, steps: &mut u64) -> Result<bool> {
-        let heuristic = std::mem::take(&mut self.heuristic);
+        let (heuristic, mut lines) =
+            (std::mem::take(&mut self.heuristic), std::mem::take(&mut self.lines));
+        lines.resize(problem.graph.floors().len(), None);
         let is_over = self.best_first(steps, |search, _, id| {
             let Some(point) = search.points.close(id) else { return Ok(false) };
-            let (place, floor) = (point.place(), point.floor.into());
+            let (place, floor) = (point.place(), usize::from(point.floor));
             search.frontier.current = Some(place);
             search.frontier.queue.tighten_after(search.points.count as usize + 64);
             let is_marked = search.mask(problem, place)?.has(place.cell);
@@ -291,7 +324,11 @@ impl Kernel for RuleJumpSearch {
             {
                 return Ok(false);
             }
-            let expansion = Expansion { search, problem, heuristic: &heuristic, parent: id, floor };
+            let lines = Option::get_or_insert_with(&mut lines[floor], || {
+                Self::marked_lines(problem, floor)
+            });
+            let expansion =
+                Expansion { search, problem, heuristic: &heuristic, lines, parent: id, floor };
             match problem.graph.map(floor).diagonal_mode() as usize {
                 0 => expansion.jump::<0>(point, is_marked),
                 1 => expansion.jump::<1>(point, is_marked),
@@ -299,7 +336,7 @@ impl Kernel for RuleJumpSearch {
                 _ => expansion.jump::<3>(point, is_marked),
             }
         });
-        self.heuristic = heuristic;
+        (self.heuristic, self.lines) = (heuristic, lines);
         is_over
     }
 
