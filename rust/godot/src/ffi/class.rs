@@ -20,9 +20,13 @@ use super::Handle;
 use super::state_table::{self, Registration};
 
 /// A Godot class of this addon. Declare one with [`class!`].
-pub trait Class: Inherits<Object> + Bounds<Declarer = DeclUser> {
-    /// What the methods of the class work on. Scripts may call them from several threads at once,
-    /// so whatever changes must be behind a lock or in an atomic.
+///
+/// # Safety
+/// Scripts may call the methods of one object from several threads at once, so whatever changes in
+/// its state must be behind a lock or in an atomic. A `Sync` bound cannot say this, because states
+/// hold references to engine objects, which gdext does not mark as `Sync`.
+pub unsafe trait Class: Inherits<Object> + Bounds<Declarer = DeclUser> {
+    /// What the methods of the class work on.
     type State: 'static;
 
     fn instance(&self) -> &Instance<Self>;
@@ -48,7 +52,8 @@ pub trait Class: Inherits<Object> + Bounds<Declarer = DeclUser> {
     }
 }
 
-/// Declares `Name(State): Base`, followed by any flags of gdext's `#[class]`.
+/// Declares `Name(State): Base`, followed by any flags of gdext's `#[class]`. The state must keep the
+/// safety contract of [`Class`], so it may hold no `Cell` or `RefCell`.
 ///
 /// If scripts can create the class, end with `; Interface::init = function`, where the function
 /// makes the state from a handle to the object, or implement that interface by hand.
@@ -64,7 +69,9 @@ macro_rules! class {
             instance: $crate::ffi::Instance<$name>,
         }
 
-        impl $crate::ffi::Class for $name {
+        // SAFETY: whoever declares the class keeps the contract, as the macro's documentation asks.
+        #[allow(unsafe_code)]
+        unsafe impl $crate::ffi::Class for $name {
             type State = $state;
 
             fn instance(&self) -> &$crate::ffi::Instance<Self> {
