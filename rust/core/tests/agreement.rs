@@ -122,3 +122,17 @@ fn a_limit_on_cells_that_covers_the_movement_range_is_enough() {
         }
     });
 }
+
+#[test]
+fn a_path_that_is_found_under_a_limit_on_cells_is_a_cheapest_one() {
+    on_many_worlds(|world, mut agent, start, seed| {
+        for (goal, cost) in movement_range(world, &agent, start).into_iter().take(12) {
+            (agent.allow_partial_path, agent.max_cells) = (true, 1 + seed % 4);
+            let path = world.find_path(start, goal, &agent);
+            assert!(
+                path.status() == PathStatus::Partial || is_near(path.cost(), cost),
+                "seed {seed}: {path:?}"
+            );
+        }
+    });
+}

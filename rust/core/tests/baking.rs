@@ -4,6 +4,8 @@ use fast_grid::{Agent, Cell, DiagonalMode, Map, PathStatus, Region, Search};
 
 const SIDE: i32 = 240;
 
+type Edit = fn(&mut Map, Cell, Cell);
+
 /// Long walls that force a detour, which the straight-line heuristic knows nothing of.
 fn winding_map() -> Map {
     let mut map = Map::new(Region::new(0, 0, SIDE, SIDE)).unwrap();
@@ -112,14 +114,15 @@ fn add_thin_walls(map: &mut Map, count: usize) {
 
 #[test]
 fn baking_helps_under_each_rule() {
-    let edits: [&dyn Fn(&mut Map, Cell, Cell); 7] = [
-        &|map, a, b| _ = map.add_link(fast_grid::Link::new(a, b, 50.0)).unwrap(),
-        &|map, _, _| add_thin_walls(map, 20),
-        &|map, _, _| add_thin_walls(map, 3000),
-        &|map, a, b| map.set_stop(a, true).and(map.set_weight(b, 0.0)).unwrap(),
-        &|map, a, _| map.fill_weight(Region::new(a.x, a.y, 9, 9), 3.0).unwrap(),
-        &|map, _, _| map.set_wraps([false, true]).unwrap(),
-        &|map, _, _| {
+    let edits: [Edit; 8] = [
+        |map, a, b| _ = map.add_link(fast_grid::Link::new(a, b, 50.0)).unwrap(),
+        |map, _, _| add_thin_walls(map, 20),
+        |map, _, _| add_thin_walls(map, 3000),
+        |map, a, b| map.set_stop(a, true).and(map.set_weight(b, 0.0)).unwrap(),
+        |map, a, _| map.fill_weight(Region::new(a.x, a.y, 9, 9), 3.0).unwrap(),
+        |map, a, _| map.fill_weight(Region::new(a.x, 0, 1, 100), 0.5).unwrap(),
+        |map, _, _| map.set_wraps([false, true]).unwrap(),
+        |map, _, _| {
             let mut layout = map.layout();
             layout.tiling.shape = fast_grid::TileShape::Hexagon;
             map.set_layout(layout).unwrap();
@@ -159,16 +162,16 @@ fn baked_data_still_helps_after_cells_are_opened() {
 #[test]
 fn a_map_is_not_baked_while_its_searches_cannot_use_the_data() {
     let (a, b) = (Cell::new(5, 5), Cell::new(6, 5));
-    let edits: [(Map, &dyn Fn(&mut Map)); 3] = [
-        (marsh(), &|map| _ = map.add_link(fast_grid::Link::new(a, b, 1.0)).unwrap()),
-        (forest(), &|map| add_thin_walls(map, 3000)),
-        (forest(), &|map| map.set_wraps([true, false]).unwrap()),
+    let edits: [(Map, Edit); 3] = [
+        (marsh(), |map, a, b| _ = map.add_link(fast_grid::Link::new(a, b, 1.0)).unwrap()),
+        (forest(), |map, _, _| add_thin_walls(map, 3000)),
+        (forest(), |map, _, _| map.set_wraps([true, false]).unwrap()),
     ];
     for (index, (mut map, edit)) in edits.into_iter().enumerate() {
         let mut baked = map.clone();
         baked.bake().unwrap();
-        edit(&mut map);
-        edit(&mut baked);
+        edit(&mut map, a, b);
+        edit(&mut baked, a, b);
         assert_eq!(
             steps(&baked, &Agent::default()),
             steps(&map, &Agent::default()),

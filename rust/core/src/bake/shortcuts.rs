@@ -48,6 +48,15 @@ fn each_cell(
     }
 }
 
+/// Whether so few cells have a weight below 1 that they leave most of the slack for later edits.
+pub(super) fn has_few_cheap_cells(grid: &Grid) -> bool {
+    let mut allowance = 0..(MAX_SLACK / 4.0) as u32;
+    let count = each_cell(|_| allowance.next().map(drop));
+    grid.weights()
+        .differences(&Weights::new(grid.size()), |weight, level| weight < level, count)
+        .is_some()
+}
+
 impl Tables {
     pub(super) fn shortcuts(&self, grid: &Grid, marks: &Plane<u32>) -> Option<Arc<Shortcuts>> {
         let mut cache = self.0.shortcuts.lock();

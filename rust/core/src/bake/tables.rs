@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::block_landmarks::BlockLandmarks;
 use super::cell_graph::{CellGraph, TurningGraph};
 use super::landmarks::{LANDMARKS, LandmarkGraph, Landmarks};
-use super::shortcuts::ShortcutCache;
+use super::shortcuts::{ShortcutCache, has_few_cheap_cells};
 use super::subgoals::{self, SubgoalGraph, SubgoalLandmarks};
 use crate::agent::{CostProfile, MoveRules};
 use crate::geometry::{Directions, Lattice, LocalCell, Window};
@@ -83,7 +83,7 @@ impl Tables {
         let (grid, size) = (graph.grid.clone(), lattice.size);
         let turn_cost = rules.as_ref().map_or(0.0, |rules| rules.turn_cost);
         let mut marks = Plane::new(size);
-        let baked_data = if input.suits_jumps {
+        let baked_data = if input.suits_jumps && has_few_cheap_cells(&grid) {
             // The few other weights and rules are left out. Distances are then lower bounds.
             let level = Grid::from_parts(grid.blocked().clone(), Weights::new(size));
             subgoals::build(GridGraph { grid: &level, ..graph }, progress)?

@@ -105,8 +105,14 @@ impl Driver {
             }
             (Phase::ChoosingEnd(closest, part), Some(kernel)) => {
                 let limit = limit_for(problem.agent.max_cost());
+                // A goal that is still in the queue may have a cheaper path, so it does not count as found.
+                let is_found = |place| kernel.frontier().found.is_some_and(|(_, end)| end == place);
+                let may_end_on = |place| is_found(place) || !ends.is_goal(place);
                 let cost = |place| {
-                    kernel.reached(place).map(|node| node.cost).filter(|&cost| cost < limit)
+                    kernel
+                        .reached(place)
+                        .map(|node| node.cost)
+                        .filter(|&cost| cost < limit && may_end_on(place))
                 };
                 if let Some(tile) = kernel.touched(problem, std::mem::replace(part, *part + 1)) {
                     for &goal in &ends.asked {

@@ -60,6 +60,10 @@ impl Ends {
         self.goals.iter().map(|&(place, _)| place).collect()
     }
 
+    pub fn is_goal(&self, place: LocalPlace) -> bool {
+        self.goals.binary_search_by_key(&place, |&(place, _)| place).is_ok()
+    }
+
     /// The status of a path to `end`, and the goal that it ends on, beside or closest to.
     pub fn outcome(&self, graph: &AgentGraph, end: LocalPlace) -> (PathStatus, Place) {
         let closest = || self.asked.iter().copied().min_by_key(|&goal| gap(graph, end, goal));
