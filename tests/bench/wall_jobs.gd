@@ -19,6 +19,7 @@ func run(tree: SceneTree) -> void:
 		var titles := JOBS.map(func(job): return "Walls: %d, %s" % [count, job])
 		if titles.any(_bench.wants):
 			await _jobs(tree, maxi(count / _bench.shrink / _bench.shrink, 3), titles)
+	WallGrowthJobs.new(_bench).run()
 
 
 func _jobs(tree: SceneTree, count: int, titles: Array) -> void:

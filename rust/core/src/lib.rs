@@ -56,4 +56,4 @@ pub use map::{Legend, Map, Shading, Tile, World};
 pub use movement::DiagonalMode;
 pub use path::{LinkTaken, Path, PathStatus};
 pub use query::{Search, SearchStatus, Visit};
-pub use walls::{Cursor, WallPath, WallStatus, Walls};
+pub use walls::{Cursor, WallBake, WallPath, WallStatus, Walls};

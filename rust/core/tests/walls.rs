@@ -3,7 +3,7 @@
 //! The judge has no exact predicates and no rule for seams. It grows each wall by a hair, which
 //! closes them, and goes round the corners by two hairs.
 
-use fast_grid::{Cursor, Error, WallStatus, Walls};
+use fast_grid::{Cursor, Error, WallBake, WallStatus, Walls};
 use fastrand::Rng;
 
 type Point = [f64; 2];
@@ -252,6 +252,121 @@ fn paths_among_many_walls_are_shortest() {
         })
         .sum();
     assert!(bent > 80, "{bent}");
+}
+
+/// Here corners see far, so searches expand them lazily, and the walls outside the square make the
+/// bins uneven.
+#[test]
+fn paths_among_sparse_and_distant_walls_are_shortest() {
+    let mut bent = 0;
+    for seed in (0..12).step_by(3) {
+        let mut scene = Scene::new(seed, 120.0, 150);
+        if seed % 2 == 0 {
+            scene.side = 9e5;
+            scene.walls.set_bounds([0.0, 0.0, 9e5, 9e5]).unwrap();
+            (0..3).for_each(|_| scene.add());
+            scene.side = 120.0;
+            let fences = [[120.0, -1.0, 1.0, 122.0], [-1.0, 120.0, 122.0, 1.0]];
+            for fence in fences {
+                scene.walls.add(&Walls::rect_polygon(fence).unwrap()).unwrap();
+            }
+        }
+        bent += scene.check(&format!("seed {seed}"));
+    }
+    assert!(bent > 30, "{bent}");
+}
+
+/// Trees of 8 pixels on whole multiples of `grain`, one for each 200 by 200 pixels.
+fn forest(count: usize, radius: f32, grain: f32) -> (Walls, impl FnMut() -> [f32; 2]) {
+    let (mut walls, mut dice) = (Walls::default(), Rng::with_seed(count as u64));
+    let side = 200.0 * (count as f32).sqrt();
+    let mut point = move || [(); 2].map(|()| (dice.f32() * side / grain).floor() * grain);
+    walls.set_bounds([0.0, 0.0, side, side]).and(walls.set_agent_radius(radius)).unwrap();
+    for [x, y] in (0..count).map(|_| point()) {
+        add_rect(&mut walls, [x, y, 8.0, 8.0]);
+    }
+    (walls, point)
+}
+
+fn add_rect(walls: &mut Walls, rect: [f32; 4]) {
+    walls.add(&Walls::rect_polygon(rect).unwrap()).unwrap();
+}
+
+fn copy_of(walls: &Walls) -> Walls {
+    Walls::from_bytes(&walls.to_bytes().unwrap()).unwrap()
+}
+
+/// Trees on a coarse lattice give many equally short paths.
+#[test]
+fn a_path_does_not_depend_on_which_arcs_are_stored() {
+    for (count, radius) in [(700, 0.0), (200, 8.0)] {
+        let (mut walls, mut point) = forest(count, radius, 100.0);
+        add_rect(&mut walls, [1300.0, 1000.0, 8.0, 808.0]);
+        let mut end = || point().map(|part| part + 54.0);
+        let mut trips: Vec<_> = (0..60).map(|_| [end(), end()]).collect();
+        trips.iter_mut().step_by(2).for_each(|[from, to]| {
+            (from[1], to[1]) = (from[1] - 50.0, from[1] - 50.0);
+        });
+        let (complete, mut bent) = (copy_of(&walls), 0);
+        assert!(complete.arcs().unwrap().count() > 10_000);
+        for [from, to] in trips {
+            let path = complete.find_path(from, to).unwrap();
+            assert_eq!(walls.find_path(from, to).unwrap(), path);
+            bent += usize::from(path.points().len() > 2);
+        }
+        assert!(bent > 20, "{bent}");
+        assert!(walls.baked_bytes() < complete.baked_bytes());
+    }
+}
+
+#[test]
+fn ten_times_the_trees_bake_into_at_most_twenty_times_the_memory() {
+    let sizes = [150, 1500].map(|count| {
+        let walls = forest(count, 8.0, 1.0).0;
+        walls.bake().unwrap();
+        walls.baked_bytes()
+    });
+    assert!(sizes[1] < 20 * sizes[0], "{sizes:?}");
+}
+
+#[test]
+fn a_distant_wall_adds_little_to_the_baked_data() {
+    let mut walls = Scene::new(0, 110.0, 900).walls;
+    walls.set_bounds([0.0, 0.0, 1e6, 1e6]).and(walls.bake()).unwrap();
+    let near = walls.baked_bytes();
+    add_rect(&mut walls, [9e5, 9e5, 9.0, 9.0]);
+    walls.bake().unwrap();
+    // With all the other walls in one bin, baking would give up on every node.
+    assert!((near / 2..2 * near).contains(&walls.baked_bytes()), "{near}, {}", walls.baked_bytes());
+}
+
+/// A search that visited the whole forest would store the arcs of its trees.
+#[test]
+fn an_unreachable_goal_does_not_flood_a_forest() {
+    let (mut walls, from, to) = (forest(1500, 8.0, 100.0).0, [50.0, 3050.0], [7050.0, 3050.0]);
+    add_rect(&mut walls, [3040.0, 0.0, 20.0, 8000.0]);
+    assert_eq!(walls.is_open(from), Ok(true));
+    let before = walls.baked_bytes();
+    assert_eq!(walls.find_path(from, to).unwrap().status(), WallStatus::Unreachable);
+    assert!(walls.baked_bytes() < 2 * before, "{before}, {}", walls.baked_bytes());
+    // This river has a ford, so the same check must not end the search.
+    walls.set_polygon(1501, &Walls::rect_polygon([3040.0, 0.0, 20.0, 4550.0]).unwrap()).unwrap();
+    let path = walls.find_path(from, to).unwrap();
+    assert!(path.points().any(|[_, y]| y >= 4558.0), "{path:?}");
+}
+
+#[test]
+fn a_background_bake_takes_effect_when_it_is_finished() {
+    let (mut walls, (sender, fractions)) = (forest(30, 8.0, 1.0).0, std::sync::mpsc::channel());
+    let bake = WallBake::start(&walls, move |fraction| sender.send(fraction).unwrap());
+    let fractions: Vec<_> = fractions.iter().collect();
+    assert!(fractions.len() > 2 && fractions.is_sorted() && fractions.ends_with(&[1.0]));
+    assert!(!walls.is_baked());
+    bake.finish().unwrap();
+    assert!(walls.is_baked());
+    let bake = WallBake::start(&walls, |_| {});
+    walls.remove(1).and(bake.finish()).unwrap();
+    assert!(!walls.is_baked());
 }
 
 #[test]

@@ -58,6 +58,25 @@ func test_saving_a_map_that_could_not_be_read_loses_nothing() -> void:
 	refused(["format 99"])
 
 
+func test_stored_data_that_is_not_bytes_is_reported_and_kept() -> void:
+	var path := "res://damaged_by_test.tres"
+	for type in ["FastGridMap", "FastGridWorld", "FastGridWalls"]:
+		for text in ['"oops"', "null", "7"]:
+			var file := FileAccess.open(path, FileAccess.WRITE)
+			file.store_line('[gd_resource type="%s" format=3]' % type)
+			file.store_line("[resource]\ndata = " + text)
+			file.close()
+			var loaded := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+			refused([type, "damaged", text + " instead of bytes"])
+			same(var_to_str(bytes_to_var(reloaded(loaded, "tres").data)), text)
+			refused([type])
+	DirAccess.remove_absolute(path)
+	var map := _sample()
+	map.set("data", "oops")
+	refused(["instead of bytes"])
+	same(map.data, _sample().data)
+
+
 func _sample() -> FastGridMap:
 	var map := Maps.drawn([".#3", "0.#"], FastGridMap.DIAGONAL_MODE_NEVER)
 	map.region = Rect2i(-40, -1, 45, 3)

@@ -7,7 +7,7 @@
 mod cache;
 mod chunk;
 mod repair;
-mod union_find;
+pub(crate) mod union_find;
 
 use std::sync::Arc;
 

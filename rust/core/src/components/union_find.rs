@@ -2,12 +2,12 @@
 
 use crate::base::bits::{run_starts, set_bits};
 
-pub(super) fn join(parents: &mut [u32], a: u32, b: u32) {
+pub(crate) fn join(parents: &mut [u32], a: u32, b: u32) {
     let (a, b) = (root(parents, a), root(parents, b));
     parents[a.max(b) as usize] = a.min(b);
 }
 
-fn root(parents: &mut [u32], mut item: u32) -> u32 {
+pub(crate) fn root(parents: &mut [u32], mut item: u32) -> u32 {
     while parents[item as usize] != item {
         parents[item as usize] = parents[parents[item as usize] as usize];
         item = parents[item as usize];

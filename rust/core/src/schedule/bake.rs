@@ -1,11 +1,6 @@
 //! Baking in the background.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use parking_lot::Mutex;
-
-use crate::runtime::{Progress, workers};
+use crate::runtime::{Background, Progress};
 use crate::{Agent, Map, Result, Tables};
 
 /// A background bake of a snapshot of a map. The result changes no answer until it is passed to
@@ -18,29 +13,10 @@ use crate::{Agent, Map, Result, Tables};
 /// map.use_tables(bake.finish()?);
 /// # Ok::<(), fast_grid::Error>(())
 /// ```
-pub struct Bake(Arc<Job>);
-
-struct Job {
+pub struct Bake {
     map: Map,
     agent: Agent,
-    is_dropped: AtomicBool,
-    /// The result. The thread that is baking holds the lock.
-    tables: Mutex<Option<Tables>>,
-}
-
-impl Job {
-    fn build(&self, listener: &dyn Fn(f32), stop: &AtomicBool) -> Result<Tables> {
-        let mut cached = self.tables.lock();
-        let tables = match cached.take() {
-            Some(tables) => tables,
-            None => self.map.build_tables(
-                &self.agent,
-                &mut Progress::new(listener, [&self.is_dropped, stop]),
-                false,
-            )?,
-        };
-        Ok(cached.insert(tables).clone())
-    }
+    tables: Background<Tables>,
 }
 
 impl Bake {
@@ -57,40 +33,29 @@ impl Bake {
         listener: impl Fn(f32) + Send + 'static,
     ) -> Result<Self> {
         Tables::check_limits(map.region())?;
-        let job = Arc::new(Job {
+        let (snapshot, own_agent) = (map.clone(), agent.clone());
+        let build =
+            move |progress: &mut Progress| snapshot.build_tables(&own_agent, progress, false);
+        Ok(Self {
             map: map.clone(),
             agent: agent.clone(),
-            is_dropped: false.into(),
-            tables: None.into(),
-        });
-        let bake = Self(job.clone());
-        workers::spawn(move |stop| {
-            if !matches!(job.build(&listener, stop), Err(crate::Error::Cancelled)) {
-                listener(1.0);
-            }
-        });
-        Ok(bake)
+            tables: Background::start(build, listener),
+        })
     }
 
     /// Whether this bake produces the data that a bake for `agent` would.
     pub fn is_for(&self, agent: &Agent) -> bool {
-        self.0.map.bakes_alike(&self.0.agent, agent)
+        self.map.bakes_alike(&self.agent, agent)
     }
 
     /// Waits for the baked data, or bakes it on this thread if no worker has started.
     pub fn finish(self) -> Result<Tables> {
-        self.0.build(&|_| {}, &self.0.is_dropped)
-    }
-}
-
-impl Drop for Bake {
-    fn drop(&mut self) {
-        self.0.is_dropped.store(true, Ordering::Relaxed);
+        self.tables.finish()
     }
 }
 
 impl std::fmt::Debug for Bake {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Bake").field("map", &self.0.map).finish_non_exhaustive()
+        f.debug_struct("Bake").field("map", &self.map).finish_non_exhaustive()
     }
 }

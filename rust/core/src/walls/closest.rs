@@ -25,12 +25,15 @@ impl Obstacles {
         if self.is_open(point) || min.x > max.x || min.y > max.y {
             return Some(point).filter(|&point| self.is_open(point));
         }
+        // The square is centred within the bounds, so it stays small when the point is far outside.
+        let centre = point.max(min).min(max);
         let (mut done, mut reach) = (-1.0, grid.bin_size);
         while done < point.distance(min) + min.distance(max) {
+            let limit = ((point - centre).dot(point - centre) + reach * reach).sqrt();
             let mut found: Vec<_> =
                 self.border.iter().flat_map(|edge| [edge.from, foot(edge, point)]).collect();
-            for row in grid.lines(1, point.y - reach, point.y + reach) {
-                for column in grid.lines(0, point.x - reach, point.x + reach) {
+            for row in grid.lines(1, centre.y - reach, centre.y + reach) {
+                for column in grid.lines(0, centre.x - reach, centre.x + reach) {
                     let edges = self.bins.get(grid.bin(0, column, row));
                     for (index, edge) in edges.iter().enumerate() {
                         let others = edges[index + 1..].iter().chain(&self.border);
@@ -40,7 +43,7 @@ impl Obstacles {
                     }
                 }
             }
-            found.retain(|other| point.distance(*other) > done && point.distance(*other) <= reach);
+            found.retain(|other| point.distance(*other) > done && point.distance(*other) <= limit);
             found.sort_unstable_by(|a, b| {
                 point.distance(*a).total_cmp(&point.distance(*b)).then(a.order(b))
             });
@@ -49,7 +52,7 @@ impl Obstacles {
             if free.is_some() {
                 return free;
             }
-            (done, reach) = (reach, 2.0 * reach);
+            (done, reach) = (limit, 2.0 * reach);
         }
         None
     }

@@ -1,8 +1,10 @@
 //! Polygon obstacles in continuous space, and exact shortest paths around them on a visibility
 //! graph.
 
+mod bake;
 mod bins;
 mod closest;
+mod clusters;
 mod cursor;
 mod graph;
 mod obstacles;
@@ -14,10 +16,12 @@ mod shadows;
 mod shapes;
 mod store;
 mod table;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+pub use bake::WallBake;
 pub use cursor::Cursor;
 use graph::Graph;
 use point::Point;
@@ -180,7 +184,7 @@ impl Walls {
         };
         let rings: Vec<_> =
             self.rings.values().flat_map(|ring| ring::grown(ring, radius)).collect();
-        let graph = Graph::new(&rings, [inset(min, radius), inset(max, -radius)])?;
+        let graph = Graph::new(rings, [inset(min, radius), inset(max, -radius)])?;
         Ok(self.graph.get_or_init(|| graph.into()))
     }
 }

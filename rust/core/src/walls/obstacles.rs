@@ -2,18 +2,24 @@
 //!
 //! The union of the walls is never built, since its corners would have to be rounded.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::bins::{BinGrid, Bins};
-use super::point::{Point, extent, is_between, side, sorted};
-use super::ring::{Edge, edges};
+use super::point::{Point, extent, is_between, overlap, side, sorted};
+use super::ring::{Edge, edges, meet};
+use super::tree::BoxTree;
 use crate::Result;
 
 pub(super) struct Obstacles {
     pub grid: BinGrid,
     pub bins: Bins<Edge>,
-    /// The ends of each edge, once for each row of bins that it reaches.
-    rows: Bins<[Point; 2]>,
+    /// The ends of each edge, ring by ring.
+    ends: Vec<[Point; 2]>,
+    /// Short runs of `ends`, each with its ring. The box of a run reaches left to the start of its ring,
+    /// so it holds every point whose winding number the run can change.
+    runs: BoxTree<(u32, Range<usize>)>,
     pub bounds: [Point; 2],
     /// The bounds as a ring that has the outside on its left.
     pub border: [Edge; 4],
@@ -33,10 +39,9 @@ impl Obstacles {
     pub fn new(rings: &[Vec<Point>], bounds @ [min, max]: [Point; 2]) -> Result<Self> {
         let all = || rings.iter().flat_map(|ring| edges(ring));
         let inside = |point: Point| point.min(max).max(min);
-        let length = all().map(|edge| inside(edge.from).distance(inside(edge.to))).sum();
-        let covered = extent(all().map(|edge| inside(edge.from))).unwrap_or([min; 2]);
-        let grid = BinGrid::new(covered, all().count() / 2, length);
-        let bins = Bins::new(grid.counts[0] * grid.counts[1], |put| {
+        let ends: Vec<_> = all().map(|edge| [edge.from, edge.to]).collect();
+        let grid = BinGrid::new(&ends.iter().map(|ends| ends.map(inside)).collect::<Vec<_>>());
+        let bins = Bins::new(grid.len(), |put| {
             for edge in all() {
                 grid.all_along(edge.from, edge.to, |bin| {
                     put(bin, edge);
@@ -44,18 +49,23 @@ impl Obstacles {
                 });
             }
         })?;
-        let rows = Bins::new(grid.counts[1], |put| {
-            for Edge { from, to, .. } in all() {
-                grid.lines(1, from.y, to.y).for_each(|row| put(row, [from, to]));
+        let (mut runs, mut first) = (Vec::new(), 0);
+        for (index, ring) in (0..).zip(rings) {
+            let left = ring.iter().map(|corner| corner.x).fold(f64::INFINITY, f64::min);
+            for run in ends[first..][..ring.len()].chunks(8) {
+                let [low, high] = extent(run.as_flattened().iter().copied()).unwrap_or_default();
+                runs.push(([Point::new(left, low.y), high], (index, first..first + run.len())));
+                first += run.len();
             }
-        })?;
+        }
+        let runs = BoxTree::new(runs.into_iter());
         let border = [min, Point::new(min.x, max.y), max, Point::new(max.x, min.y)];
         let border = std::array::from_fn(|index| Edge {
             before: border[(index + 3) % 4],
             from: border[index],
             to: border[(index + 1) % 4],
         });
-        Ok(Self { grid, bins, rows, bounds, border })
+        Ok(Self { grid, bins, ends, runs, bounds, border })
     }
 
     #[inline]
@@ -92,8 +102,10 @@ impl Obstacles {
             ((from.y - point.y) * (to.y - point.y) <= 0.0)
                 & ((from.x >= point.x) | (to.x >= point.x))
         };
-        let row = self.rows.get(self.grid.line(1, point.y));
-        row.iter().filter(may_count).for_each(|&ends| count(ends));
+        self.runs.all_touching([point; 2], |(_, run)| {
+            self.ends[run.clone()].iter().filter(may_count).for_each(|&ends| count(ends));
+            true
+        });
         if self.is_on_border(point) {
             self.border.iter().for_each(|edge| count([edge.from, edge.to]));
             depth += 1;
@@ -142,8 +154,25 @@ impl Obstacles {
                 && !is_pinched(&mut touches))
     }
 
+    /// Calls `visit` with pairs of rings that are near each other, and a test of whether they touch
+    /// there. A pair may come more than once.
+    pub fn for_each_neighbour(&self, mut visit: impl FnMut(u32, u32, &dyn Fn() -> bool)) {
+        let box_of = |[from, to]: [Point; 2]| [from.min(to), from.max(to)];
+        for (ring, run) in self.runs.items() {
+            let own = &self.ends[run.clone()];
+            let region = extent(own.as_flattened().iter().copied()).unwrap_or_default();
+            self.runs.all_touching(region, |(other, run)| {
+                let touches = |&a| own.iter().any(|&b| overlap(box_of(a), box_of(b)) && meet(a, b));
+                if ring < other {
+                    visit(*ring, *other, &|| self.ends[run.clone()].iter().any(touches));
+                }
+                true
+            });
+        }
+    }
+
     pub fn bytes(&self) -> usize {
-        self.bins.bytes() + self.rows.bytes()
+        self.bins.bytes() + size_of_val(&self.ends[..]) + self.runs.bytes()
     }
 }
 

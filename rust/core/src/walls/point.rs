@@ -14,6 +14,9 @@ pub(super) struct Point {
     pub y: f64,
 }
 
+/// A box, as its lowest and its highest corner.
+pub(super) type Rect = [Point; 2];
+
 impl Point {
     pub const fn new(x: f64, y: f64) -> Self {
         Self { x, y }
@@ -51,12 +54,17 @@ impl Point {
         (self - other).dot(self - other).sqrt()
     }
 
+    #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        Self::new(self.x.min(other.x), self.y.min(other.y))
+        // Coordinates are never NaN, so a plain comparison is enough, and it is faster.
+        let min = |a: f64, b: f64| if a < b { a } else { b };
+        Self::new(min(self.x, other.x), min(self.y, other.y))
     }
 
+    #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        Self::new(self.x.max(other.x), self.y.max(other.y))
+        let max = |a: f64, b: f64| if a > b { a } else { b };
+        Self::new(max(self.x, other.x), max(self.y, other.y))
     }
 
     /// Compares by x and then by y. This also orders the points along any line.
@@ -123,8 +131,14 @@ pub(super) fn is_between(a: Point, b: Point, point: Point) -> bool {
     first.order(&point).is_le() && point.order(&last).is_le()
 }
 
+/// Whether two boxes share a point.
+#[inline(always)]
+pub(super) fn overlap(a: Rect, b: Rect) -> bool {
+    (a[0].x <= b[1].x) & (b[0].x <= a[1].x) & (a[0].y <= b[1].y) & (b[0].y <= a[1].y)
+}
+
 /// The bounding box of some points.
-pub(super) fn extent(points: impl IntoIterator<Item = Point>) -> Option<[Point; 2]> {
+pub(super) fn extent(points: impl IntoIterator<Item = Point>) -> Option<Rect> {
     let boxes = points.into_iter().map(|point| [point; 2]);
     boxes.reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
 }

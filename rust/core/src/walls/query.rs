@@ -1,11 +1,10 @@
-//! The public queries of [`Walls`], and baking.
+//! The public queries of [`Walls`].
 
 use smallvec::{SmallVec, smallvec};
 
 use super::Walls;
 use super::point::{Point, side};
-use super::search::route;
-use super::table::{Row, Table};
+use super::search::search;
 use crate::Result;
 use crate::runtime::in_parallel;
 
@@ -53,9 +52,6 @@ impl WallPath {
 }
 
 impl Walls {
-    /// The most nodes for which [`bake`](Self::bake) builds its table, at 6 bytes for each pair.
-    pub(crate) const MAX_TABLE_NODES: usize = 2048;
-
     /// Finds the shortest path. It may touch walls, but never passes between two that touch.
     pub fn find_path(&self, from: [f32; 2], to: [f32; 2]) -> Result<WallPath> {
         let (given, graph) = ([Point::checked(from)?, Point::checked(to)?], self.graph()?);
@@ -64,13 +60,17 @@ impl Walls {
         // Rounding often puts a unit that walks along a slanted edge just inside the wall.
         let free =
             |end| if obstacles.is_open(end) { Some(end) } else { obstacles.free_beside(end, 0.01) };
+        let mut find_corners = |ends| match graph.table() {
+            Some(table) => table.find_path(graph, ends, &mut corners),
+            None => search(graph, ends, &mut corners),
+        };
         let status = match (free(given[0]), free(given[1])) {
             _ if !obstacles.contains(given[0]) => WallStatus::StartOutside,
             _ if !obstacles.contains(given[1]) => WallStatus::GoalOutside,
             (None, _) => WallStatus::StartSolid,
             (_, None) => WallStatus::GoalSolid,
             (Some(start), Some(goal))
-                if obstacles.is_clear(start, goal) || route(graph, [start, goal], &mut corners) =>
+                if obstacles.is_clear(start, goal) || find_corners([start, goal]) =>
             {
                 WallStatus::Found
             }
@@ -131,33 +131,5 @@ impl Walls {
             graph.visibility(node as u32).arcs.iter().map(move |arc| [node, arc.to as usize])
         };
         Ok((0..graph.nodes.len()).flat_map(from).filter(|[from, to]| from < to))
-    }
-
-    /// Finds what every node sees and, if there are few enough nodes, builds the table of all
-    /// distances. An edit discards the baked data.
-    pub fn bake(&self) -> Result<()> {
-        let (graph, mut rows) = (self.graph()?, Vec::new());
-        let (count, [one, other]) = (graph.nodes.len(), [graph.clone(), graph.clone()]);
-        if graph.visible_from.get().is_none() {
-            in_parallel(count, move |node| _ = one.visibility(node as u32), drop);
-            let visible_from = graph.find_visible_from()?;
-            graph.visible_from.get_or_init(|| visible_from);
-        }
-        if count <= Self::MAX_TABLE_NODES && graph.table.get().is_none() {
-            in_parallel(count, move |node| Row::new(&other, node), |row| rows.push(row));
-            let rows = rows.into_iter().collect::<Result<_>>()?;
-            graph.table.get_or_init(|| Table(rows));
-        }
-        Ok(())
-    }
-
-    /// Whether queries use the table.
-    pub fn is_baked(&self) -> bool {
-        self.graph.get().is_some_and(|graph| graph.table.get().is_some())
-    }
-
-    /// The memory that the graph and the table take so far.
-    pub fn baked_bytes(&self) -> usize {
-        self.graph.get().map_or(0, |graph| graph.bytes())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Walls;
 use super::point::{Point, is_between, side};
+use super::tree::BoxTree;
 use crate::{Error, Result};
 
 /// One edge of a ring, with the corner before it.
@@ -37,12 +38,18 @@ pub(super) fn checked(polygon: &[[f32; 2]]) -> Result<Vec<Point>> {
     let left = |edge: &Edge| edge.from.x.min(edge.to.x);
     let mut sides: Vec<_> = edges(&ring).enumerate().collect();
     sides.sort_by(|(_, a), (_, b)| left(a).total_cmp(&left(b)));
+    let box_of = |edge: &Edge| [edge.from.min(edge.to), edge.from.max(edge.to)];
+    let tree =
+        BoxTree::new(sides.iter().enumerate().map(|(place, (_, edge))| (box_of(edge), place)));
     for (place, &(index, a)) in sides.iter().enumerate() {
-        let near = sides[place + 1..].iter().take_while(|(_, b)| left(b) <= a.from.x.max(a.to.x));
-        let mut apart =
-            near.filter(|(other, _)| ![1, ring.len() - 1].contains(&index.abs_diff(*other)));
+        let is_apart = |&later: &usize| {
+            let (other, b) = &sides[later];
+            later <= place
+                || [1, ring.len() - 1].contains(&index.abs_diff(*other))
+                || !meet([a.from, a.to], [b.from, b.to])
+        };
         let doubles_back = side(a.before, a.from, a.to) == 0 && !is_between(a.before, a.to, a.from);
-        if doubles_back || apart.any(|(_, b)| meet(&a, b)) {
+        if doubles_back || !tree.all_touching(box_of(&a), is_apart) {
             return Err(Error::CrossesItself(a.from.to_f32(), a.to.to_f32()));
         }
     }
@@ -53,19 +60,17 @@ pub(super) fn checked(polygon: &[[f32; 2]]) -> Result<Vec<Point>> {
     Ok(ring)
 }
 
-fn meet(a: &Edge, b: &Edge) -> bool {
-    let reaches = |a: &Edge, b: &Edge| match [b.from, b.to].map(|end| side(a.from, a.to, end)) {
-        [0, 0] => {
-            is_between(a.from, a.to, b.from)
-                || is_between(a.from, a.to, b.to)
-                || is_between(b.from, b.to, a.from)
-        }
-        [one, other] => one != other,
-    };
-    a.from.y.min(a.to.y) <= b.from.y.max(b.to.y)
-        && b.from.y.min(b.to.y) <= a.from.y.max(a.to.y)
-        && reaches(a, b)
-        && reaches(b, a)
+/// Whether two segments share a point.
+pub(super) fn meet(a: [Point; 2], b: [Point; 2]) -> bool {
+    let reaches =
+        |[from, to]: [Point; 2], other: [Point; 2]| match other.map(|end| side(from, to, end)) {
+            [0, 0] => {
+                other.iter().any(|&end| is_between(from, to, end))
+                    || is_between(other[0], other[1], from)
+            }
+            [one, other] => one != other,
+        };
+    reaches(a, b) && reaches(b, a)
 }
 
 /// The corners of a 16-gon around a circle of radius 1, with an edge across each axis.
@@ -102,11 +107,15 @@ pub(super) fn rounded(points: &[Point], radius: f64) -> Vec<Point> {
     hull(discs.collect())
 }
 
+pub(super) fn is_convex(ring: &[Point]) -> bool {
+    edges(ring).all(|edge| side(edge.before, edge.from, edge.to) >= 0)
+}
+
 /// Rings that together cover a wall grown by `radius` (its Minkowski sum with a circle).
 pub(super) fn grown(ring: &[Point], radius: f64) -> Vec<Vec<Point>> {
     if radius == 0.0 {
         vec![ring.into()]
-    } else if edges(ring).all(|edge| side(edge.before, edge.from, edge.to) >= 0) {
+    } else if is_convex(ring) {
         vec![rounded(ring, radius)]
     } else {
         let capsules = edges(ring).map(|edge| rounded(&[edge.from, edge.to], radius));

@@ -2,6 +2,8 @@
 //!
 //! This shadow casting is conservative: it never drops a visible point, and an exact test follows.
 
+use std::ops::Range;
+
 use super::graph::Node;
 use super::obstacles::Obstacles;
 use super::point::Point;
@@ -18,13 +20,17 @@ fn bearing(slope: f64) -> f64 {
     (slope + 1.0) * (WEDGES as f64 / 2.0)
 }
 
-/// Depths are kept in steps of this fraction of a bin.
-const DEPTH_STEP: f64 = 1.0 / 8.0;
+/// A logarithmic scale with 16 steps for each doubling. A larger depth never has a smaller step.
+#[inline(always)]
+fn step_of(depth: f64) -> i32 {
+    (depth.to_bits() as i64 >> 48) as i32
+}
 
 /// How far a point may see along each wedge.
 pub(super) struct Horizon {
     eye: Point,
-    per_unit: f64,
+    /// The step that a stored depth of 0 stands for.
+    first_step: i32,
     /// The value 255 means that the depth has no limit.
     depths: [[u8; WEDGES]; 4],
 }
@@ -37,21 +43,23 @@ impl Horizon {
         let (along, across) = ([x, y][axis], [y, x][axis]);
         let wedge = (bearing(across / along.abs()) as i32 as usize).min(WEDGES - 1);
         let depth = self.depths[axis + 2 * usize::from(along < 0.0)][wedge];
-        (along != 0.0) & ((along.abs() * self.per_unit).min(255.0) <= f64::from(depth))
+        (along != 0.0) & ((step_of(along.abs()) - self.first_step).min(255) <= i32::from(depth))
     }
 }
 
 /// Finds the horizon of `eye`, and lists the bins that it may see into, in order. From a `corner`,
-/// only tangent directions are followed.
+/// only tangent directions are followed. Each bin and each edge takes 1 from `budget`, and the result
+/// is `None` if that runs out.
 pub(super) fn look(
     obstacles: &Obstacles,
     eye: Point,
     corner: Option<&Node>,
     bins: &mut Vec<u32>,
-) -> Horizon {
+    budget: &mut usize,
+) -> Option<Horizon> {
     let grid = &obstacles.grid;
     let mut horizon =
-        Horizon { eye, per_unit: 1.0 / (grid.bin_size * DEPTH_STEP), depths: [[0; WEDGES]; 4] };
+        Horizon { eye, first_step: step_of(grid.bin_size / 16.0), depths: [[0; WEDGES]; 4] };
     for (quarter, (axis, sign)) in
         [(0, 1.0), (1, 1.0), (0, -1.0), (1, -1.0)].into_iter().enumerate()
     {
@@ -60,7 +68,7 @@ pub(super) fn look(
             if axis == 0 { Point::new(x * sign, y) } else { Point::new(y * sign, x) }
         };
         let (own, handedness) = (turned(eye), if axis == 0 { sign } else { -sign });
-        let mut depths = [f64::INFINITY; WEDGES];
+        let (mut depths, mut covers) = ([f64::INFINITY; WEDGES], [Cover::default(); WEDGES]);
         if let Some(corner) = corner {
             let [first, last] = corner
                 .rays
@@ -101,38 +109,73 @@ pub(super) fn look(
                         bins.push(bin as u32);
                         listed = across + 1;
                     }
-                    for edge in obstacles.bins.get(bin) {
+                    let edges = obstacles.bins.get(bin);
+                    *budget = budget.checked_sub(1 + edges.len())?;
+                    for edge in edges {
                         let ends = [edge.to, edge.from].map(|end| turned(end) - own);
                         let ends = if handedness > 0.0 { ends } else { [ends[1], ends[0]] };
-                        cast(ends, wedges.start, &mut depths[wedges.clone()]);
+                        cast(ends, &wedges, &mut depths, &mut covers);
                     }
                 }
             }
         }
         horizon.depths[quarter] =
-            depths.map(|depth| (depth.min(1e30) * horizon.per_unit + 1.0) as u8);
+            depths.map(|depth| (step_of(depth) - horizon.first_step).clamp(0, 255) as u8);
     }
     bins.sort_unstable();
     bins.dedup();
-    horizon
+    Some(horizon)
 }
 
-/// Lowers the depth of each wedge that an edge spans completely, if it faces the eye.
+/// The slices of a wedge that edges have covered so far, and the greatest depth of those edges.
+#[derive(Clone, Copy, Default)]
+struct Cover {
+    slices: u64,
+    depth: f64,
+}
+
+/// Casts the shadow of an edge that faces the eye on some wedges. An edge that is narrower than a
+/// wedge covers some of its 64 slices, so small walls that overlap in the view close it together.
 #[inline(always)]
-fn cast([a, b]: [Point; 2], first: usize, depths: &mut [f64]) {
+fn cast(
+    [a, b]: [Point; 2],
+    wedges: &Range<usize>,
+    depths: &mut [f64; WEDGES],
+    covers: &mut [Cover; WEDGES],
+) {
     let area = a.cross(b);
     if area <= 1e-6 * ((a.x * b.y).abs() + (a.y * b.x).abs()) || a.x.max(b.x) <= 0.0 {
         return;
     }
     let low = if a.x > 0.0 { bearing(a.y / a.x) + 1e-6 } else { -1.0 };
-    let high = if b.x > 0.0 { bearing(b.y / b.x) - 1e-6 } else { 1e9 };
-    let borders = ((low + 1.0) as usize).max(first)..(high as usize).min(first + depths.len());
-    let depth = |border: usize| area / Point::new(1.0, slope(border)).cross(b - a) * (1.0 + 1e-6);
-    let mut last = depth(borders.start);
-    for wedge in borders {
-        let next = depth(wedge + 1);
-        let farthest = if last > next { last } else { next };
-        (depths[wedge - first], last) =
-            (if farthest < depths[wedge - first] { farthest } else { depths[wedge - first] }, next);
+    let high = if b.x > 0.0 { bearing(b.y / b.x) - 1e-6 } else { 1e6 };
+    let mut slice = ((low * 64.0 + 1.0) as i32).max(64 * wedges.start as i32);
+    let end = ((high * 64.0) as i32).min(64 * wedges.end as i32);
+    if slice >= end {
+        return;
+    }
+    let depth = |slice: i32| {
+        let slope = f64::from(slice) * (2.0 / 64.0 / WEDGES as f64) - 1.0;
+        area / Point::new(1.0, slope).cross(b - a) * (1.0 + 1e-6)
+    };
+    let larger = |a: f64, b: f64| if a > b { a } else { b };
+    let mut last = depth(slice);
+    while slice < end {
+        let (wedge, stop) = (slice as usize / 64 % WEDGES, end.min((slice | 63) + 1));
+        let next = depth(stop);
+        let farthest = larger(last, next);
+        if farthest < depths[wedge] {
+            let cover = &mut covers[wedge];
+            if stop - slice == 64 {
+                depths[wedge] = farthest;
+            } else {
+                cover.slices |= u64::MAX >> (64 - (stop - slice)) << (slice % 64);
+                cover.depth = larger(cover.depth, farthest);
+                if cover.slices == u64::MAX {
+                    depths[wedge] = depths[wedge].min(std::mem::take(cover).depth);
+                }
+            }
+        }
+        (slice, last) = (stop, next);
     }
 }

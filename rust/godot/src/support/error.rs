@@ -42,6 +42,8 @@ pub enum Error {
     BadEventValue { id: i64, value: String },
     #[error("the shape of the node {name:?} cannot be a wall: {cause}")]
     BadShape { name: String, cause: fast_grid::Error },
+    #[error("the stored data is damaged: it is {0:.80} instead of bytes; use an intact copy")]
+    NotBytes(String),
     /// A problem that only one place can find. The text includes the cure.
     #[error("{0}")]
     Other(String),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use fast_grid::Map;
 use fast_grid::compat::AStarGrid;
-use godot::builtin::PackedByteArray;
 use parking_lot::Mutex;
 
 /// The cells of a map. They are stored in the state of a `FastAStarGrid2D`, so that such a grid and
@@ -44,26 +43,5 @@ impl Shared<AStarGrid> {
     #[inline]
     pub fn snapshot(&self) -> Map {
         self.read(|grid| grid.map().clone())
-    }
-}
-
-/// The stored bytes of a resource that could not be read.
-///
-/// Godot loads a resource even if one of its properties is refused. The resource keeps the bytes
-/// for as long as it is empty, so that saving its scene again loses nothing.
-#[derive(Default)]
-pub struct UnreadBytes(Mutex<Option<Vec<u8>>>);
-
-impl UnreadBytes {
-    pub fn keep(&self, bytes: &PackedByteArray, is_needed: bool) {
-        *self.0.lock() = is_needed.then(|| bytes.to_vec());
-    }
-
-    pub fn forget(&self) {
-        self.0.lock().take();
-    }
-
-    pub fn get(&self, is_empty: bool) -> Option<PackedByteArray> {
-        self.0.lock().as_deref().filter(|_| is_empty).map(PackedByteArray::from)
     }
 }

@@ -1,5 +1,7 @@
 //! Members that several classes share, each written once.
 
+pub mod baking;
+pub mod data;
 pub mod floods;
 pub mod links;
 pub mod map_or_world;

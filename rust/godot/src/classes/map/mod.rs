@@ -10,8 +10,9 @@ mod text;
 use fast_grid::compat::AStarGrid;
 use fast_grid::{CellShape, DiagonalMode, Layout, Link, Links, Map};
 use godot::prelude::*;
-use parking_lot::Mutex;
 
+use crate::classes::common::baking::Bakes;
+use crate::classes::common::data::UnreadBytes;
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridField;
 use crate::classes::path::FastGridPath;
@@ -19,7 +20,7 @@ use crate::classes::search::FastGridSearch;
 use crate::ffi::{self, Api, Class, Handle, ScriptEnum, Usage, class};
 use crate::support::convert::{self, region};
 use crate::support::error::Result;
-use crate::support::shared::{Shared, SharedCells, UnreadBytes};
+use crate::support::shared::{Shared, SharedCells};
 
 class!(
     FastGridMap(MapState): Resource;
@@ -29,7 +30,7 @@ class!(
 pub struct MapState {
     object: Handle<Resource>,
     pub cells: SharedCells,
-    baking: Mutex<Vec<baking::PendingBake>>,
+    bakes: Bakes<fast_grid::schedule::Bake>,
     unread: UnreadBytes,
 }
 
@@ -183,7 +184,7 @@ impl FastGridMap {
 
 impl MapState {
     fn new(object: Handle<Resource>, cells: SharedCells) -> Self {
-        Self { object, cells, baking: Mutex::default(), unread: UnreadBytes::default() }
+        Self { object, cells, bakes: Bakes::new(object), unread: UnreadBytes::default() }
     }
 
     #[inline]

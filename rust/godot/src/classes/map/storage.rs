@@ -4,17 +4,14 @@ use fast_grid::{Map, Region};
 use godot::prelude::*;
 
 use super::{FastGridMap, MapState, This};
-use crate::ffi::{Api, Usage};
+use crate::classes::common::data::{self, Stored, UnreadBytes};
+use crate::ffi::Api;
 use crate::support::error::Result;
 
 pub(super) fn register(api: &Api<FastGridMap>) {
     api.getter("to_bytes()", This::to_bytes);
     api.method("load_bytes(bytes)", |this: &This, bytes| this.load_bytes(&bytes).map(|()| true));
-    api.with_usage(Usage::STORAGE).property(
-        "data",
-        ("_set_data(data)", This::set_data),
-        ("_get_data()", This::data),
-    );
+    data::register(api);
 }
 
 impl MapState {
@@ -24,6 +21,12 @@ impl MapState {
             *map = new;
             Ok(())
         })
+    }
+}
+
+impl Stored for MapState {
+    fn unread(&self) -> &UnreadBytes {
+        &self.unread
     }
 
     fn to_bytes(&self) -> Result<PackedByteArray> {
@@ -36,13 +39,5 @@ impl MapState {
 
     fn is_empty(&self) -> bool {
         self.read(Map::region) == Region::default()
-    }
-
-    fn set_data(&self, bytes: PackedByteArray) -> Result<()> {
-        self.load_bytes(&bytes).inspect_err(|_| self.unread.keep(&bytes, self.is_empty()))
-    }
-
-    fn data(&self) -> Result<PackedByteArray> {
-        self.unread.get(self.is_empty()).map_or_else(|| self.to_bytes(), Ok)
     }
 }

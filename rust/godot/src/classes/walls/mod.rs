@@ -1,24 +1,37 @@
 //! `FastGridWalls`: polygon obstacles in continuous space, and the shortest paths around them.
 
+mod baking;
 mod queries;
 mod scene;
 
 use fast_grid::{WallStatus, Walls};
 use godot::prelude::*;
 
+use crate::classes::common::baking::Bakes;
+use crate::classes::common::data::{self, Stored, UnreadBytes};
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::map::FastGridMap;
 use crate::ffi::{Api, GetState, Handle, Usage, class};
 use crate::support::convert::{self, packed};
 use crate::support::error::{Error, Result};
-use crate::support::shared::{Shared, UnreadBytes};
+use crate::support::shared::Shared;
 
 class!(FastGridWalls(WallsState): Resource; IResource::init = WallsState::new);
 
 pub struct WallsState {
     object: Handle<Resource>,
     pub walls: Shared<Walls>,
+    bakes: Bakes<fast_grid::WallBake>,
     unread: UnreadBytes,
+}
+
+#[godot_api]
+impl FastGridWalls {
+    #[signal]
+    fn bake_progressed(fraction: f64);
+
+    #[signal]
+    fn bake_finished();
 }
 
 type This = WallsState;
@@ -56,18 +69,11 @@ pub fn register() {
     );
     register_walls(&api);
     queries::register(&api);
+    baking::register(&api);
 
     api.getter("to_bytes()", This::to_bytes);
     api.method("load_bytes(bytes)", |this: &This, bytes| this.load_bytes(&bytes).map(|()| true));
-    api.with_usage(Usage::STORAGE).property(
-        "data",
-        ("_set_data(data)", |this: &This, bytes| {
-            this.load_bytes(&bytes).inspect_err(|_| this.unread.keep(&bytes, this.is_empty()))
-        }),
-        ("_get_data()", |this: &This| {
-            this.unread.get(this.is_empty()).map_or_else(|| this.to_bytes(), Ok)
-        }),
-    );
+    data::register(&api);
 }
 
 fn register_walls(api: &Api<FastGridWalls>) {
@@ -127,7 +133,12 @@ fn register_walls(api: &Api<FastGridWalls>) {
 
 impl WallsState {
     fn new(object: Handle<Resource>) -> Self {
-        Self { object, walls: Shared::default(), unread: UnreadBytes::default() }
+        Self {
+            object,
+            walls: Shared::default(),
+            bakes: Bakes::new(object),
+            unread: UnreadBytes::default(),
+        }
     }
 
     #[inline]
@@ -155,6 +166,12 @@ impl WallsState {
             *walls = new;
             Ok(ids)
         })
+    }
+}
+
+impl Stored for WallsState {
+    fn unread(&self) -> &UnreadBytes {
+        &self.unread
     }
 
     fn to_bytes(&self) -> Result<PackedByteArray> {

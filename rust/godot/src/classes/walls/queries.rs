@@ -1,6 +1,6 @@
 //! The path queries and point queries of `FastGridWalls`.
 
-use fast_grid::{WallPath, WallStatus, Walls};
+use fast_grid::{WallPath, WallStatus};
 use godot::prelude::*;
 
 use super::{FastGridWalls, This, WallsState};
@@ -46,9 +46,6 @@ pub(super) fn register(api: &Api<FastGridWalls>) {
         let nodes: Vec<_> = walls.nodes()?.map(Vector2::from_array).collect();
         Ok(walls.arcs()?.flatten().map(|node| nodes[node]).collect())
     });
-    api.method("bake()", |this: &This| this.snapshot().bake());
-    api.getter("is_baked()", |this: &This| this.walls.read(Walls::is_baked));
-    api.getter("get_baked_size()", |this: &This| this.snapshot().baked_bytes() as i64);
 }
 
 impl WallsState {

@@ -6,16 +6,17 @@ use fast_grid::{Link, Links, Map, World};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use crate::classes::common::data::{self, Stored, UnreadBytes};
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridWorldField;
 use crate::classes::map::FastGridMap;
 use crate::classes::path::FastGridWorldPath;
 use crate::classes::search::FastGridWorldSearch;
-use crate::ffi::{Api, GetState, Handle, Usage, class};
+use crate::ffi::{Api, GetState, Handle, class};
 use crate::support::cells::CellSource;
 use crate::support::error::{Error, Result};
 use crate::support::results::IntOrMinusOne;
-use crate::support::shared::{Shared, SharedCells, UnreadBytes};
+use crate::support::shared::{Shared, SharedCells};
 
 /// A floor without a map has no cells.
 type Floor = Option<Gd<FastGridMap>>;
@@ -111,11 +112,7 @@ pub fn register() {
         let found = usize::try_from(floor).ok().and_then(|floor| floors.get(floor).cloned());
         found.ok_or(fast_grid::Error::NoSuchFloor { floor, count: floors.len() })
     });
-    api.with_usage(Usage::STORAGE).property(
-        "data",
-        ("_set_data(data)", This::set_data),
-        ("_get_data()", This::data),
-    );
+    data::register(&api);
     crate::classes::common::links::register::<This>(&api);
     crate::classes::common::queries::register::<This>(&api);
 }
@@ -160,19 +157,22 @@ impl WorldState {
         self.object.emit_changed();
         Ok(count)
     }
+}
+
+impl Stored for WorldState {
+    fn unread(&self) -> &UnreadBytes {
+        &self.unread
+    }
 
     fn is_empty(&self) -> bool {
         self.links().iter().next().is_none()
     }
 
-    fn set_data(&self, bytes: PackedByteArray) -> Result<()> {
-        let outcome =
-            Links::from_bytes(bytes.as_slice()).map(|new| self.edit_links(|links| *links = new));
-        self.unread.keep(&bytes, outcome.is_err() && self.is_empty());
-        Ok(outcome?)
+    fn to_bytes(&self) -> Result<PackedByteArray> {
+        Ok(self.links().to_bytes()?.into())
     }
 
-    fn data(&self) -> Result<PackedByteArray> {
-        self.unread.get(self.is_empty()).map_or_else(|| Ok(self.links().to_bytes()?.into()), Ok)
+    fn load_bytes(&self, bytes: &PackedByteArray) -> Result<()> {
+        Ok(Links::from_bytes(bytes.as_slice()).map(|new| self.edit_links(|links| *links = new))?)
     }
 }
