@@ -2,28 +2,30 @@
 //!
 //! The costs depend only on the map and the agent's profile, so caching them changes no answer.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, Weak};
 
-use parking_lot::Mutex;
 use wide::f64x4;
 
 use super::builder::CostTileBuilder;
-use super::changes::around;
+use super::changes::{CostInputs, around};
 use super::irregular::IrregularCells;
 use super::resolved::ResolvedGrid;
 use super::{CellCost, CostTile, MapRef};
 use crate::agent::{CostProfile, MoveRules};
 use crate::base::memory;
 use crate::geometry::{Lattice, LocalCell, Window};
-use crate::grid::{TILE, TILE_CELLS, index_in_tile, parts_by_tile, tile_window};
+use crate::grid::{BAND, TILE, TILE_CELLS, index_in_tile, parts_by_tile, tile_window};
 use crate::plain_grid::PlainGrid;
 use crate::{Result, Tables};
 
-type Row = Arc<[OnceLock<triomphe::Arc<CostTile>>]>;
+type Slot = OnceLock<triomphe::Arc<CostTile>>;
 
 pub(crate) struct AgentCosts {
     builder: CostTileBuilder,
-    rows: Vec<OnceLock<Row>>,
+    rows: Vec<OnceLock<Arc<[Slot]>>>,
+    /// The costs that the tiles are derived from. If they have been freed, tiles are built in full.
+    base: Option<Weak<Self>>,
     /// A lower bound on the weight of every cell.
     pub least_weight: f64,
     resolved_grid: ResolvedGrid,
@@ -31,85 +33,139 @@ pub(crate) struct AgentCosts {
     /// For each parity, the wrapping offsets from an index in a tile to the indices of its
     /// neighbours.
     strides: [[u16; 8]; 2],
-}
-
-/// The costs that were last used with any state of one map, the most recent first.
-#[derive(Clone, Default)]
-pub(crate) struct AgentCostsCache(Arc<Mutex<Vec<Arc<AgentCosts>>>>);
-
-impl AgentCostsCache {
-    pub fn get(&self, map: MapRef, rules: &MoveRules, tables: Option<&Tables>) -> Arc<AgentCosts> {
-        let (mut kept, profile) = (self.0.lock(), rules.profile());
-        let index = (kept.iter().position(|costs| std::ptr::eq(costs.profile(), profile)))
-            .or_else(|| kept.iter().position(|costs| costs.profile() == profile));
-        let costs = match index.map(|index| kept.remove(index)) {
-            Some(old)
-                if old.builder.inputs.is_copy_of(map) && old.resolved_grid.has_tables(tables) =>
-            {
-                old
-            }
-            old => Arc::new((old.and_then(|old| old.updated(map, tables))).unwrap_or_else(|| {
-                AgentCosts::new(CostTileBuilder::new(map, rules.bare()), tables)
-            })),
-        };
-        kept.insert(0, costs.clone());
-        kept.truncate(((1 << 24) / map.plain.grid.size().area().max(1)).clamp(4, 64));
-        costs
-    }
+    tile_bytes: AtomicUsize,
+    /// The cache's count of the bytes that were allocated since it last checked its limits.
+    growth: Arc<AtomicUsize>,
 }
 
 impl AgentCosts {
-    fn new(builder: CostTileBuilder, tables: Option<&Tables>) -> Self {
+    fn new(
+        builder: CostTileBuilder,
+        resolved_grid: ResolvedGrid,
+        growth: &Arc<AtomicUsize>,
+    ) -> Self {
         let (inputs, size) = (&builder.inputs, builder.lattice.size);
         let least_terrain =
             builder.rules.profile().least_terrain_cost(&inputs.overlay, size.area());
         Self {
             rows: vec![OnceLock::new(); size.in_squares(TILE).1],
+            base: None,
             least_weight: (inputs.grid.weight_range().least as f32 * least_terrain)
                 .min(f32::MAX)
                 .into(),
-            resolved_grid: ResolvedGrid::new(tables),
+            resolved_grid,
             irregular: IrregularCells::new(size),
             strides: builder
                 .lattice
                 .offsets
                 .map(|offsets| offsets.map(|offset| (offset.y * TILE as i32 + offset.x) as u16)),
             builder,
+            tile_bytes: AtomicUsize::new(0),
+            growth: growth.clone(),
         }
     }
 
-    /// Returns the costs for another state of the map, reusing every tile that is still valid.
-    fn updated(&self, map: MapRef, tables: Option<&Tables>) -> Option<Self> {
-        let (changes, reach) = self.changes(map)?;
-        let mut costs = Self::new(self.builder.for_state(map), tables);
-        costs.resolved_grid.reuse(&self.resolved_grid, &self.builder, &changes);
-        costs.rows.clone_from(&self.rows);
-        let has_tiles = costs.rows.iter().any(|row| row.get().is_some());
-        for window in changes
-            .iter()
-            .filter(|_| has_tiles)
-            .flat_map(|window| around(self.lattice(), window, reach))
-        {
+    /// The costs of a base kind. They reuse every tile of another state that is still valid.
+    pub(super) fn base(
+        map: MapRef,
+        rules: &MoveRules,
+        tables: Option<&Tables>,
+        old: Option<&Self>,
+        growth: &Arc<AtomicUsize>,
+    ) -> Self {
+        let resolved_grid = ResolvedGrid::new(tables, old.map(|old| &old.resolved_grid));
+        let mut costs = Self::new(CostTileBuilder::new(map, rules.clone()), resolved_grid, growth);
+        match old {
+            Some(old) => costs.reuse_tiles(old),
+            None => _ = growth.fetch_add(costs.bytes(), Relaxed),
+        }
+        costs
+    }
+
+    /// The costs of a kind that has the steps of `base`. They start without tiles, because deriving
+    /// the few that a search reads is quicker than finding out which have changed.
+    pub(super) fn derived(
+        base: &Arc<Self>,
+        rules: &MoveRules,
+        tables: Option<&Tables>,
+        old: Option<&Self>,
+    ) -> Self {
+        let resolved_grid = ResolvedGrid::new(tables, old.map(|old| &old.resolved_grid));
+        let costs = Self::new(base.builder.for_rules(rules.clone()), resolved_grid, &base.growth);
+        if old.is_none() {
+            base.growth.fetch_add(costs.bytes(), Relaxed);
+        }
+        Self { base: Some(Arc::downgrade(base)), ..costs }
+    }
+
+    pub(super) fn without_tiles(&self) -> Self {
+        let resolved_grid = ResolvedGrid::new(self.tables(), Some(&self.resolved_grid));
+        let costs = Self::new(self.builder.clone(), resolved_grid, &self.growth);
+        Self { base: self.base.clone(), ..costs }
+    }
+
+    fn reuse_tiles(&mut self, old: &Self) {
+        let has_tiles = old.rows.iter().any(|row| row.get().is_some());
+        let changes = has_tiles.then(|| self.builder.changes_since(&old.builder.inputs));
+        let Some(changes) = changes.flatten() else { return };
+        self.rows.clone_from(&old.rows);
+        let (lattice, reach, mut freed) = (&self.builder.lattice, self.builder.step_reach(), 0);
+        for window in changes.iter().flat_map(|window| around(lattice, window, reach)) {
             for (corner, _) in parts_by_tile(&window) {
-                // The row is copied even if the tile is not built yet, because `self` may still
+                // The row is copied even if the tile is not built yet, because `old` may still
                 // build it.
-                if let Some(row) = costs.rows[corner.y as usize / TILE].get_mut() {
-                    Arc::make_mut(row)[corner.x as usize / TILE].take();
+                if let Some(row) = self.rows[corner.y as usize / TILE].get_mut() {
+                    let tile = Arc::make_mut(row)[corner.x as usize / TILE].take();
+                    freed += tile.map_or(0, |_| size_of::<CostTile>());
                 }
             }
         }
-        Some(costs)
+        self.tile_bytes = old.tile_bytes().saturating_sub(freed).into();
     }
 
     /// Returns windows that cover each cell that differs in `map`, and the distance over which such
     /// a change can affect cell costs.
     pub fn changes(&self, map: MapRef) -> Option<(Vec<Window>, i32)> {
-        let windows = self.builder.inputs.changes(map, self.profile().relevant_layers())?;
-        Some((windows, self.builder.step_reach()))
+        Some((self.builder.changes_since(&CostInputs::of(map))?, self.builder.step_reach()))
     }
 
-    fn profile(&self) -> &CostProfile {
+    #[inline]
+    pub(super) fn is_for(&self, map: MapRef) -> bool {
+        self.builder.inputs.is_copy_of(map)
+    }
+
+    pub(super) fn has_lost_base(&self) -> bool {
+        self.base.as_ref().is_some_and(|base| base.strong_count() == 0)
+    }
+
+    pub(super) fn tables(&self) -> Option<&Tables> {
+        self.resolved_grid.tables.as_ref()
+    }
+
+    pub(super) fn has_tables(&self, tables: Option<&Tables>) -> bool {
+        self.resolved_grid.has_tables(tables)
+    }
+
+    pub(super) fn profile(&self) -> &CostProfile {
         self.builder.rules.profile()
+    }
+
+    pub(super) fn tile_bytes(&self) -> usize {
+        self.tile_bytes.load(Relaxed)
+    }
+
+    /// The memory that these costs hold. Their snapshot of the map is counted as one edited band of
+    /// rows and one of columns.
+    pub(super) fn bytes(&self) -> usize {
+        let size = self.lattice().size;
+        let snapshot = (size.width + size.height) as usize * BAND / 8;
+        let fixed = size_of::<Self>() + size_of::<CostProfile>() + size_of_val(&self.rows[..]);
+        fixed + snapshot + self.tile_bytes() + self.resolved_grid.bytes()
+    }
+
+    fn count_bytes(&self, bytes: usize) {
+        self.tile_bytes.fetch_add(bytes, Relaxed);
+        self.growth.fetch_add(bytes, Relaxed);
     }
 
     #[inline]
@@ -159,10 +215,19 @@ impl AgentCosts {
             Some(row) => row,
             None => {
                 let row = memory::collect((0..size.in_squares(TILE).0).map(|_| OnceLock::new()))?;
+                self.count_bytes(size_of_val(&row[..]));
                 row_cell.get_or_init(|| row.into())
             }
         };
-        let cost_tile = self.builder.cost_tile(&tile_window(cell, size))?;
+        let cost_tile = match self.base.as_ref().and_then(Weak::upgrade) {
+            Some(base) => {
+                self.builder.derived_tile(&tile_window(cell, size), base.cost_tile(cell)?)?
+            }
+            None => self.builder.cost_tile(&tile_window(cell, size))?,
+        };
+        if cost_tile.is_unique() {
+            self.count_bytes(size_of::<CostTile>());
+        }
         Ok(row[cell.x as usize / TILE].get_or_init(|| cost_tile))
     }
 
@@ -175,12 +240,15 @@ impl AgentCosts {
     /// take. Returns the grid once it is complete.
     #[inline]
     pub fn advance_resolved(&self, work: usize) -> Result<Option<&PlainGrid>> {
-        self.resolved_grid.advance(&self.builder, work)
+        if self.ready_resolved().is_none() {
+            self.resolved_grid.write(&self.builder, work, &self.growth)?;
+        }
+        Ok(self.ready_resolved())
     }
 
     #[inline]
     pub fn ready_resolved(&self) -> Option<&PlainGrid> {
-        self.resolved_grid.ready.get()
+        self.resolved_grid.ready()
     }
 
     pub fn resolved(&self) -> Result<&PlainGrid> {

@@ -3,162 +3,289 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::body::Body;
 use super::changes::CostInputs;
 use super::raster::{BLOCKED, CROSSES, OFF_MAP, Raster, STOPS, WALL};
-use super::stencil::Stencil;
 use super::{CostTile, MapRef};
 use crate::agent::{Agent, CostProfile, MoveRules};
+use crate::base::bits::{set_bits_of, up_to};
 use crate::base::memory;
 use crate::geometry::{Lattice, LocalCell, Window};
-use crate::grid::{CROSSING, EDGES, STOP, TILE, edge_bit, index_in_tile};
+use crate::grid::{CROSSING, EDGES, STOP, TILE, Tile, Value, edge_bit, index_in_tile};
 use crate::{Error, Result};
+
+/// The flags of eight cells, for each byte of blocked cells.
+static WALL_FLAGS: [[u16; 8]; 256] = {
+    let (mut flags, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        flags[at / 8][at % 8] = ((at / 8) >> (at % 8) & 1) as u16 * (WALL | BLOCKED);
+        at += 1;
+    }
+    flags
+};
 
 #[derive(Clone)]
 pub(super) struct CostTileBuilder {
-    pub inputs: CostInputs,
+    pub inputs: Arc<CostInputs>,
     pub rules: MoveRules,
     pub lattice: Lattice,
-    stencil: Arc<Stencil>,
+    body: Body,
 }
 
 /// The number of cells between an agent and the nearest wall, or `None` if the agent does not fit.
 pub(crate) fn clearance(map: MapRef, profile: &CostProfile, cell: LocalCell) -> Result<Option<u8>> {
-    let mut profile = profile.clone();
-    // Each try costs about the square of its distance, and most cells are near a wall.
-    for distance in [2, 8, Agent::MAX_WALL_DISTANCE] {
-        (profile.wall_distance, profile.wall_cost) = (distance, 0.0);
-        let builder = CostTileBuilder::new(map, MoveRules::of(profile.clone()));
-        let raster = builder.rasterize(&cell.window(), 0)?;
-        match (raster.flags[raster.index(cell)] & BLOCKED, raster.shortfalls[raster.index(cell)]) {
-            (BLOCKED, _) => return Ok(None),
-            (_, 0) => {}
-            (_, shortfall) => return Ok(Some(distance - shortfall as u8)),
-        }
-    }
-    Ok(Some(Agent::MAX_WALL_DISTANCE))
+    let (mut profile, distance) = (profile.clone(), Agent::MAX_WALL_DISTANCE);
+    (profile.wall_distance, profile.wall_cost) = (distance, 0.0);
+    let builder = CostTileBuilder::new(map, MoveRules::of(profile));
+    let Raster { flags, shortfalls, .. } = builder.rasterize(cell.window())?;
+    Ok((flags[0] & BLOCKED == 0).then(|| distance - shortfalls.map_or(0, |all| all[0] as u8)))
+}
+
+fn allocate<T>(value: T) -> Result<triomphe::Arc<T>> {
+    triomphe::Arc::try_new(value).map_err(|_| Error::OutOfMemory)
+}
+
+/// For each row of `part`, its indices in its tile and its indices in a raster.
+fn rows_of(part: &Window, raster: &Raster) -> impl Iterator<Item = [Range<usize>; 2]> {
+    let firsts = part.rows.clone().map(|y| LocalCell::new(part.columns.start, y));
+    firsts.map(|first| {
+        [index_in_tile(first), raster.index(first)].map(|at| at..at + part.columns.len())
+    })
 }
 
 impl CostTileBuilder {
     pub fn new(map: MapRef, rules: MoveRules) -> Self {
         let lattice = map.lattice();
-        let stencil = Arc::new(Stencil::new(&lattice, rules.profile()));
-        Self { inputs: CostInputs::of(map), rules, lattice, stencil }
+        let body = Body::new(&lattice, rules.profile());
+        Self { inputs: Arc::new(CostInputs::of(map)), rules, lattice, body }
     }
 
-    /// Returns a builder for a later state of the map, which must have the same shape.
-    pub fn for_state(&self, map: MapRef) -> Self {
-        let (rules, stencil) = (self.rules.clone(), self.stencil.clone());
-        Self { inputs: CostInputs::of(map), rules, stencil, ..*self }
+    /// Returns a builder for an agent with the same size and wall distance.
+    pub fn for_rules(&self, rules: MoveRules) -> Self {
+        Self { inputs: self.inputs.clone(), rules, body: self.body.clone(), ..*self }
+    }
+
+    /// Returns windows that cover each cell that differs for this agent in `old`, or `None` if too
+    /// much has changed.
+    pub fn changes_since(&self, old: &CostInputs) -> Option<Vec<Window>> {
+        old.changes(&self.inputs, self.rules.profile().relevant_layers())
     }
 
     /// The greatest distance at which one cell can affect the weight of another.
     pub fn weight_reach(&self) -> i32 {
-        if self.rules.profile().has_body() { self.body_reach() } else { 0 }
+        if self.rules.profile().has_body() { self.body.reach() + self.margin() } else { 0 }
     }
 
     /// The greatest distance at which one cell can affect the weight or exits of another.
     pub fn step_reach(&self) -> i32 {
-        self.body_reach() + self.lattice.reach
+        self.body.reach() + self.margin() + self.lattice.reach
     }
 
-    fn body_reach(&self) -> i32 {
+    /// The number of extra cells that are read to find the thin walls in a window.
+    fn margin(&self) -> i32 {
         let profile = self.rules.profile();
-        self.stencil.reach
-            + self.lattice.reach
-                * (i32::from(profile.has_travel_modes()) + i32::from(profile.has_body()))
+        self.lattice.reach * (i32::from(profile.has_travel_modes()) + i32::from(profile.has_body()))
     }
 
-    /// The agent's weights in a window, row by row.
-    pub fn weights(&self, window: &Window) -> Result<Vec<f32>> {
+    /// The agent's weights in a window within one tile, row by row.
+    pub fn weights(&self, part: &Window) -> Result<Vec<f32>> {
         let raster = match self.rules.profile().has_body() {
-            true => self.rasterize(window, 0)?,
-            false => self.read(window.clone())?,
+            true => self.rasterize(part.clone())?,
+            false => self.read(part.clone())?,
         };
-        memory::collect(window.cells().map(|cell| raster.weight(raster.index(cell))))
+        let (tile, mut weights) = (self.weighed(part, &raster)?, Vec::new());
+        weights.try_reserve_exact(part.area())?;
+        rows_of(part, &raster).for_each(|[row, _]| weights.extend_from_slice(&tile.weights[row]));
+        Ok(weights)
     }
 
     /// Builds one tile. `part` is the part of the tile that lies on the map.
     pub fn cost_tile(&self, part: &Window) -> Result<triomphe::Arc<CostTile>> {
-        let raster = self.rasterize(part, self.lattice.reach)?;
-        let steps = raster.steps(self.step_reach(), self.inputs.mode, self.rules.profile())?;
-        let mut tile =
-            CostTile { weights: [f32::INFINITY; _], steps: [0; _], travel_modes: [0; _] };
-        for first in part.rows.clone().map(|y| LocalCell::new(part.columns.start, y)) {
-            let (to, from, count) = (index_in_tile(first), raster.index(first), part.columns.len());
-            tile.steps[to..][..count].copy_from_slice(&steps[from..][..count]);
-            tile.travel_modes[to..][..count].copy_from_slice(&raster.travel_modes[from..][..count]);
-            (tile.weights[to..][..count].iter_mut().zip(from..))
-                .for_each(|(weight, at)| *weight = raster.weight(at));
+        let raster = self.rasterize(part.grown(self.lattice.reach))?;
+        let steps = raster.steps(self.inputs.mode, self.rules.profile())?;
+        let mut tile = self.weighed(part, &raster)?;
+        for [to, from] in rows_of(part, &raster) {
+            tile.steps[to.clone()].copy_from_slice(&steps[from.clone()]);
+            tile.travel_modes[to].copy_from_slice(&raster.travel_modes[from]);
         }
-        triomphe::Arc::try_new(tile).map_err(|_| Error::OutOfMemory)
+        allocate(tile)
     }
 
-    /// Computes flags and weights for the agent's whole body. They are valid up to `padding` cells
-    /// outside the window.
-    fn rasterize(&self, window: &Window, padding: i32) -> Result<Raster<'_>> {
-        let (profile, margin) = (self.rules.profile(), self.body_reach());
-        let mut raster = self.read(window.grown(margin + padding))?;
+    /// Builds one tile from the tile of an agent that has the same steps. The two share the tile if
+    /// their weights are the same too.
+    pub fn derived_tile(
+        &self,
+        part: &Window,
+        base: &triomphe::Arc<CostTile>,
+    ) -> Result<triomphe::Arc<CostTile>> {
+        let mut tile = CostTile::clone(base);
+        self.weigh(part, &mut tile);
+        let is_same = bytemuck::bytes_of(&tile.weights) == bytemuck::bytes_of(&base.weights);
+        if is_same { Ok(base.clone()) } else { allocate(tile) }
+    }
+
+    /// A tile that has the weights of `part`, and no steps yet.
+    #[inline(always)]
+    fn weighed(&self, part: &Window, raster: &Raster) -> Result<CostTile> {
+        let (mut weights, mut shortfalls) = ([f32::INFINITY; _], [0; _]);
+        for [to, from] in rows_of(part, raster) {
+            for (weight, flags) in weights[to.clone()].iter_mut().zip(&raster.flags[from.clone()]) {
+                *weight = if flags & BLOCKED == 0 { 0.0 } else { f32::INFINITY };
+            }
+            if let Some(all) = &raster.shortfalls {
+                shortfalls[to].iter_mut().zip(&all[from]).for_each(|(to, &from)| *to = from as u8);
+            }
+        }
+        let shortfalls = raster.shortfalls.as_ref().map(|_| allocate(shortfalls)).transpose()?;
+        let mut tile = CostTile { weights, steps: [0; _], travel_modes: [0; _], shortfalls };
+        self.weigh(part, &mut tile);
+        Ok(tile)
+    }
+
+    /// Replaces each finite weight in the rows of `part` by the agent's weight for that cell.
+    fn weigh(&self, part: &Window, tile: &mut CostTile) {
+        fn row<T>(tile: &Tile<T>, y: usize) -> &[T; TILE] {
+            &tile.as_chunks().0[y]
+        }
+        let (CostInputs { grid, overlay, .. }, profile) = (&*self.inputs, self.rules.profile());
+        let (corner, costly) = (part.corner(), profile.costly_layers() & overlay.layers.present());
+        let (map_weights, terrain, layers) = (
+            grid.weights().tile_at(corner),
+            overlay.terrain.tile_at(corner),
+            overlay.layers.tile_at(corner),
+        );
+        let per_cell = profile.wall_cost / f32::from(profile.wall_distance.max(1));
+        for y in part.rows.clone().map(|y| y as usize % TILE) {
+            let (terrain, mut weights) = (row(terrain, y), *row(map_weights, y));
+            if *terrain == [terrain[0]; TILE] {
+                weights.iter_mut().for_each(|weight| *weight *= profile.terrain_cost(terrain[0]));
+            } else {
+                weights
+                    .iter_mut()
+                    .zip(terrain)
+                    .for_each(|(weight, &kind)| *weight *= profile.terrain_cost(kind));
+            }
+            if costly != 0 {
+                for (weight, layers) in weights.iter_mut().zip(row(layers, y)) {
+                    *weight += profile.layer_cost(layers & costly);
+                }
+            }
+            if let Some(shortfalls) = &tile.shortfalls {
+                for (weight, &shortfall) in weights.iter_mut().zip(row(shortfalls, y)) {
+                    *weight += per_cell * f32::from(shortfall);
+                }
+            }
+            for (old, new) in tile.weights.as_chunks_mut::<TILE>().0[y].iter_mut().zip(weights) {
+                let new = if new < f32::MAX { new } else { f32::MAX };
+                *old = if *old == f32::INFINITY { *old } else { new };
+            }
+        }
+    }
+
+    /// Computes the flags of the agent's whole body. They are valid within `window`.
+    fn rasterize(&self, window: Window) -> Result<Raster<'_>> {
+        let profile = self.rules.profile();
+        let mut raster = self.read(self.body.surroundings(&window).grown(self.margin()))?;
         if profile.has_travel_modes() {
             raster.separate_travel_modes(profile.crossing_cost.is_finite())?;
         }
         if profile.has_body() {
             raster.find_thin_walls()?;
-            raster.fit_body(margin, &self.stencil, profile)?;
+            raster = self.body.fit(raster, window)?;
         }
-        Ok(raster)
-    }
-
-    /// Reads the flags and weight of each cell, without regard to its neighbours.
-    fn read(&self, window: Window) -> Result<Raster<'_>> {
-        let (lattice, cells) = (&self.lattice, window.area());
-        let (flags, weights, travel_modes) =
-            (memory::zeroed(cells)?, memory::zeroed(cells)?, memory::zeroed(cells)?);
-        let mut raster = Raster {
-            lattice,
-            window: window.clone(),
-            flags,
-            weights,
-            travel_modes,
-            shortfalls: Vec::new(),
-        };
-        for y in window.rows {
-            let mut x = window.columns.start;
-            while x < window.columns.end {
-                let index = raster.index(LocalCell::new(x, y));
-                let Some(cell) = lattice.on_map(LocalCell::new(x, y)) else {
-                    raster.flags[index] = BLOCKED | OFF_MAP;
-                    x += 1;
-                    continue;
-                };
-                let count = (window.columns.end - x)
-                    .min(lattice.size.width - cell.x)
-                    .min(TILE as i32 - cell.x % TILE as i32);
-                self.read_run(&mut raster, cell, index..index + count as usize);
-                x += count;
+        if let Some(shortfalls) = raster.shortfalls.take_if(|_| profile.wall_cost == f32::INFINITY)
+        {
+            for (flags, shortfall) in raster.flags.iter_mut().zip(shortfalls) {
+                *flags |= u16::from(shortfall > 0) * BLOCKED;
             }
         }
         Ok(raster)
     }
 
-    /// Reads a run of cells from one row of one tile.
-    #[inline]
-    fn read_run(&self, raster: &mut Raster, first: LocalCell, run: Range<usize>) {
-        let (CostInputs { grid, overlay, .. }, profile) = (&self.inputs, self.rules.profile());
-        let within = index_in_tile(first)..index_in_tile(first) + run.len();
-        let map_weights = &grid.weights().tile_at(first)[within.clone()];
-        let terrain = &overlay.terrain.tile_at(first)[within.clone()];
-        let [layers, marks] =
-            [&overlay.layers, &overlay.marks].map(|plane| &plane.tile_at(first)[within.clone()]);
-        let walls = grid.blocked().rows().three_lines(first.y).upward_from(first.x)[1];
-        let (flags, weights) = (&mut raster.flags[run.clone()], &mut raster.weights[run.clone()]);
-        for (x, mode) in raster.travel_modes[run].iter_mut().enumerate() {
-            let cost = profile.terrain_cost(terrain[x]);
-            flags[x] = (((walls >> x) as u16 & 1) * (WALL | BLOCKED))
-                | (u16::from(cost == f32::INFINITY) * BLOCKED);
-            (weights[x], *mode) = (map_weights[x] * cost, profile.travel_mode(terrain[x]));
-            if layers[x] | marks[x] != 0 {
-                weights[x] += profile.layer_cost(layers[x] & profile.costly_layers());
-                flags[x] |= self.flags_of(first + LocalCell::new(x as i32, 0), layers[x], marks[x]);
+    /// Reads the flags and travel mode of each cell, without regard to its neighbours.
+    fn read(&self, window: Window) -> Result<Raster<'_>> {
+        let (lattice, cells, profile) = (&self.lattice, window.area(), self.rules.profile());
+        // The spare flags let `read_part` always write a whole row of a tile.
+        let (flags, travel_modes) = (memory::zeroed(cells + TILE)?, memory::zeroed(cells)?);
+        let mut raster =
+            Raster { lattice, window: window.clone(), flags, travel_modes, shortfalls: None };
+        let reads_terrain = set_bits_of(self.inputs.overlay.kinds()).any(|kind| {
+            profile.terrain_cost(kind as u8) == f32::INFINITY
+                || profile.travel_mode(kind as u8) != 0
+        });
+        for (rows, y) in self.spans(1, window.rows) {
+            for (columns, x) in self.spans(0, window.columns.clone()) {
+                let part = Window { columns, rows: rows.clone() };
+                if let (Some(x), Some(y)) = (x, y) {
+                    self.read_part(&mut raster, &part, LocalCell::new(x, y), reads_terrain);
+                    continue;
+                }
+                for y in part.rows {
+                    let first = raster.index(LocalCell::new(part.columns.start, y));
+                    raster.flags[first..][..part.columns.len()].fill(BLOCKED | OFF_MAP);
+                }
+            }
+        }
+        raster.flags.truncate(cells);
+        Ok(raster)
+    }
+
+    /// Cuts a range of columns or rows at the borders of tiles and of the map. Each piece comes with
+    /// the place on the map where it starts, unless it is off the map.
+    fn spans(
+        &self,
+        axis: usize,
+        mut rest: Range<i32>,
+    ) -> impl Iterator<Item = (Range<i32>, Option<i32>)> {
+        let (length, side) =
+            ([self.lattice.size.width, self.lattice.size.height][axis], TILE as i32);
+        std::iter::from_fn(move || {
+            let (start, on_map) = (rest.clone().next()?, self.lattice.wrapped(axis, rest.start));
+            let end = match on_map {
+                Some(at) => start + (length - at).min(side - at % side),
+                None if start < 0 => 0,
+                None => rest.end,
+            };
+            rest.start = end.min(rest.end);
+            Some((start..rest.start, on_map))
+        })
+    }
+
+    /// Fills `part` of a raster from the cells of one tile, of which `corner` is the first.
+    fn read_part(
+        &self,
+        raster: &mut Raster,
+        part: &Window,
+        corner: LocalCell,
+        reads_terrain: bool,
+    ) {
+        let (CostInputs { grid, overlay, .. }, profile) = (&*self.inputs, self.rules.profile());
+        let terrain = overlay.terrain.tile_at(corner);
+        let [layers, marks] = [&overlay.layers, &overlay.marks].map(|plane| plane.tile_at(corner));
+        let has_marks = [layers, marks].iter().any(|&tile| !std::ptr::eq(tile, u32::plain()));
+        let (count, stride) = (part.columns.len(), raster.window.columns.len());
+        let starts = (raster.index(part.corner())..).step_by(stride).take(part.rows.len());
+        for (start, y) in starts.zip(corner.y..) {
+            let (first, flags) = (LocalCell::new(corner.x, y), &mut raster.flags[start..][..TILE]);
+            let word = grid.blocked().rows().word(y, corner.x as usize / 64);
+            let walls = (word >> (corner.x % 64) & up_to(count - 1)) as u32;
+            for (eight, walls) in flags.as_chunks_mut::<8>().0.iter_mut().zip(walls.to_le_bytes()) {
+                *eight = std::array::from_fn(|at| eight[at] | WALL_FLAGS[usize::from(walls)][at]);
+            }
+            let row = index_in_tile(first)..index_in_tile(first) + count;
+            if reads_terrain {
+                let cells = flags.iter_mut().zip(&mut raster.travel_modes[start..]);
+                for ((flags, mode), &kind) in cells.zip(&terrain[row.clone()]) {
+                    *flags |= u16::from(profile.terrain_cost(kind) == f32::INFINITY) * BLOCKED;
+                    *mode = profile.travel_mode(kind);
+                }
+            }
+            let cells = || layers[row.clone()].iter().zip(&marks[row.clone()]);
+            if has_marks && cells().fold(0, |all, (layers, marks)| all | layers | marks) != 0 {
+                for (x, (&layers, &marks)) in cells().enumerate().filter(|(_, (a, b))| *a | *b != 0)
+                {
+                    flags[x] |= self.flags_of(first + LocalCell::new(x as i32, 0), layers, marks);
+                }
             }
         }
     }

@@ -29,7 +29,6 @@ impl MapRef<'_> {
 }
 
 /// A snapshot of everything that cell costs are computed from.
-#[derive(Clone)]
 pub(super) struct CostInputs {
     shape: (Region, Tiling, [bool; 2]),
     pub mode: DiagonalMode,
@@ -52,15 +51,11 @@ impl CostInputs {
         self.shape.0
     }
 
-    #[inline]
-    fn has_shape_of(&self, map: MapRef) -> bool {
-        self.shape == (map.plain.region, map.tiling, map.wraps) && self.mode == map.plain.mode
-    }
-
     /// A quick test for changes. If it returns true, nothing has changed.
     #[inline]
     pub fn is_copy_of(&self, map: MapRef) -> bool {
-        self.has_shape_of(map)
+        self.shape == (map.plain.region, map.tiling, map.wraps)
+            && self.mode == map.plain.mode
             && self.grid.solid().is_copy_of(map.plain.grid.solid())
             && self.grid.weights().is_copy_of(map.plain.grid.weights())
             && self.overlay.terrain.is_copy_of(&map.overlay.terrain)
@@ -68,10 +63,10 @@ impl CostInputs {
             && self.overlay.marks.is_copy_of(&map.overlay.marks)
     }
 
-    /// Returns windows that cover each cell that differs in `map`, ignoring layers outside
+    /// Returns windows that cover each cell that differs in `other`, ignoring layers outside
     /// `layers`. Returns `None` if too much has changed.
-    pub fn changes(&self, map: MapRef, layers: u32) -> Option<Vec<Window>> {
-        self.has_shape_of(map).then_some(())?;
+    pub fn changes(&self, other: &Self, layers: u32) -> Option<Vec<Window>> {
+        (self.shape == other.shape && self.mode == other.mode).then_some(())?;
         let (mut windows, mut rows) = (Vec::<Window>::new(), 0..MAX_ROWS);
         let mut note = |LocalCell { x, y }: LocalCell, bits: u32| {
             if bits == 0 {
@@ -89,9 +84,9 @@ impl CostInputs {
             }
             rows.next().map(drop)
         };
-        let (old, new) = (&self.overlay, &map.overlay);
-        self.grid.solid().differences(map.plain.grid.solid(), &mut note)?;
-        self.grid.weights().differences(map.plain.grid.weights(), |a, b| a != b, &mut note)?;
+        let (old, new) = (&self.overlay, &other.overlay);
+        self.grid.solid().differences(other.grid.solid(), &mut note)?;
+        self.grid.weights().differences(other.grid.weights(), |a, b| a != b, &mut note)?;
         old.terrain.differences(&new.terrain, |a, b| a != b, &mut note)?;
         old.layers.differences(&new.layers, |a, b| (a ^ b) & layers != 0, &mut note)?;
         old.marks.differences(&new.marks, |a, b| a != b, &mut note)?;

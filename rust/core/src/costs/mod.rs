@@ -5,16 +5,18 @@
 //! the fast kernels can search.
 
 mod agent_costs;
+mod body;
 mod builder;
+mod cache;
 mod changes;
 mod irregular;
 mod raster;
 mod resolved;
-mod stencil;
 mod tile;
 
-pub(crate) use agent_costs::{AgentCosts, AgentCostsCache};
+pub(crate) use agent_costs::AgentCosts;
 pub(crate) use builder::clearance;
+pub(crate) use cache::AgentCostsCache;
 pub(crate) use changes::{MapRef, around};
 pub(crate) use irregular::{MarkedLines, TileMask};
 pub(crate) use tile::{CellCost, CostTile};

@@ -1,11 +1,10 @@
-//! Applies the rules that depend on more than one cell, such as an agent's size and diagonal steps.
+//! Applies the rules that depend on more than one cell, such as travel modes and diagonal steps.
 //!
 //! The flags of a window and its margin lie in one flat array, and each rule is a pass over that
 //! array at fixed offsets. A pass also writes into the margin, but those values are never used.
 
 use std::ops::Range;
 
-use super::stencil::{Stencil, wall_sides};
 use crate::agent::CostProfile;
 use crate::base::memory;
 use crate::geometry::{Direction, Directions, Lattice, LocalCell, Window};
@@ -25,15 +24,22 @@ pub(super) const fn thin_wall(index: usize) -> u16 {
     1 << (13 + index)
 }
 
-const ANY_THIN_WALL: u16 = thin_wall(0) | thin_wall(1) | thin_wall(2);
+pub(super) const ANY_THIN_WALL: u16 = thin_wall(0) | thin_wall(1) | thin_wall(2);
+
+/// One side from each pair of opposite sides. A thin wall is flagged on the cell that has the wall
+/// on one of these sides.
+pub(super) fn wall_sides(lattice: &Lattice) -> impl Iterator<Item = (usize, Direction)> + use<> {
+    let count = if lattice.is_hex() { 3 } else { 2 };
+    [1, 2, 7].map(Direction::from_index).into_iter().take(count).enumerate()
+}
 
 pub(super) struct Raster<'a> {
     pub lattice: &'a Lattice,
     pub window: Window,
     pub flags: Vec<u16>,
-    pub weights: Vec<f32>,
     pub travel_modes: Vec<u8>,
-    pub shortfalls: Vec<u16>,
+    /// By how many cells the agent is too close to a wall, unless no wall is near.
+    pub shortfalls: Option<Vec<u16>>,
 }
 
 /// One pass over the cells of one parity, or over all of them.
@@ -61,24 +67,14 @@ impl Raster<'_> {
         within.y as usize * self.window.columns.len() + within.x as usize
     }
 
-    #[inline]
-    pub fn weight(&self, index: usize) -> f32 {
-        if self.flags[index] & BLOCKED != 0 {
-            f32::INFINITY
-        } else {
-            self.weights[index].min(f32::MAX)
-        }
-    }
-
     fn toward(&self, direction: Direction) -> [LocalCell; 2] {
         self.lattice.offsets.map(|offsets| offsets[direction.index()])
     }
 
-    /// Computes a value for each cell, starting from 0, with a rule that reads up to `margin` cells
-    /// away.
-    fn pass(&self, margin: i32, rule: impl Fn(&Pass, &mut [u16])) -> Result<Vec<u16>> {
+    /// Computes a value for each cell, starting from 0, with a rule that reads its neighbours.
+    fn pass(&self, rule: impl Fn(&Pass, &mut [u16])) -> Result<Vec<u16>> {
         let (stride, count) = (self.window.columns.len(), self.flags.len());
-        let skipped = margin as usize * (stride + 1);
+        let skipped = self.lattice.reach as usize * (stride + 1);
         let run = |parity: usize| -> Result<Vec<u16>> {
             let (mut values, cells) = (memory::zeroed(count)?, skipped..count - skipped);
             rule(
@@ -88,9 +84,19 @@ impl Raster<'_> {
             Ok(values)
         };
         let mut values = run(0)?;
-        if self.lattice.tiling().staggered_axis().is_some() {
-            for ((value, odd), cell) in values.iter_mut().zip(run(1)?).zip(self.window.cells()) {
-                *value = [*value, odd][self.lattice.parity(cell)];
+        if let Some(axis) = self.lattice.tiling().staggered_axis() {
+            let (odd, Window { columns, rows }) = (run(1)?, &self.window);
+            for ((row, odd), y) in
+                values.chunks_mut(stride).zip(odd.chunks(stride)).zip(rows.clone())
+            {
+                if axis == 0 {
+                    let pairs = row.iter_mut().zip(odd).zip(columns.clone());
+                    pairs.for_each(|((value, &odd), x)| {
+                        *value = if x & 1 == 0 { *value } else { odd }
+                    });
+                } else if y & 1 != 0 {
+                    row.copy_from_slice(odd);
+                }
             }
         }
         Ok(values)
@@ -103,7 +109,7 @@ impl Raster<'_> {
     /// Puts a thin wall between cells of different travel modes, except beside a crossing.
     pub fn separate_travel_modes(&mut self, may_cross: bool) -> Result<()> {
         let passes = OFF_MAP | if may_cross { CROSSES } else { 0 };
-        let borders = self.pass(self.lattice.reach, |pass, borders| {
+        let borders = self.pass(|pass, borders| {
             for direction in self.lattice.directions {
                 let [flags, next_flags] =
                     [HERE, self.toward(direction)].map(|to| pass.at(&self.flags, to));
@@ -121,7 +127,10 @@ impl Raster<'_> {
     }
 
     pub fn find_thin_walls(&mut self) -> Result<()> {
-        let walls = self.pass(self.lattice.reach, |pass, walls| {
+        if self.flags.iter().fold(0, |present, flags| present | flags) & OUT == 0 {
+            return Ok(());
+        }
+        let walls = self.pass(|pass, walls| {
             for (index, side) in wall_sides(self.lattice) {
                 let [here, there] = [HERE, self.toward(side)].map(|to| pass.at(&self.flags, to));
                 for ((walls, here), there) in walls.iter_mut().zip(here).zip(there) {
@@ -134,54 +143,9 @@ impl Raster<'_> {
         Ok(())
     }
 
-    /// Gives each cell the flags of all the cells that an agent there would stand on.
-    pub fn fit_body(
-        &mut self,
-        margin: i32,
-        stencil: &Stencil,
-        profile: &CostProfile,
-    ) -> Result<()> {
-        let present = self.flags.iter().fold(0, |present, flags| present | flags);
-        self.shortfalls = self.pass(margin, |pass, shortfalls| {
-            for probe in stencil.halo.iter().filter(|probe| probe.flags & present != 0) {
-                for (max, flags) in shortfalls.iter_mut().zip(pass.at(&self.flags, probe.offsets)) {
-                    // Every processor has a vector instruction for a signed maximum.
-                    let shortfall =
-                        if flags & probe.flags != 0 { probe.shortfall as i16 } else { 0 };
-                    *max = shortfall.max(*max as i16) as u16;
-                }
-            }
-        })?;
-        self.flags = self.pass(margin, |pass, all| {
-            for probe in stencil.body.iter().filter(|probe| probe.flags & present != 0) {
-                (all.iter_mut().zip(pass.at(&self.flags, probe.offsets)))
-                    .for_each(|(all, flags)| *all |= flags & probe.flags);
-            }
-        })?;
-        let is_strict = profile.wall_cost == f32::INFINITY;
-        let per_cell = if is_strict {
-            0.0
-        } else {
-            profile.wall_cost / f32::from(profile.wall_distance.max(1))
-        };
-        for ((flags, weight), &shortfall) in
-            self.flags.iter_mut().zip(&mut self.weights).zip(&self.shortfalls)
-        {
-            *flags |=
-                u16::from((*flags & ANY_THIN_WALL != 0) | (is_strict & (shortfall > 0))) * BLOCKED;
-            *weight += per_cell * f32::from(shortfall);
-        }
-        Ok(())
-    }
-
     /// Computes the values of [`CostTile::steps`](super::CostTile::steps).
-    pub fn steps(
-        &self,
-        margin: i32,
-        mode: DiagonalMode,
-        profile: &CostProfile,
-    ) -> Result<Vec<u16>> {
-        self.pass(margin, |pass, steps| {
+    pub fn steps(&self, mode: DiagonalMode, profile: &CostProfile) -> Result<Vec<u16>> {
+        self.pass(|pass, steps| {
             let here = pass.at(&self.flags, HERE);
             let possible = u16::from(
                 if mode == DiagonalMode::Never {

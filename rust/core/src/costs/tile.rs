@@ -24,12 +24,15 @@ impl CellCost {
 }
 
 /// The [`CellCost`] of each cell of one tile.
+#[derive(Clone)]
 pub(crate) struct CostTile {
     pub weights: Tile<f32>,
     /// The low byte holds the exits. A higher bit is set if the cell is a stop cell or borders
     /// another travel mode.
     pub steps: Tile<u16>,
     pub(super) travel_modes: Tile<u8>,
+    /// By how many cells the agent is too close to a wall, if that adds to any weight.
+    pub(super) shortfalls: Option<triomphe::Arc<Tile<u8>>>,
 }
 
 impl CostTile {
