@@ -1,6 +1,6 @@
 //! Connected-component labelling within one chunk of 64 by 64 cells.
 
-use super::union_find::{contacts, join};
+use super::union_find::{compact_labels, contacts, join};
 use crate::base::bits::{run_starts, set_bits, up_to};
 use crate::grid::BAND;
 
@@ -40,14 +40,7 @@ impl Chunk {
                 join(&mut parents, chunk.run(x, y) as u32, chunk.run(x_above, y - 1) as u32);
             });
         }
-        chunk.labels.reserve_exact(parents.len());
-        for (run, parent) in parents.into_iter().enumerate() {
-            let is_new = parent as usize == run;
-            let label =
-                if is_new { chunk.label_count as u16 } else { chunk.labels[parent as usize] };
-            chunk.labels.push(label);
-            chunk.label_count += u32::from(is_new);
-        }
+        (chunk.labels, chunk.label_count) = compact_labels(&parents);
         chunk
     }
 

@@ -3,16 +3,26 @@
 //! Each chunk of 64 by 64 cells labels its own components, and union-find joins labels that touch
 //! across chunks. After an edit, a repair labels only the changed chunks again, and then repeats
 //! all the joins.
+//!
+//! [`Components`] serves square cells whose steps depend only on which cells are blocked.
+//! [`StepComponents`] serves every other floor, and [`ComponentGraph`] adds links and one-way steps.
 
 mod cache;
 mod chunk;
+mod floor;
+mod graph;
 mod repair;
+mod steps;
 pub(crate) mod union_find;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use cache::ComponentCache;
 use chunk::{CHUNK, Chunk};
+pub(crate) use floor::FloorComponents;
+pub(crate) use graph::{ComponentGraph, ComponentGraphCache, Reached, Traversal};
+pub(crate) use steps::{StepComponents, StepRepair, TileSteps};
 
 use crate::geometry::{LocalCell, Size};
 
@@ -20,8 +30,15 @@ use crate::geometry::{LocalCell, Size};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Component(u32);
 
+/// A number that tells one set of components from all others.
+fn new_id() -> u64 {
+    static UNUSED: AtomicU64 = AtomicU64::new(0);
+    UNUSED.fetch_add(1, Relaxed)
+}
+
 #[derive(Default)]
 pub(crate) struct Components {
+    id: u64,
     size: Size,
     bands: Vec<Band>,
     /// For each chunk, row by row, the index of its first label in `roots`.

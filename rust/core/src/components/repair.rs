@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use super::union_find::{contacts, join};
-use super::{Band, CHUNK, Chunk, Components};
+use super::union_find::{contacts, flatten_next, join};
+use super::{Band, CHUNK, Chunk, Components, new_id};
 use crate::Result;
 use crate::grid::BitGrid;
-
-/// The number of labels that one step points directly at their roots.
-const FLATTEN_BATCH: usize = 1024;
 
 pub(super) struct Repair {
     joins_corners: bool,
@@ -29,7 +26,7 @@ impl Repair {
         Self {
             joins_corners,
             old: old.filter(|old| old.size == size),
-            new: Components { size, ..Components::default() },
+            new: Components { id: new_id(), size, ..Components::default() },
             row: Vec::new(),
             joined: 0,
             flattened: 0,
@@ -44,10 +41,8 @@ impl Repair {
             Some(self.join_next(across)?)
         } else if self.new.bands.len() < down {
             Some(self.label_next(blocked, across))
-        } else if self.flattened < self.new.roots.len() {
-            Some(self.flatten_next())
         } else {
-            None
+            flatten_next(&mut self.new.roots, &mut self.flattened)
         })
     }
 
@@ -123,15 +118,5 @@ impl Repair {
             }
         }
         Ok(1 + touches / 4)
-    }
-
-    fn flatten_next(&mut self) -> usize {
-        let roots = &mut self.new.roots;
-        let end = roots.len().min(self.flattened + FLATTEN_BATCH);
-        for label in self.flattened..end {
-            roots[label] = roots[roots[label] as usize];
-        }
-        self.flattened = end;
-        FLATTEN_BATCH / 64
     }
 }

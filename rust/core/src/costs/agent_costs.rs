@@ -9,11 +9,13 @@ use wide::f64x4;
 
 use super::builder::CostTileBuilder;
 use super::changes::{CostInputs, around};
+use super::connectivity::Connectivity;
 use super::irregular::IrregularCells;
 use super::resolved::ResolvedGrid;
 use super::{CellCost, CostTile, MapRef};
 use crate::agent::{CostProfile, MoveRules};
 use crate::base::memory;
+use crate::components::{ComponentGraphCache, StepComponents};
 use crate::geometry::{Lattice, LocalCell, Window};
 use crate::grid::{BAND, TILE, TILE_CELLS, index_in_tile, parts_by_tile, tile_window};
 use crate::plain_grid::PlainGrid;
@@ -29,6 +31,9 @@ pub(crate) struct AgentCosts {
     /// A lower bound on the weight of every cell.
     pub least_weight: f64,
     resolved_grid: ResolvedGrid,
+    connectivity: Arc<Connectivity>,
+    /// The graphs of the worlds whose first floor has these costs.
+    pub component_graphs: ComponentGraphCache,
     pub irregular: IrregularCells,
     /// For each parity, the wrapping offsets from an index in a tile to the indices of its
     /// neighbours.
@@ -42,6 +47,7 @@ impl AgentCosts {
     fn new(
         builder: CostTileBuilder,
         resolved_grid: ResolvedGrid,
+        connectivity: Arc<Connectivity>,
         growth: &Arc<AtomicUsize>,
     ) -> Self {
         let (inputs, size) = (&builder.inputs, builder.lattice.size);
@@ -54,6 +60,8 @@ impl AgentCosts {
                 .min(f32::MAX)
                 .into(),
             resolved_grid,
+            connectivity,
+            component_graphs: ComponentGraphCache::default(),
             irregular: IrregularCells::new(size),
             strides: builder
                 .lattice
@@ -74,7 +82,9 @@ impl AgentCosts {
         growth: &Arc<AtomicUsize>,
     ) -> Self {
         let resolved_grid = ResolvedGrid::new(tables, old.map(|old| &old.resolved_grid));
-        let mut costs = Self::new(CostTileBuilder::new(map, rules.clone()), resolved_grid, growth);
+        let connectivity = old.map(|old| old.connectivity.for_other_state()).unwrap_or_default();
+        let builder = CostTileBuilder::new(map, rules.clone());
+        let mut costs = Self::new(builder, resolved_grid, connectivity.into(), growth);
         match old {
             Some(old) => costs.reuse_tiles(old),
             None => _ = growth.fetch_add(costs.bytes(), Relaxed),
@@ -91,7 +101,8 @@ impl AgentCosts {
         old: Option<&Self>,
     ) -> Self {
         let resolved_grid = ResolvedGrid::new(tables, old.map(|old| &old.resolved_grid));
-        let costs = Self::new(base.builder.for_rules(rules.clone()), resolved_grid, &base.growth);
+        let builder = base.builder.for_rules(rules.clone());
+        let costs = Self::new(builder, resolved_grid, base.connectivity.clone(), &base.growth);
         if old.is_none() {
             base.growth.fetch_add(costs.bytes(), Relaxed);
         }
@@ -100,7 +111,8 @@ impl AgentCosts {
 
     pub(super) fn without_tiles(&self) -> Self {
         let resolved_grid = ResolvedGrid::new(self.tables(), Some(&self.resolved_grid));
-        let costs = Self::new(self.builder.clone(), resolved_grid, &self.growth);
+        let costs =
+            Self::new(self.builder.clone(), resolved_grid, self.connectivity.clone(), &self.growth);
         Self { base: self.base.clone(), ..costs }
     }
 
@@ -160,7 +172,8 @@ impl AgentCosts {
         let size = self.lattice().size;
         let snapshot = (size.width + size.height) as usize * BAND / 8;
         let fixed = size_of::<Self>() + size_of::<CostProfile>() + size_of_val(&self.rows[..]);
-        fixed + snapshot + self.tile_bytes() + self.resolved_grid.bytes()
+        let components = if self.base.is_none() { self.connectivity.bytes() } else { 0 };
+        fixed + snapshot + components + self.tile_bytes() + self.resolved_grid.bytes()
     }
 
     fn count_bytes(&self, bytes: usize) {
@@ -202,9 +215,12 @@ impl AgentCosts {
     /// The costs of the tile that holds `cell`.
     #[inline]
     pub fn cost_tile(&self, cell: LocalCell) -> Result<&triomphe::Arc<CostTile>> {
-        let row = self.rows[cell.y as usize / TILE].get();
-        row.and_then(|row| row[cell.x as usize / TILE].get())
-            .map_or_else(|| self.build_tile(cell), Ok)
+        self.ready_tile(cell).map_or_else(|| self.build_tile(cell), Ok)
+    }
+
+    #[inline]
+    fn ready_tile(&self, cell: LocalCell) -> Option<&triomphe::Arc<CostTile>> {
+        self.rows[cell.y as usize / TILE].get()?[cell.x as usize / TILE].get()
     }
 
     #[cold]
@@ -234,6 +250,26 @@ impl AgentCosts {
     #[inline]
     pub fn cell_cost(&self, cell: LocalCell) -> Result<CellCost> {
         Ok(self.cost_tile(cell)?.cell_cost(index_in_tile(cell)))
+    }
+
+    #[inline]
+    pub fn ready_components(&self) -> Option<&StepComponents> {
+        self.connectivity.ready.get().map(|components| &**components)
+    }
+
+    /// Works on the components for about as long as `work` steps of a search take.
+    pub fn advance_components(&self, work: usize) -> Result<()> {
+        let (base, bytes) = (self.base.as_ref().and_then(Weak::upgrade), self.connectivity.bytes());
+        let costs = base.as_deref().unwrap_or(self);
+        self.connectivity.advance(&costs.builder, work, |part| {
+            // The components read the whole map, so the tiles that only they need are not kept.
+            Ok(match costs.ready_tile(part.corner()) {
+                Some(tile) => tile.to_steps(),
+                None => costs.builder.cost_tile(part)?.to_steps(),
+            })
+        })?;
+        self.growth.fetch_add(self.connectivity.bytes().saturating_sub(bytes), Relaxed);
+        Ok(())
     }
 
     /// Continues writing the weights as a plain grid, for about as long as `work` steps of a search

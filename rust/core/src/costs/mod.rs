@@ -9,6 +9,7 @@ mod body;
 mod builder;
 mod cache;
 mod changes;
+mod connectivity;
 mod irregular;
 mod raster;
 mod resolved;

@@ -179,4 +179,24 @@ impl Tiling {
         let square = |axis: usize| u128::from(a[axis].abs_diff(b[axis])).pow(2);
         square(0) + square(1) * if self.has_six_sides() { 3 } else { 1 }
     }
+
+    /// A lower bound on [`distance_squared`](Self::distance_squared), which never falls as the cells
+    /// move apart along either axis.
+    #[inline]
+    pub(crate) fn least_distance_squared(self, a: Cell, b: Cell) -> u128 {
+        if self.staggered_axis().is_some() {
+            let [along, lines] =
+                self.turned([a.x.abs_diff(b.x), a.y.abs_diff(b.y)]).map(u128::from);
+            // A shifted line can bring two cells half a tile closer.
+            let halves = (2 * along).saturating_sub(1);
+            return halves * halves + lines * lines * if self.has_six_sides() { 3 } else { 1 };
+        }
+        match a.distance_squared(b) {
+            square if self.is_square_like() => square,
+            square if self.has_six_sides() && self.layout_as_rows() != TileLayout::StairsDown => {
+                square * 2
+            }
+            square => square / 4 * 3,
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::closest::Closest;
-use super::connected::Connected;
+use super::connected::{Connected, ConnectedBuilder};
 use super::ends::Ends;
 use crate::geometry::{Cell, Place};
 use crate::graph::AgentGraph;
@@ -28,23 +28,36 @@ impl World {
         unlimited.rules.clone_from(&agent.rules);
         unlimited.rules.turn_cost = 0.0;
         let (graph, may_leave) = AgentGraph::starting_at(self.clone(), &unlimited.rules, from)?;
-        let is_plain =
-            |map: &Map| MapFeatures::on_floor(map.state(), &graph.rules) == MapFeatures::Plain;
-        if graph.features == MapFeatures::Rules && !graph.world.floors().iter().all(is_plain) {
-            return match self.find_path(from, to, &unlimited).status() {
-                PathStatus::OutOfMemory => Err(Error::OutOfMemory),
-                status => Ok(status == PathStatus::Found),
-            };
-        }
         let Ok(ends @ Ends { refusal: None, .. }) =
             Ends::new(&graph, from, &[to], agent, may_leave)?
         else {
             return Ok(false);
         };
+        let (goals, has_bounds) = (ends.places(), graph.rules.has_bounds());
+        if let Some(connected) = Connected::ready(&graph, ends.start)? {
+            let is_connected = connected.has_any(&graph, &goals);
+            if !(is_connected && has_bounds) {
+                return Ok(is_connected);
+            }
+        }
+        let is_plain =
+            |map: &Map| MapFeatures::on_floor(map.state(), &graph.rules) == MapFeatures::Plain;
+        if graph.features == MapFeatures::Rules && !graph.world.floors().iter().all(is_plain) {
+            // These components take longer to find, so a short search comes first. They know nothing
+            // of the agent's bounds, so an agent with bounds needs the whole search.
+            let cells: u64 = graph.sizes().map(|size| size.area() as u64).sum();
+            unlimited.max_cells = if has_bounds { 0 } else { 256 + cells / 128 };
+            match self.find_path(from, to, &unlimited).status() {
+                PathStatus::CellLimit => {}
+                PathStatus::OutOfMemory => return Err(Error::OutOfMemory),
+                status => return Ok(status == PathStatus::Found),
+            }
+        }
+        let mut builder = ConnectedBuilder::default();
         loop {
             // The work comes in pieces, so that a sliced search never waits long for the lock.
-            if let Some(connected) = Connected::advance(&graph, ends.start, 256)? {
-                return Ok(connected.has_any(&graph, &ends.places()));
+            if let Some(connected) = builder.advance(&graph, ends.start, 256)? {
+                return Ok(connected.has_any(&graph, &goals));
             }
         }
     }

@@ -103,9 +103,10 @@ impl OutwardScan for Scan<'_> {
     #[inline]
     fn is_in_reach(&self, cell: LocalCell) -> bool {
         let map = self.graph.map(self.target.floor as usize);
-        let square = map.region().cell_at(cell).distance_squared(self.target.cell);
-        // On any other tiling, a gap is at least three quarters of the gap between square cells.
-        let least = if map.layout().tiling.is_square_like() { square } else { square / 4 * 3 };
+        let least = map
+            .layout()
+            .tiling
+            .least_distance_squared(map.region().cell_at(cell), self.target.cell);
         (0, least) <= self.closest.least
     }
 

@@ -5,7 +5,7 @@
 //! searches again for other ends, as [`Aim`] describes.
 
 use super::closest::{Closest, gap};
-use super::connected::{Connected, ready_components};
+use super::connected::{Connected, ConnectedBuilder};
 use super::ends::Ends;
 use crate::kernel::{AnyKernel, Places, Problem, Scope, Trace};
 use crate::map::MapFeatures;
@@ -15,6 +15,10 @@ use crate::{Path, PathStatus, Result};
 /// On maps up to this size, a search that fails under a cost limit asks the components whether any
 /// path exists. On larger maps, repairing them after each edit would cost more than a short search.
 const MAX_CELLS_TO_EXPLAIN: u64 = 1 << 20;
+
+/// On a larger map with rules, a start that is shut in a small room is searched again for its partial
+/// path, because finding the components for the first time takes long.
+const MAX_CELLS_TO_RELY_ON: u64 = 1 << 22;
 
 /// A search of narrow scope gives way to one of the whole map after this many steps.
 const NARROW_STEPS: u64 = 4096;
@@ -32,7 +36,7 @@ pub(super) struct Driver {
     phase: Phase,
     /// The components that the start leads to, once they have been asked for.
     connected: Option<Connected>,
-
+    connected_builder: ConnectedBuilder,
     /// The steps that the current kernel has taken.
     kernel_steps: u64,
 }
@@ -74,6 +78,7 @@ impl Driver {
             aim: Aim::Goals,
             phase: Phase::Starting,
             connected: None,
+            connected_builder: ConnectedBuilder::default(),
             kernel_steps: 0,
         }
     }
@@ -146,8 +151,11 @@ impl Driver {
             problem.is_whole && !problem.agent.is_capped() && self.has_exact_components();
         if self.aim == Aim::Goals && problem.goals.is_empty() {
             self.find_closest(Aim::ClosestOpen);
-        } else if may_ask_early && self.may_ask() && ready_components(&problem.graph, 0).is_some() {
-            self.phase = Phase::AskingComponents(None);
+        } else if may_ask_early
+            && self.may_ask()
+            && let Some(connected) = Connected::ready(&problem.graph, problem.start)?
+        {
+            (self.connected, self.phase) = (Some(connected), Phase::AskingComponents(None));
         } else if let Some(kernel) = AnyKernel::start(problem, work)? {
             (self.kernel, self.kernel_steps, self.phase) = (Some(kernel), 0, Phase::Searching);
         }
@@ -216,7 +224,11 @@ impl Driver {
                 return Ok(None);
             } else if !is_cut_short && self.problem.is_whole && self.has_exact_components() {
                 // A hopeless question is often asked again, so it pays toward the components.
-                Connected::advance(&self.problem.graph, self.ends.start, work as usize)?;
+                self.connected_builder.advance(
+                    &self.problem.graph,
+                    self.ends.start,
+                    work as usize,
+                )?;
             }
             return self.fail(status);
         } else if *steps == step_limit {
@@ -232,19 +244,22 @@ impl Driver {
     }
 
     fn may_ask(&self) -> bool {
-        self.connected.is_none()
-            && self.aim < Aim::Everywhere
-            && Connected::applies_to(&self.problem.graph)
+        self.connected.is_none() && self.aim < Aim::Everywhere
     }
 
     /// Whether a path exists wherever the components connect two cells.
     fn has_exact_components(&self) -> bool {
-        self.problem.graph.features != MapFeatures::Rules
+        let graph = &self.problem.graph;
+        let cells = || graph.sizes().map(|size| size.area() as u64).sum::<u64>();
+        graph.features != MapFeatures::Rules
+            || (!graph.rules.has_bounds() && cells() <= MAX_CELLS_TO_RELY_ON)
     }
 
     fn ask_components(&mut self, failure: Option<PathStatus>, work: usize) -> Answer {
         let Problem { graph, start, goals, agent, .. } = &self.problem;
-        self.connected = Connected::advance(graph, *start, work)?;
+        if self.connected.is_none() {
+            self.connected = self.connected_builder.advance(graph, *start, work)?;
+        }
         match (self.connected.as_ref().map(|connected| connected.has_any(graph, goals)), failure) {
             (None, _) => {}
             (Some(true), Some(status)) => return self.fail(status),
