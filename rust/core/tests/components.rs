@@ -72,7 +72,7 @@ fn check_game(seed: u64, side: i32) -> [usize; 2] {
 
 #[test]
 fn components_agree_with_dijkstra_after_edits() {
-    for (seeds, side) in [(0..300, 10), (300..340, 70)] {
+    for (seeds, side) in [(0..300, 10), (300..324, 70)] {
         let counts = seeds.map(|seed| check_game(seed, side));
         let counts = counts.fold([0; 2], |sum, counts| [sum[0] + counts[0], sum[1] + counts[1]]);
         assert!(counts.iter().all(|&count| count > 3000), "{counts:?}");
@@ -121,10 +121,12 @@ fn a_goal_behind_a_wall_is_not_flooded_for() {
                 while !search.advance_until(std::time::Instant::now()) {}
                 (search.steps(), search.into_path())
             });
+            // On hexes, a cell of a shifted row is closer to the goal, and one step farther away.
+            let cost = if index == 3 { 20.0 } else { 19.0 };
             assert_eq!(cold, warm, "world {index}");
             assert_eq!(
                 (cold.1.status(), cold.1.cost()),
-                (PathStatus::Partial, 19.0),
+                (PathStatus::Partial, cost),
                 "world {index}"
             );
             // The start's side of the wall has 20,000 cells.

@@ -168,7 +168,11 @@ impl Body {
             for (least, x) in least.as_chunks_mut().0.iter_mut().zip((margin..).step_by(8)) {
                 let mut best = eight(x);
                 for apart in 1..=margin {
-                    best = best.min(eight(x - apart).min(eight(x + apart)) + measure(apart as i16));
+                    let across = i16x8::splat(measure(apart as i16));
+                    if best.min(across) == best {
+                        break;
+                    }
+                    best = best.min(eight(x - apart).min(eight(x + apart)) + across);
                 }
                 *least = best.to_array();
             }
