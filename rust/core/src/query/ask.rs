@@ -46,7 +46,9 @@ impl World {
             // These components take longer to find, so a short search comes first. They know nothing
             // of the agent's bounds, so an agent with bounds needs the whole search.
             let cells: u64 = graph.sizes().map(|size| size.area() as u64).sum();
-            unlimited.max_cells = if has_bounds { 0 } else { 256 + cells / 128 };
+            if !has_bounds {
+                (unlimited.max_cells, unlimited.cell_by_cell) = (256 + cells / 128, true);
+            }
             match self.find_path(from, to, &unlimited).status() {
                 PathStatus::CellLimit => {}
                 PathStatus::OutOfMemory => return Err(Error::OutOfMemory),
