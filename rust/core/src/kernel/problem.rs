@@ -70,6 +70,16 @@ impl Problem {
         self.agent.cell_by_cell || self.may_end_anywhere()
     }
 
+    /// A lower bound on the cost to one goal. It is 0 where finding a better one would take long.
+    pub(super) fn least_cost(&self, goal: LocalPlace) -> f64 {
+        if self.graph.has_links || !self.has_few_goals() {
+            return 0.0;
+        }
+        let mut heuristic = GraphHeuristic::default();
+        heuristic.aim(&self.graph, &[goal]);
+        heuristic.at(&self.graph, self.start)
+    }
+
     /// The number of rows or columns to the nearest goal on the start's floor.
     #[inline]
     fn distance(&self) -> i32 {
