@@ -111,3 +111,64 @@ fn a_rota_finishes_some_searches_before_all_have_grown_large() {
         searches.iter().map(|search| search.with(|search| search.steps())).collect();
     assert!(steps.iter().min().unwrap() * 3 < *steps.iter().max().unwrap(), "{steps:?}");
 }
+
+/// Returns a search that floods the whole of a large map.
+fn long_search(map: &Map) -> SharedSearch {
+    let goal = Cell::new(1999, 1999);
+    SharedSearch::new(Search::new(map, Cell::new(0, 0), &[goal], &Agent::default()))
+}
+
+fn map_with_expensive_corner() -> Map {
+    let mut map = Map::new(Region::new(0, 0, 2000, 2000)).unwrap();
+    map.fill_weight(Region::new(1990, 1990, 10, 10), 1000.0).unwrap();
+    map
+}
+
+fn short_search() -> SharedSearch {
+    let map = Map::new(Region::new(0, 0, 16, 16)).unwrap();
+    SharedSearch::new(Search::new(&map, Cell::new(0, 0), &[Cell::new(8, 0)], &Agent::default()))
+}
+
+#[test]
+fn short_work_overtakes_bakes_and_long_searches() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let (small, large) =
+        (Map::new(Region::new(0, 0, 16, 16)).unwrap(), map_with_expensive_corner());
+    // Each of these bakes keeps its thread until the test drops its sender.
+    let stuck_bake = |_| {
+        let (sender, receiver) = mpsc::channel::<()>();
+        (sender, Bake::start(&small, move |_| _ = receiver.recv()).unwrap())
+    };
+    let _bakes: Vec<_> = (0..cores).map(stuck_bake).collect();
+    let long: Vec<_> = (0..4 * cores).map(|_| long_search(&large)).collect();
+    long.iter().for_each(|search| search.run_in_background(|| {}));
+
+    let ((searched, wait_for_search), (baked, wait_for_bake)) = (mpsc::channel(), mpsc::channel());
+    short_search().run_in_background(move || searched.send(()).unwrap());
+    let _bake = Bake::start(&small, move |_| _ = baked.send(())).unwrap();
+    // The limit only keeps a failure from hanging the tests.
+    let limit = std::time::Duration::from_secs(300);
+    wait_for_search.recv_timeout(limit).and(wait_for_bake.recv_timeout(limit)).unwrap();
+
+    // In order of arrival, all but one long search for each core would have ended by now.
+    let ended = long.iter().filter(|search| search.with(|search| search.path().is_some())).count();
+    long.iter().for_each(|search| search.with(Search::cancel));
+    assert!(ended < 2 * cores, "{ended}");
+}
+
+#[test]
+fn a_short_search_overtakes_large_ones_in_a_rota() {
+    let (map, mut rota) = (map_with_expensive_corner(), Rota::default());
+    // Together, these hold more than the memory at which large searches begin to wait.
+    for _ in 0..22 {
+        let search = long_search(&map);
+        while search.with(|search| fast_grid::schedule::Job::bytes_used(search)) < 6 << 20 {
+            assert!(!search.with(|search| search.advance(1000)));
+        }
+        rota.add(search, "long");
+    }
+    assert_eq!(rota.advance(&mut Budget::Steps(1000)), None);
+    rota.add(short_search(), "short");
+    let first = std::iter::repeat_with(|| rota.advance(&mut Budget::Steps(100))).flatten().next();
+    assert_eq!((first, rota.count()), (Some("short"), 22));
+}

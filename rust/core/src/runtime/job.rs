@@ -1,12 +1,9 @@
 //! Work that can be paused.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use parking_lot::{Mutex, MutexGuard};
-
-use super::workers::spawn;
+use parking_lot::Mutex;
 
 /// Keeps `Job` to this crate's types, so that it can gain methods.
 pub trait Sealed {}
@@ -59,18 +56,6 @@ impl<J: Job> SharedJob<J> {
 
     /// Runs the job to its end on a worker thread, which then releases it and calls `when_done`.
     pub fn run_in_background(&self, when_done: impl FnOnce() + Send + 'static) {
-        const SLICE: Duration = Duration::from_micros(200);
-        let shared = self.clone();
-        spawn(move |stop| {
-            let mut job = shared.0.lock();
-            while !stop.load(Ordering::Relaxed) && !job.advance_until(Instant::now() + SLICE) {
-                MutexGuard::bump(&mut job);
-            }
-            job.release();
-            drop(job);
-            if !stop.load(Ordering::Relaxed) {
-                when_done();
-            }
-        });
+        super::job_queue::add(self.0.clone(), Box::new(when_done));
     }
 }

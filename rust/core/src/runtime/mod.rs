@@ -2,6 +2,7 @@
 
 mod background;
 mod job;
+mod job_queue;
 mod parallel;
 mod progress;
 mod rota;

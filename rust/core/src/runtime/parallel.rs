@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::workers;
+use super::workers::Pool;
 
 struct Batch<T, F> {
     work: F,
@@ -36,9 +36,9 @@ pub(crate) fn in_parallel<T: Send + 'static>(
         results: (0..count).map(|_| OnceLock::new()).collect(),
         taken: 0.into(),
     });
-    for _ in 1..workers::count().min(count) {
+    for _ in 1..Pool::Batches.thread_count().min(count) {
         let batch = batch.clone();
-        workers::spawn(move |_| while batch.run_next() {});
+        Pool::Batches.spawn(move |_| while batch.run_next() {});
     }
     for (index, result) in batch.results.iter().enumerate() {
         while result.get().is_none() && batch.run_next() {}

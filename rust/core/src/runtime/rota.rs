@@ -1,4 +1,7 @@
 //! A round-robin scheduler, which shares one budget among many searches.
+//!
+//! Many large searches that take equal turns push each other out of the processor's cache. When they
+//! grow large, the largest one therefore becomes the leader, and gets extra turns until it ends.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,8 +11,13 @@ use parking_lot::Mutex;
 
 use super::{Job, SharedJob};
 
-/// While the running searches hold more memory than this, only the largest one advances.
+/// Under a time budget, there is a leader while the searches hold more memory than this.
+const CACHE_BYTES: usize = 4 << 20;
+/// Above this total, there is a leader under any budget, and the other searches wait if they hold
+/// more than an equal share of it.
 const MAX_BYTES: usize = 128 << 20;
+/// The leader runs after each other turn, for this many times as long.
+const LEADER_SHARE: u32 = 4;
 /// With shorter turns, most of the time would be spent reloading the processor's cache.
 const SHORTEST_TURN: Duration = Duration::from_micros(20);
 
@@ -27,37 +35,43 @@ pub enum Budget {
 pub struct Rota<T> {
     turns: VecDeque<Turn<T>>,
     bytes: usize,
-    /// Whether the search at the front is being run to its end, to free memory.
-    is_draining: bool,
+    /// The search that gets extra turns. It is not in `turns`.
+    leader: Option<Turn<T>>,
+    is_turn_of_leader: bool,
+    /// The number of searches that have had no turn yet. The leader waits for them.
+    new_count: usize,
 }
 
 struct Turn<T> {
     search: Arc<Mutex<dyn Job>>,
     tag: T,
     bytes: usize,
+    is_new: bool,
 }
 
 impl<T> Default for Rota<T> {
     fn default() -> Self {
-        Self { turns: VecDeque::new(), bytes: 0, is_draining: false }
+        let turns = VecDeque::new();
+        Self { turns, bytes: 0, leader: None, is_turn_of_leader: false, new_count: 0 }
     }
 }
 
 impl<T> Rota<T> {
     /// Adds a search, or any other job, to the back of the queue.
     pub fn add<J: Job>(&mut self, search: SharedJob<J>, tag: T) {
-        self.turns.push_back(Turn { search: search.0, tag, bytes: 0 });
+        self.turns.push_back(Turn { search: search.0, tag, bytes: 0, is_new: true });
+        self.new_count += 1;
     }
 
     /// The number of searches whose tags [`advance`](Self::advance) has not returned yet.
     pub fn count(&self) -> usize {
-        self.turns.len()
+        self.turns.len() + usize::from(self.leader.is_some())
     }
 
     /// Spends `budget` until a search ends, and returns that search's tag. Returns `None` when the
     /// budget or the searches run out. The next call continues where this one stopped.
     pub fn advance(&mut self, budget: &mut Budget) -> Option<T> {
-        let count = self.turns.len().max(1);
+        let count = self.count().max(1);
         let (share_of_steps, share_of_time) = match *budget {
             Budget::Steps(steps) => ((steps / count as u64).max(1), SHORTEST_TURN),
             Budget::Until(deadline) => {
@@ -66,18 +80,24 @@ impl<T> Rota<T> {
             }
         };
         loop {
-            if self.bytes > MAX_BYTES && !std::mem::replace(&mut self.is_draining, true) {
-                let largest = (0..self.turns.len()).max_by_key(|&index| self.turns[index].bytes)?;
-                self.turns.swap(0, largest);
+            self.choose_leader(if let Budget::Steps(_) = budget { MAX_BYTES } else { CACHE_BYTES });
+            let is_leader = self.leader.is_some()
+                && (self.turns.is_empty() || (self.is_turn_of_leader && self.new_count == 0));
+            let turn = if is_leader { self.leader.as_mut() } else { self.turns.front_mut() }?;
+            if !is_leader && self.bytes > MAX_BYTES && turn.bytes > MAX_BYTES / count {
+                self.turns.rotate_left(1);
+                self.is_turn_of_leader = true;
+                continue;
             }
-            let turn = self.turns.front_mut()?;
+            let shares = if is_leader { LEADER_SHARE } else { 1 };
             let (is_done, bytes) = {
                 let mut search = turn.search.lock();
                 let is_done = match budget {
                     Budget::Steps(0) => return None,
                     Budget::Steps(left) => {
                         let before = search.steps();
-                        let is_done = search.advance(share_of_steps.min(*left));
+                        let is_done =
+                            search.advance(share_of_steps.saturating_mul(shares.into()).min(*left));
                         // A turn costs at least 1 step. Otherwise a handler that keeps adding
                         // searches of 0 steps would never let the budget run out.
                         *left -= (search.steps() - before).max(1);
@@ -85,7 +105,7 @@ impl<T> Rota<T> {
                     }
                     Budget::Until(deadline) => {
                         let now = Some(Instant::now()).filter(|now| now < deadline)?;
-                        search.advance_until((now + share_of_time).min(*deadline))
+                        search.advance_until((now + share_of_time * shares).min(*deadline))
                     }
                 };
                 if is_done {
@@ -94,12 +114,25 @@ impl<T> Rota<T> {
                 (is_done, search.bytes_used())
             };
             self.bytes = self.bytes - std::mem::replace(&mut turn.bytes, bytes) + bytes;
+            self.new_count -= usize::from(std::mem::take(&mut turn.is_new));
+            self.is_turn_of_leader = !is_leader;
             if is_done {
-                self.is_draining = false;
-                return self.turns.pop_front().map(|turn| turn.tag);
-            } else if !self.is_draining {
+                let turn = if is_leader { self.leader.take() } else { self.turns.pop_front() }?;
+                self.bytes -= turn.bytes;
+                return Some(turn.tag);
+            } else if !is_leader {
                 self.turns.rotate_left(1);
             }
+        }
+    }
+
+    /// Makes sure that there is a leader only while the searches hold more than `max_bytes`.
+    fn choose_leader(&mut self, max_bytes: usize) {
+        if self.bytes <= max_bytes {
+            self.turns.extend(self.leader.take());
+        } else if self.leader.is_none() {
+            let largest = (0..self.turns.len()).max_by_key(|&index| self.turns[index].bytes);
+            self.leader = largest.and_then(|index| self.turns.remove(index));
         }
     }
 }
