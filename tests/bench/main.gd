@@ -24,6 +24,7 @@ func _ready() -> void:
 	GameMapJobs.new(bench).run()
 	GrowthJobs.new(bench).run()
 	FieldJobs.new(bench).run()
+	await RouteJobs.new(bench).run(get_tree())
 	await WallJobs.new(bench).run(get_tree())
 	await NodeJobs.new(bench).run(get_tree())
 	if options.dump:

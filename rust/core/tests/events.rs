@@ -377,3 +377,81 @@ fn removed_events_leave_no_work_behind() {
     assert_eq!(answers(&mut events), before);
     assert!(events.iter().map(|(id, _)| id).eq(2..=40));
 }
+
+fn planned(world: &World, events: &mut Events, start: Place, budget: f64) -> Route {
+    let view = events.view(world, &Agent::default()).unwrap();
+    let mut route = view.route(Origin::Place(start), budget).unwrap();
+    route.finish().unwrap();
+    check_legs(&route, start, budget, "");
+    route
+}
+
+#[test]
+fn a_route_among_many_events_is_the_same_in_slices_and_with_warm_tables() {
+    for seed in 0..12 {
+        let (mut game, mut events) = (Game::new(seed, 40), Events::default());
+        for _ in 0..160 {
+            let event = event(&mut game);
+            events.add(&game.world, event).unwrap();
+        }
+        let (from, view) = (game.place(), events.view(&game.world, &game.agents[0]).unwrap());
+        let answers = [u64::MAX, 7].map(|steps| {
+            let mut route = view.route(Origin::Place(from), 60.0).unwrap();
+            while !route.advance(steps) {}
+            view.nearest(Origin::Place(from), f64::INFINITY, usize::MAX).unwrap();
+            (route.ids().collect::<Vec<_>>(), route.cost())
+        });
+        assert_eq!(answers[0], answers[1], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_route_among_many_events_fights_the_guards_of_a_distant_treasure() {
+    let (mut world, mut events) = scattered(300, 60, 3);
+    let map = world.floor_mut(0).unwrap();
+    map.fill_solid(Region::new(0, 50, 60, 10), true);
+    map.fill_solid(Region::new(30, 50, 1, 10), false);
+    let [first, second, treasure] = [(52, -40.0), (55, -40.0), (59, 1e6)].map(|(y, value)| {
+        let mut event = Event::new(Cell::new(30, y), value);
+        event.is_blocking = value < 0.0;
+        events.add(&world, event).unwrap()
+    });
+    let start = Place::new(30, 5, 0);
+    let ids: Vec<_> = planned(&world, &mut events, start, 150.0).ids().collect();
+    assert!(ids.iter().filter(|&&id| id >= first).eq(&[first, second, treasure]), "{ids:?}");
+
+    let mut guard = events.get(second).unwrap();
+    guard.forbidden_to = 1;
+    events.set(&world, second, guard).unwrap();
+    assert!(planned(&world, &mut events, start, 150.0).ids().all(|id| id < second));
+}
+
+#[test]
+fn a_route_joins_groups_of_events_that_are_far_apart() {
+    let (world, mut events) = scattered(0, 200, 0);
+    for (x, y) in [(0, 0), (190, 0), (190, 190), (0, 190)] {
+        for index in 0..25 {
+            events.add(&world, Event::new(Cell::new(x + index % 5, y + index / 5), 1.0)).unwrap();
+        }
+    }
+    // Three sides of the square cost at most 570, and each group costs 24 more.
+    assert_eq!(planned(&world, &mut events, Place::new(0, 0, 0), 700.0).value(), 100.0);
+}
+
+#[test]
+fn a_route_among_many_events_floods_its_budget_only_a_few_times() {
+    let (mut world, mut events) = scattered(2000, 400, 1);
+    // With a stop cell, the floods of the route and of the field use the same method.
+    world.floor_mut(0).unwrap().set_stop(Cell::new(0, 0), true).unwrap();
+    for (id, mut event) in events.iter().step_by(5).collect::<Vec<_>>() {
+        event.is_blocking = true;
+        events.set(&world, id, event).unwrap();
+    }
+    let (start, kind) = (Place::new(200, 200, 0), fast_grid::FloodKind::Outward);
+    let blocked = stopped(&world, &events, &[]);
+    let mut field =
+        fast_grid::Field::new(&blocked, kind, &[(start, 0.0)], 600.0, &Agent::default()).unwrap();
+    field.finish().unwrap();
+    let steps = planned(&world, &mut events, start, 600.0).steps();
+    assert!(steps < 20 * field.steps(), "{steps} against {}", field.steps());
+}

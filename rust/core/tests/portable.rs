@@ -147,7 +147,7 @@ fn routes_over_events() {
         route.finish().unwrap();
         sum.add(route.ids().map(|id| id as f64).chain([route.cost(), route.value()]));
     });
-    assert_eq!(sum, 1_592_641_033);
+    assert_eq!(sum, 405_054_470);
 }
 
 #[test]

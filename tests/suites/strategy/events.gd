@@ -106,6 +106,27 @@ func test_a_callable_gives_values_and_may_allow_a_second_visit() -> void:
 	same(events.plan_route(HOME, 3.0, null, meddle).size(), 1)
 
 
+func test_more_effort_gives_more_valuable_routes() -> void:
+	var totals := {1: 0.0, 10: 0.0}
+	var dice := RandomNumberGenerator.new()
+	dice.seed = 1
+	var events := FastGridEvents.from_map(Maps.open(64, 64))
+	for _each in 150:
+		events.add_event(Vector2i(dice.randi() % 64, dice.randi() % 64), 1 + dice.randi() % 100)
+	same(events.route_effort, 1)
+	for effort in totals:
+		events.route_effort = effort
+		for row in range(0, 64, 16):
+			var route := events.find_route(Vector2i(0, row), 200.0)
+			check(route.cost <= 200.0 and not route.is_best())
+			totals[effort] += route.value
+	check(totals[10] > totals[1])
+	for effort in [0, 101]:
+		events.set_route_effort(effort)
+		refused(["FastGridEvents.set_route_effort", "1 to 100"])
+	same(events.route_effort, 10)
+
+
 func test_relays_give_upper_bounds_and_say_so() -> void:
 	var events := FastGridEvents.from_map(Maps.noisy(80))
 	var dice := seeded(0)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::list::EventList;
+use super::list::{Event, EventList};
 use super::table::{Extent, Sources, Table, event_reach, visit_cells};
 use crate::geometry::{LocalPlace, Place, Window};
 use crate::graph::AgentGraph;
@@ -48,6 +48,17 @@ impl StepBudget {
     pub fn new(steps: u64) -> Self {
         Self { steps, unfinished: None }
     }
+
+    /// Spends steps on a flood. Returns whether the flood has ended or has taken `total` steps.
+    pub fn flood(&mut self, field: &mut Field, total: u64) -> Result<bool> {
+        let before = field.steps();
+        let is_done = field.advance(self.steps.min(total.saturating_sub(before)));
+        self.steps = self.steps.saturating_sub((field.steps() - before).max(1));
+        if is_done {
+            field.finish()?;
+        }
+        Ok(is_done || field.steps() >= total)
+    }
 }
 
 impl std::fmt::Debug for DistanceTables {
@@ -56,16 +67,24 @@ impl std::fmt::Debug for DistanceTables {
     }
 }
 
+/// Returns a copy of `world` in which the cells of `events` are stop cells, or are not.
+pub(super) fn with_stop_cells<'a>(
+    world: &World,
+    events: impl Iterator<Item = &'a Event>,
+    is_stop: bool,
+) -> Result<World> {
+    let mut world = world.clone();
+    for &Event { place: Place { cell, floor }, .. } in events {
+        if world.floor(floor).and_then(|map| map.is_stop(cell)) == Ok(!is_stop) {
+            world.floor_mut(floor)?.set_stop(cell, is_stop)?;
+        }
+    }
+    Ok(world)
+}
+
 impl DistanceTables {
     pub fn new(base: &World, list: &EventList, agent: Agent) -> Result<Self> {
-        let mut world = base.clone();
-        for (_, event) in list.after(0).filter(|(_, event)| event.blocks_now()) {
-            let Place { cell, floor } = event.place;
-            if let Some(map) = world.floor_mut(floor).ok().filter(|map| map.region().contains(cell))
-            {
-                map.set_stop(cell, true)?;
-            }
-        }
+        let world = with_stop_cells(base, list.iter().filter(|event| event.blocks_now()), true)?;
         Ok(Self {
             graph: AgentGraph::new(&world, &agent.rules),
             base: base.clone(),
@@ -124,7 +143,7 @@ impl DistanceTables {
     }
 
     /// Returns the cells from which an agent continues after it has visited an event.
-    pub fn sources(&self, event: &super::Event) -> Result<Sources> {
+    pub fn sources(&self, event: &Event) -> Result<Sources> {
         let mut visit_cells = visit_cells(&self.graph, event)?;
         if event.is_approached || visit_cells.len() > 1 {
             let open = visit_cells.iter().filter_map(|&place| {
@@ -149,6 +168,20 @@ impl DistanceTables {
         if kept.is_some() { Ok(kept) } else { self.build(list, sources, extent, work) }
     }
 
+    /// Starts a flood of `world` from `sources`, with this agent's rules.
+    pub fn flood(&self, world: &World, sources: &[LocalPlace], max_cost: f64) -> Result<Field> {
+        let seeds: Vec<_> = sources.iter().map(|&place| (self.graph.place(place), 0.0)).collect();
+        Field::new(world, FloodKind::Outward, &seeds, max_cost, &self.agent)
+    }
+
+    /// Returns the world in which `player` has visited every event that is open to that player.
+    pub fn world_after_visits(&self, list: &EventList, player: u8) -> Result<World> {
+        // A route may leave any stop cell on which it has visited an event.
+        let left = list.iter().filter(|event| event.is_open_to(player) && !event.is_approached);
+        let closed = list.iter().filter(|event| event.blocks_now() && !event.is_open_to(player));
+        with_stop_cells(&with_stop_cells(&self.base, left, false)?, closed, true)
+    }
+
     fn build(
         &self,
         list: &EventList,
@@ -161,26 +194,15 @@ impl DistanceTables {
                 (field, next_check)
             }
             _ => {
-                let seeds: Vec<_> =
-                    sources.iter().map(|&place| (self.graph.place(place), 0.0)).collect();
-                let first_check = if extent.count > list.count() && extent.event.is_none() {
-                    u64::MAX
-                } else {
-                    32
-                };
+                let may_end_early = extent.count <= list.count() || extent.event.is_some();
                 (
-                    Field::new(&self.world, FloodKind::Outward, &seeds, extent.cost, &self.agent)?,
-                    first_check,
+                    self.flood(&self.world, sources, extent.cost)?,
+                    if may_end_early { 32 } else { u64::MAX },
                 )
             }
         };
         while work.steps > 0 {
-            let before = field.steps();
-            let is_done = field.advance(work.steps.min(next_check - before));
-            work.steps -= (field.steps() - before).max(1);
-            if is_done {
-                field.finish()?;
-            } else if field.steps() < next_check {
+            if !work.flood(&mut field, next_check)? {
                 continue;
             }
             let table = Table::of(&field, extent.cost, &self.graph, list)?;

@@ -86,6 +86,11 @@ impl EventList {
         (index, &self.events[index].1)
     }
 
+    /// Returns every event, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().map(|(_, event)| event)
+    }
+
     /// Returns the events whose ids are above `id`, oldest first.
     pub fn after(&self, id: u32) -> impl Iterator<Item = (u32, &Event)> {
         self.index_by_id.range(id + 1..).map(|(&id, &index)| (id, &self.events[index].1))

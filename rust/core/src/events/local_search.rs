@@ -5,13 +5,16 @@
 use super::planner::{Label, Planner, Valuer};
 use crate::Result;
 
-/// The most changes that are made to each of the two routes.
+/// The number of times that the search continues after estimated legs have been measured.
+const RESTARTS: usize = 2;
+/// The most changes that are made to each starting route.
 const MAX_CHANGES: usize = 512;
 /// Changes are ranked by cost alone, so a blocking event or the valuer may rule one out. This many
 /// are tried.
 const MAX_TRIALS: usize = 8;
 
-type Tour = (Label, Vec<usize>);
+/// The last label of a route, and its stops.
+pub(super) type Tour = (Label, Vec<usize>);
 
 #[derive(Clone, Copy)]
 enum Change {
@@ -40,6 +43,7 @@ pub(super) struct LocalSearch {
     pub best: Tour,
     waiting: Vec<Tour>,
     changes: usize,
+    restarts_left: usize,
 }
 
 impl LocalSearch {
@@ -48,7 +52,20 @@ impl LocalSearch {
             true => Vec::new(),
             false => vec![(planner.start(), Vec::new()), planner.best()],
         };
-        Self { best: planner.best(), waiting, changes: 0 }
+        Self { best: planner.best(), waiting, changes: 0, restarts_left: RESTARTS }
+    }
+
+    /// Updates the best route after the costs of its legs have been measured. Returns whether the
+    /// search continues, to spend the cost that was saved.
+    pub fn restart(&mut self, planner: &mut Planner, mut valuer: Option<Valuer>) -> Result<bool> {
+        let estimate = self.best.0.cost;
+        self.best = planner.best_prefix(self.best.1.clone(), &mut valuer)?;
+        let continues = self.restarts_left > 0 && self.best.0.cost != estimate;
+        if continues {
+            self.restarts_left -= 1;
+            self.waiting.push(self.best.clone());
+        }
+        Ok(continues)
     }
 
     /// Makes one change. Returns false if the search has ended.
@@ -70,9 +87,23 @@ impl LocalSearch {
 }
 
 impl Planner {
-    fn is_better(&self, one: &Label, other: &Label) -> bool {
+    pub fn is_better(&self, one: &Label, other: &Label) -> bool {
         self.is_worth_more(one, other)
             || (!self.is_worth_more(other, one) && one.cost < other.cost * (1.0 - 1e-9))
+    }
+
+    /// Follows `stops` as far as is allowed, and returns the best route that ends on the way.
+    fn best_prefix(&mut self, mut stops: Vec<usize>, valuer: &mut Option<Valuer>) -> Result<Tour> {
+        let (mut label, mut best, mut length) = (self.start(), self.start(), 0);
+        for (index, &stop) in stops.iter().enumerate() {
+            let Some(next) = self.extend(&label, stop, valuer)? else { break };
+            label = next;
+            if self.is_worth_more(&label, &best) {
+                (best, length) = (label, index + 1);
+            }
+        }
+        stops.truncate(length);
+        Ok((best, stops))
     }
 
     /// Returns the cost from a stop to the stop at an index, or 0 if the index is past the end.

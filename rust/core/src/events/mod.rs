@@ -3,6 +3,7 @@
 
 mod candidates;
 mod distances;
+mod estimates;
 mod list;
 mod local_search;
 mod planner;
@@ -52,6 +53,8 @@ pub struct Events {
     /// Whether long distances are found by going through other events. Such distances are upper
     /// bounds.
     pub uses_relays: bool,
+    /// The effort for routes, less 1.
+    extra_effort: usize,
     list: Arc<EventList>,
     /// The tables for each set of movement rules, most recently used last. Each comes with the
     /// places where events have changed since it was used.
@@ -62,11 +65,30 @@ fn check_value(value: f64) -> Result<f64> {
     if value.abs() <= 1e38 { Ok(value) } else { Err(Error::BadValue(value)) }
 }
 
+/// Returns the part of a budget that is left after `cost`. It is slightly raised, so that rounding
+/// cannot hide a route that costs exactly the budget.
+fn budget_left(budget: f64, cost: f64) -> f64 {
+    (budget * (1.0 + 1e-9) - cost).max(0.0)
+}
+
 impl Events {
     /// The most events that there can be at once.
     pub const MAX_COUNT: usize = crate::base::limits::EVENTS;
     /// The table of an event holds at least this many of its nearest events, if they exist.
     pub(crate) const TABLE_SIZE: usize = 32;
+
+    /// Returns how much work goes into a route among more than 12 events. The default is 1.
+    pub fn route_effort(&self) -> i64 {
+        self.extra_effort as i64 + 1
+    }
+
+    /// Sets how much work goes into a route among more than 12 events, from 1 to 100. The planner
+    /// makes this many attempts and keeps the best route, so more effort never gives less value.
+    pub fn set_route_effort(&mut self, effort: i64) -> Result<()> {
+        crate::base::check_range("route effort", effort, 1, 100)?;
+        self.extra_effort = effort as usize - 1;
+        Ok(())
+    }
 
     /// Adds an event on a cell of `world`, and returns its id.
     pub fn add(&mut self, world: &World, event: Event) -> Result<i64> {
@@ -145,6 +167,7 @@ impl Events {
             player: agent.player(),
             max_cost: agent.max_cost(),
             uses_relays: self.uses_relays,
+            effort: self.extra_effort + 1,
         })
     }
 }

@@ -20,8 +20,12 @@ pub type Valuer<'a> = &'a mut dyn FnMut(i64, &[i64]) -> Result<f64>;
 
 /// After this many extensions, the planner extends only the best route so far.
 const MAX_EXACT_TRIES: u64 = 1 << 26;
-const MAX_TRIES: u64 = 1 << 22;
-const MAX_VALUED_TRIES: u64 = 1 << 17;
+/// The limits with many visits, for each attempt: without a valuer, and with one.
+const MAX_TRIES: u64 = 800_000;
+const MAX_VALUED_TRIES: u64 = 250_000;
+/// With many visits, a route is extended only to this many of the nearest stops that it may go to.
+/// Each attempt uses another number, and so finds another route.
+const NEAR_BRANCHES: [usize; 5] = [16, 8, 24, 12, 6];
 
 pub(super) struct Visit {
     pub id: u32,
@@ -60,11 +64,15 @@ pub(super) struct Planner {
     pub stops: Vec<RouteStop>,
     /// The cost from each stop to each stop. The last row holds the costs from the start.
     pub costs: Vec<Vec<f64>>,
+    /// For each row of `costs`, the stops in the order in which they are tried.
+    next_stops: Vec<Vec<usize>>,
     pub limit: f64,
     /// Two sums of values that are this close differ only by rounding.
     tolerance: f64,
     /// The number of cost bands for each stop, or 0 if the planner is exact.
     bands: usize,
+    /// The most stops that one label is extended to. The empty route is extended to all.
+    branches: usize,
     buckets: Vec<u32>,
     /// The exact planner's cache of the valuer's answers, for each set of visits and each next
     /// visit.
@@ -73,6 +81,8 @@ pub(super) struct Planner {
     queue: BinaryHeap<Reverse<(u64, u32)>>,
     best: usize,
     tries_left: u64,
+    max_tries: u64,
+    attempts: usize,
 }
 
 impl Planner {
@@ -84,29 +94,50 @@ impl Planner {
         has_valuer: bool,
     ) -> Result<Self> {
         let is_exact = visits.len() <= Route::MAX_EXACT_VISITS;
-        let tries_left = match (is_exact, has_valuer) {
+        let max_tries = match (is_exact, has_valuer) {
             (true, _) => MAX_EXACT_TRIES,
             (false, true) => MAX_VALUED_TRIES,
             (false, false) => MAX_TRIES,
         };
-        let bands =
-            if is_exact { 0 } else { (tries_left as usize / stops.len().pow(2)).clamp(8, 1024) };
-        let (buckets, values) = if is_exact {
-            (stops.len() << visits.len(), visits.len() << visits.len())
-        } else {
-            (stops.len() * bands, 0)
-        };
+        let mut next_stops = vec![Vec::from_iter(0..stops.len()); costs.len()];
+        for (next, costs) in next_stops.iter_mut().zip(&costs).filter(|_| !is_exact) {
+            next.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
+        }
         // No useful route costs more than this. The limit keeps the bands narrow.
         let longest =
             costs.iter().flatten().copied().filter(|cost| cost.is_finite()).fold(0.0, f64::max);
         let limit =
             limit_for(if is_exact { budget } else { budget.min(longest * stops.len() as f64) });
-        let start = Label { stop: stops.len() as u16, is_kept: true, ..Label::default() };
-        let (buckets, values) =
-            (memory::zeroed(buckets)?, vec![f64::NAN; if has_valuer { values } else { 0 }]);
-        let (labels, queue) = (vec![start], [Reverse((0, 0))].into());
-        let planner = Self { visits, stops, costs, limit, bands, buckets, ..Self::default() };
-        Ok(Self { values, labels, queue, tries_left, ..planner })
+        let values =
+            vec![f64::NAN; if has_valuer && is_exact { visits.len() << visits.len() } else { 0 }];
+        let mut planner =
+            Self { visits, stops, costs, next_stops, limit, values, max_tries, ..Self::default() };
+        planner.begin_attempt(1).map(|_| planner)
+    }
+
+    /// Starts again from the empty route, with other bands and branches. Returns false instead if
+    /// `max_attempts` have been made, or if another attempt would give the same route.
+    pub fn begin_attempt(&mut self, max_attempts: usize) -> Result<bool> {
+        let (is_exact, count) = (self.visits.len() <= Route::MAX_EXACT_VISITS, self.stops.len());
+        if self.attempts >= if is_exact { 1 } else { max_attempts } {
+            return Ok(false);
+        }
+        let buckets = if is_exact {
+            self.branches = usize::MAX;
+            count << self.visits.len()
+        } else {
+            let round = self.attempts / NEAR_BRANCHES.len();
+            self.branches = NEAR_BRANCHES[self.attempts % NEAR_BRANCHES.len()];
+            // A band is extended again when it gets a better label, so most tries are kept spare.
+            let bands = self.max_tries as usize / 4 / count / self.branches;
+            self.bands = bands.clamp(8, 1024) + round;
+            count * self.bands
+        };
+        self.buckets = memory::zeroed(buckets)?;
+        self.labels = vec![Label { stop: count as u16, is_kept: true, ..Label::default() }];
+        self.queue = [Reverse((0, 0))].into();
+        (self.best, self.tries_left, self.attempts) = (0, self.max_tries, self.attempts + 1);
+        Ok(true)
     }
 
     /// Extends one label. Returns false if none is left.
@@ -118,10 +149,16 @@ impl Planner {
         } else if !from.is_kept || self.tries_left == 0 {
             return Ok(true);
         }
-        for stop in 0..self.stops.len() {
+        let mut branches = if index == 0 { usize::MAX } else { self.branches };
+        for rank in 0..self.stops.len() {
+            if branches == 0 {
+                break;
+            }
+            let stop = self.next_stops[usize::from(from.stop)][rank];
             if let Some(next) = self.extend(&from, stop, &mut valuer)? {
                 self.tries_left = self.tries_left.saturating_sub(1);
                 self.offer(Label { parent: index, ..next })?;
+                branches -= 1;
             }
         }
         Ok(true)

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::Arc;
 
-use super::EventView;
 use super::candidates::CandidateFinder;
 use super::distances::{DistanceTables, StepBudget};
-use super::local_search::LocalSearch;
+use super::estimates::Estimates;
+use super::local_search::{LocalSearch, Tour};
 use super::planner::{Planner, RouteStop, Valuer, Visit};
 use super::relay::RelaySearch;
-use super::table::{Extent, Sources, Table};
+use super::table::{Entry, Extent, Sources, Table};
+use super::{EventView, budget_left};
 use crate::geometry::LocalPlace;
-use crate::graph::AgentGraph;
 use crate::runtime::Job;
-use crate::{Error, Path, PathStatus, Result};
+use crate::{Error, Field, Path, PathStatus, Result};
 
 /// A route over events, planned or still being planned. It sees the world and the events as they
 /// were when it began. [`Events`](crate::Events) has an example.
@@ -25,6 +25,10 @@ pub struct Route {
     phase: Phase,
     work: StepBudget,
     relay_search: Option<RelaySearch>,
+    /// The costs between the stops, if there are many candidates.
+    estimates: Option<Estimates>,
+    /// The best route of the attempts so far.
+    best: Option<Tour>,
     steps: u64,
     is_best: bool,
     value: f64,
@@ -33,8 +37,12 @@ pub struct Route {
 }
 
 enum Phase {
-    /// Holds the blocking event that the search continues from, or `None` for the start.
-    FindingCandidates(CandidateFinder, Option<(LocalPlace, f64, u32)>),
+    /// Looks at the nearest events, which often shows at little cost that there are many candidates.
+    Starting,
+    /// Finds a few candidates exactly. Holds the blocker to continue from, or `None` for the start.
+    FindingFew(CandidateFinder, Option<(LocalPlace, f64)>),
+    /// Finds many candidates with one flood, which passes the blocking events.
+    FindingMany(Box<Field>),
     /// Holds the rows of costs that have been measured so far.
     Measuring(Vec<Visit>, Vec<RouteStop>, Vec<Vec<f64>>),
     /// Holds the local search that begins when the planner has finished.
@@ -50,9 +58,11 @@ impl Route {
         Self {
             view,
             sources,
-            phase: Phase::FindingCandidates(CandidateFinder::default(), None),
+            phase: Phase::Starting,
             work: StepBudget::new(0),
             relay_search: None,
+            estimates: None,
+            best: None,
             steps: 0,
             is_best: false,
             value: 0.0,
@@ -71,7 +81,8 @@ impl Route {
     /// Plans a route that has not been advanced yet, with values from `valuer`. The valuer gets an
     /// event and the events visited before it, in no order. A value above 0 allows a second visit.
     pub fn finish_with(mut self, valuer: Valuer) -> Result<Self> {
-        self.phase = Phase::FindingCandidates(CandidateFinder::default(), None);
+        self.enter(Phase::Starting);
+        self.is_best = false;
         while !self.is_done() {
             self.run(u64::MAX >> 1, Some(&mut *valuer));
         }
@@ -116,9 +127,15 @@ impl Route {
         self.visited.iter().map(leg).collect()
     }
 
+    /// Enters the first or the last phase, and drops all unfinished work.
+    fn enter(&mut self, phase: Phase) {
+        (self.phase, self.work, self.relay_search, self.estimates, self.best) =
+            (phase, StepBudget::new(0), None, None, None);
+    }
+
     fn end(&mut self, outcome: Result<()>) {
-        (self.phase, self.work, self.relay_search, self.view.list) =
-            (Phase::Done(outcome), StepBudget::new(0), None, Arc::default());
+        self.enter(Phase::Done(outcome));
+        self.view.list = Arc::default();
     }
 
     fn run(&mut self, most: u64, valuer: Option<Valuer>) {
@@ -129,15 +146,24 @@ impl Route {
         outcome.unwrap_or_else(|error| self.end(Err(error)));
     }
 
-    /// Returns the table from a cell, or from the start, and the budget that is left there.
-    fn table(&mut self, from: Option<(LocalPlace, f64)>) -> Result<Option<(Arc<Table>, f64)>> {
-        let (sources, left) =
-            from.map_or((self.sources.clone(), self.view.max_cost), |(place, cost)| {
-                // The budget is slightly raised, so that rounding cannot hide a route that costs
-                // exactly the budget.
-                ([place].into(), (self.view.max_cost * (1.0 + 1e-9) - cost).max(0.0))
-            });
-        let (EventView { distances, list, .. }, extent) = (&self.view, Extent::within(left));
+    /// Returns the table that the current phase needs, and the budget that is left at its source.
+    fn table(&mut self) -> Result<Option<(Arc<Table>, f64)>> {
+        let from = match &self.phase {
+            Phase::FindingFew(_, blocker) => *blocker,
+            Phase::Measuring(_, stops, rows) => {
+                stops.get(rows.len()).map(|stop| (stop.place, stop.cost))
+            }
+            _ => None,
+        };
+        let EventView { distances, list, max_cost: budget, .. } = &self.view;
+        let (sources, cost) = match from {
+            Some((place, cost)) => ([place].into(), budget_left(*budget, cost)),
+            None => (self.sources.clone(), *budget),
+        };
+        let extent = match self.phase {
+            Phase::Starting => Extent { cost, ..Extent::NEAR },
+            _ => Extent::within(cost),
+        };
         let table = if self.view.uses_relays {
             let relay = self
                 .relay_search
@@ -146,65 +172,90 @@ impl Route {
         } else {
             distances.table(list, &sources, extent, &mut self.work)?
         };
-        Ok(table.map(|table| (table, left)))
+        Ok(table.map(|table| (table, cost)))
     }
 
-    fn try_run(&mut self, valuer: Option<Valuer>) -> Result<()> {
-        let from = match &mut self.phase {
-            Phase::FindingCandidates(_, blocker) => blocker.map(|(place, cost, _)| (place, cost)),
-            Phase::Measuring(_, stops, rows) => {
-                stops.get(rows.len()).map(|stop| (stop.place, stop.cost))
-            }
-            Phase::Planning(planner, local_search @ None) => {
-                *local_search = (!planner.step(valuer)?).then(|| LocalSearch::new(planner));
-                return Ok(());
-            }
-            Phase::Planning(planner, Some(local_search)) => {
-                if !local_search.step(planner, valuer)? {
-                    let (end, stops) = &local_search.best;
-                    self.visited =
-                        stops.iter().map(|&stop| planner.place_and_event(stop)).collect();
-                    (self.value, self.cost) = (end.value, end.cost);
-                    self.is_best &= planner.is_exhaustive();
-                    self.end(Ok(()));
-                }
-                return Ok(());
-            }
-            Phase::Done(_) => return Ok(()),
-        };
-        let Some((table, left)) = self.table(from)? else { return Ok(()) };
-        let EventView { distances, list, player, .. } = &self.view;
-        match &mut self.phase {
-            Phase::FindingCandidates(finder, blocker) => {
-                let (so_far, behind) =
-                    blocker.map_or((0.0, None), |(_, cost, id)| (cost, Some(id)));
-                finder.record(table.within(left), so_far, behind, |entry| {
-                    list.listed(entry.id, entry.index).1.is_open_to(*player)
-                        && distances.graph.cell_cost(entry.place).is_ok_and(|cell| cell.is_stop)
-                });
-                *blocker = finder.next_blocker();
-                if blocker.is_none() {
-                    let base = AgentGraph::new(&distances.base, &distances.agent.rules);
-                    let (visits, stops) = finder.choose(list, &base, *player, valuer)?;
-                    self.is_best = !finder.is_cut_short && !self.view.uses_relays;
+    fn try_run(&mut self, mut valuer: Option<Valuer>) -> Result<()> {
+        let (view, work) = (&self.view, &mut self.work);
+        match (&mut self.phase, &mut self.estimates) {
+            (Phase::FindingMany(field), _) => {
+                if work.flood(field, u64::MAX)? {
+                    let table = Table::of(field, view.max_cost, &view.distances.graph, &view.list)?;
+                    let mut finder = CandidateFinder::default();
+                    finder.record(view, &table.entries, 0.0);
+                    let (visits, mut stops) = finder.choose(view, Some(field), valuer)?;
+                    self.estimates = Some(Estimates::new(view, &table, &mut stops, &self.sources)?);
                     self.phase = Phase::Measuring(visits, stops, Vec::new());
                 }
             }
-            Phase::Measuring(visits, stops, rows) => {
-                let entries = table.within(left).iter().rev();
-                let costs: BTreeMap<_, _> =
-                    entries.map(|entry| (entry.place, entry.cost)).collect();
-                let cost_to = |stop: &RouteStop| *costs.get(&stop.place).unwrap_or(&f64::INFINITY);
-                rows.push(stops.iter().map(cost_to).collect());
-                if rows.len() > stops.len() {
-                    let (visits, stops, rows) = (take(visits), take(stops), take(rows));
-                    let planner =
-                        Planner::new(visits, stops, rows, self.view.max_cost, valuer.is_some())?;
-                    self.phase = Phase::Planning(planner.into(), None);
+            (Phase::Measuring(visits, stops, rows), _) if rows.len() > stops.len() => {
+                let (visits, stops, rows) = (take(visits), take(stops), take(rows));
+                let planner = Planner::new(visits, stops, rows, view.max_cost, valuer.is_some())?;
+                self.phase = Phase::Planning(planner.into(), None);
+            }
+            (Phase::Measuring(_, stops, rows), Some(estimates)) => {
+                *rows = estimates.advance(view, stops, work)?.unwrap_or_default();
+            }
+            (Phase::Planning(planner, attempt), estimates) => {
+                let Some(search) = attempt else {
+                    *attempt = (!planner.step(valuer)?).then(|| LocalSearch::new(planner));
+                    return Ok(());
+                };
+                let mut continues =
+                    search.step(planner, valuer.as_mut().map(|valuer| &mut **valuer as Valuer))?;
+                if let Some(estimates) = estimates.as_mut().filter(|_| !continues) {
+                    continues = estimates.measure_leg(view, planner, &search.best.1, work)?
+                        || search.restart(planner, valuer)?;
+                }
+                if let Some(LocalSearch { best, .. }) = attempt.take_if(|_| !continues) {
+                    let kept = self.best.take().filter(|kept| !planner.is_better(&best.0, &kept.0));
+                    let (end, stops) = self.best.insert(kept.unwrap_or(best));
+                    if !planner.begin_attempt(view.effort)? {
+                        self.visited =
+                            stops.iter().map(|&stop| planner.place_and_event(stop)).collect();
+                        (self.value, self.cost) = (end.value, end.cost);
+                        self.is_best &= planner.is_exhaustive();
+                        self.end(Ok(()));
+                    }
                 }
             }
-            _ => {}
+            (Phase::Done(_), _) => {}
+            _ => {
+                if let Some((table, left)) = self.table()? {
+                    self.read_table(table.within(left), valuer)?;
+                }
+            }
         }
+        Ok(())
+    }
+
+    /// Uses the entries of the table that the current phase was waiting for.
+    fn read_table(&mut self, entries: &[Entry], valuer: Option<Valuer>) -> Result<()> {
+        let (view, is_starting) = (&self.view, matches!(self.phase, Phase::Starting));
+        let (mut finder, blocker) = match &mut self.phase {
+            Phase::Measuring(_, stops, rows) => {
+                let costs: BTreeMap<_, _> =
+                    entries.iter().rev().map(|entry| (entry.place, entry.cost)).collect();
+                let cost_to = |stop: &RouteStop| *costs.get(&stop.place).unwrap_or(&f64::INFINITY);
+                rows.push(stops.iter().map(cost_to).collect());
+                return Ok(());
+            }
+            Phase::FindingFew(finder, blocker) => (take(finder), *blocker),
+            _ => Default::default(),
+        };
+        finder.record(view, entries, blocker.map_or(0.0, |(_, cost)| cost));
+        self.phase = if finder.candidates(view, valuer.is_some()).len() > Self::MAX_EXACT_VISITS {
+            let world = view.distances.world_after_visits(&view.list, view.player)?;
+            Phase::FindingMany(view.distances.flood(&world, &self.sources, view.max_cost)?.into())
+        } else if is_starting {
+            Phase::FindingFew(CandidateFinder::default(), None)
+        } else if let Some(blocker) = finder.next_blocker() {
+            Phase::FindingFew(finder, Some(blocker))
+        } else {
+            let (visits, stops) = finder.choose(view, None, valuer)?;
+            self.is_best = !finder.is_cut_short && !view.uses_relays;
+            Phase::Measuring(visits, stops, Vec::new())
+        };
         Ok(())
     }
 }
@@ -242,6 +293,10 @@ impl Job for Route {
     }
 
     fn bytes_used(&self) -> usize {
-        if let Phase::Planning(planner, _) = &self.phase { planner.bytes() } else { 0 }
+        match &self.phase {
+            Phase::FindingMany(field) => field.bytes_used(),
+            Phase::Planning(planner, _) => planner.bytes(),
+            _ => 0,
+        }
     }
 }

@@ -31,6 +31,7 @@ pub struct EventView {
     pub(super) player: u8,
     pub(super) max_cost: f64,
     pub(super) uses_relays: bool,
+    pub(super) effort: usize,
 }
 
 impl EventView {

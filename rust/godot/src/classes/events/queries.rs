@@ -21,6 +21,13 @@ pub(super) fn register(api: &Api<FastGridEvents>) {
         }),
         ("get_use_relays()", |this: &This| this.events.read(|events| events.uses_relays)),
     );
+    api.property(
+        "route_effort",
+        ("set_route_effort(effort)", |this: &This, effort| {
+            this.events.edit(|events| events.set_route_effort(effort))
+        }),
+        ("get_route_effort()", |this: &This| this.events.read(|events| events.route_effort())),
+    );
     let (no_agent, nearest) = (&[Variant::nil()], vslice![f64::INFINITY, Variant::nil(), 0]);
     api.timed(1).method_with(
         "get_nearest(from, max_cost, agent, max_count)",
