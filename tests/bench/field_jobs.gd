@@ -14,6 +14,12 @@ func run() -> void:
 	_bench.each_level("Field: ns a cell, 4 neighbours", "4 ns", _flood.bind(1, false))
 	_bench.each_level("Field: ns a cell, weighted", "20 ns", _flood.bind(3, true))
 	_bench.each_level("Field: ns a cell, weighted, toward", "20 ns", _flood.bind(3, true, true))
+	_exception_rows("50 thin walls", "0.5", _add_thin_walls)
+	_exception_rows("8 links", "0.5", _add_links)
+	_exception_rows("20 stop cells and a weight of 0", "0.5", _add_stop_cells)
+	_exception_rows("10 patches of weight 3", "0.5", _add_patches)
+	_exception_rows("a second floor and 8 stairs", "0.5", _add_floor)
+	_exception_rows("hexagons", "0.33", _use_hexagons)
 	_bench.once("Field: 500 units at 256², directions", "1000", _crowd.bind(false))
 	_bench.once("Field: 500 units at 256², whole paths", "", _crowd.bind(true))
 	_bench.each_level("Field: a rebuild against a repair, median", "20", _repair.bind(false))
@@ -48,6 +54,75 @@ func _flood(level: Level, mode: int, weighted: bool, toward := false) -> Vector2
 		* 1000
 		/ seeds.reduce(func(sum, seed): return sum + flood.call([seed]).get_cell_count(), 0)
 	)
+
+
+func _exception_rows(title: String, target: String, change: Callable) -> void:
+	for toward in [false, true]:
+		var job := "Field: ns a cell, plain against %s%s" % [title, ", toward" if toward else ""]
+		_bench.each_level(job, target, _beside_plain.bind(change, toward))
+
+
+## Floods the plain map, and the same map after `change`. That function gets a world of one floor,
+## and a function that picks an open cell at random.
+func _beside_plain(level: Level, change: Callable, toward: bool) -> Vector2:
+	var worlds := [FastGridWorld.new(), FastGridWorld.new()]
+	for world: FastGridWorld in worlds:
+		world.add_floor(level.map())
+	change.call(worlds[1], level.open_cell.bind(Bench.dice()))
+	var seeds := level.starts.slice(0, 3).map(_on_floor.bind(0))
+	var flood := func(seed: Vector3i, world: FastGridWorld):
+		return world.flood_toward([seed]) if toward else world.flood([seed])
+	var flood_all := func(world: FastGridWorld): seeds.map(flood.bind(world))
+	var times := _bench.race(flood_all.bind(worlds[0]), flood_all.bind(worlds[1]))
+	var goal := _on_floor(level.goals[0], worlds[1].get_floor_count() - 1)
+	var ends := [goal, seeds[0]] if toward else [seeds[0], goal]
+	var cost: float = worlds[1].find_path(ends[0], ends[1]).cost
+	var ours: float = flood.call(seeds[0], worlds[1]).get_cost(goal)
+	_bench.agree(is_equal_approx(cost, ours), level.title)
+	var cells := Vector2.ZERO
+	for side in 2:
+		for seed: Vector3i in seeds:
+			cells[side] += flood.call(seed, worlds[side]).get_cell_count()
+	return times * 1000 / cells
+
+
+static func _add_thin_walls(world: FastGridWorld, pick: Callable) -> void:
+	for _wall in 50:
+		var cell: Vector2i = pick.call()
+		world.get_floor(0).set_edge_blocked(cell, cell + Vector2i.RIGHT)
+
+
+static func _add_links(world: FastGridWorld, pick: Callable) -> void:
+	for _link in 8:
+		world.get_floor(0).add_link(pick.call(), pick.call(), 5.3)
+
+
+static func _add_stop_cells(world: FastGridWorld, pick: Callable) -> void:
+	for _stop in 20:
+		world.get_floor(0).set_stop(pick.call())
+	world.get_floor(0).set_weight(pick.call(), 0.0)
+
+
+## Each side of a patch is from 4 to 16 cells long.
+static func _add_patches(world: FastGridWorld, pick: Callable) -> void:
+	for patch in 10:
+		var size := Vector2i(4 + patch * 5 % 13, 4 + patch * 4 % 13)
+		world.get_floor(0).fill_weight_region(Rect2i(pick.call(), size), 3.0)
+
+
+static func _add_floor(world: FastGridWorld, pick: Callable) -> void:
+	world.add_floor(world.get_floor(0).duplicate())
+	for _stairs in 8:
+		var cell: Vector2i = pick.call()
+		world.add_link(_on_floor(cell, 0), _on_floor(cell, 1), 1.0)
+
+
+static func _use_hexagons(world: FastGridWorld, _pick: Callable) -> void:
+	world.get_floor(0).tile_shape = TileSet.TILE_SHAPE_HEXAGON
+
+
+static func _on_floor(cell: Vector2i, floor_number: int) -> Vector3i:
+	return Vector3i(cell.x, cell.y, floor_number)
 
 
 func _crowd(whole_paths: bool) -> Vector2:

@@ -3,7 +3,7 @@
 mod support;
 
 use fast_grid::schedule::Job;
-use fast_grid::{Agent, Cell, Field, FloodKind, Map, Place, Region, World};
+use fast_grid::{Agent, Cell, Field, FloodKind, Link, Links, Map, Place, Region, TileShape, World};
 use support::rules::{Game, Graph, is_about};
 
 const KINDS: [FloodKind; 3] = [FloodKind::Outward, FloodKind::Toward, FloodKind::Away];
@@ -201,10 +201,100 @@ fn a_repair_after_a_small_edit_takes_few_steps() {
     assert!(field.steps() - whole < whole / 4, "{} after {whole}", field.steps());
 }
 
+/// A game whose floors have only a few exceptions, so that long runs pass between them.
+fn sparse_game(seed: u64) -> Game {
+    let mut game = Game::new(seed, 90);
+    let bare = |old: &Map| {
+        let mut map = Map::new(old.region()).unwrap();
+        map.set_layout(old.layout()).and(map.set_wraps(old.wraps())).unwrap();
+        let modes = if seed.is_multiple_of(3) { old } else { &game.world.floors()[0] };
+        map.set_diagonal_mode(modes.diagonal_mode());
+        let share = [0, 3, 25, 70][game.dice.usize(..4)];
+        let solids: Vec<u8> = old.solids().map(|_| (game.dice.u8(..) < share).into()).collect();
+        map.set_solids(&solids).unwrap();
+        map
+    };
+    let floors: Vec<_> = game.world.floors().iter().map(bare).collect();
+    game.world = World::new(floors, Links::default()).unwrap();
+    (0..game.dice.u8(..40)).for_each(|_| game.edit());
+    // Sums of these costs are rounded, so the order of the additions could show.
+    for _ in 0..game.dice.u8(..6) {
+        let (from, to) = (game.place(), game.place());
+        let cost = [0.0, 1e-9, 0.1, 0.7, 3.3, 1e9][game.dice.usize(..6)];
+        match game.dice.bool() {
+            true => game.world.add_link(Link::new(from, to, cost)).map(drop),
+            false => game.world.floor_mut(from.floor).unwrap().set_weight(from.cell, cost as f32),
+        }
+        .unwrap();
+    }
+    game
+}
+
+#[test]
+fn floods_and_repairs_among_few_exceptions_give_the_bits_of_a_flood_by_cells() {
+    let mut floods_by_runs = 0;
+    for seed in 0..600 {
+        let (mut game, kind) = (sparse_game(seed), KINDS[seed as usize % 2]);
+        let mut agent = if seed % 4 < 2 { game.agents[0].clone() } else { Agent::default() };
+        agent.set_turn_cost(0.0).and(agent.set_allowed_region(None)).unwrap();
+        agent.set_allowed_places(None);
+        // An agent with bounds is flooded one cell at a time, even if they exclude nothing.
+        let mut bounded = agent.clone();
+        bounded.set_allowed_region(Some(Region::new(-99, -99, 300, 300))).unwrap();
+        let (mut seeds, max_cost) = question(&mut game, &agent);
+        seeds[0].1 += [0.0, 0.7 * game.dice.f64(), 1.0 / 3.0, 1e15][game.dice.usize(..7) / 2];
+        let mut field = flood(&game.world, kind, &seeds, 3.0 * max_cost, &agent);
+        for round in 0..3 {
+            let by_cells = flood(&game.world, kind, &seeds, 3.0 * max_cost, &bounded);
+            floods_by_runs += u32::from(round == 0 && 2 * field.steps() < by_cells.steps());
+            for place in places(&game.world) {
+                let [cost, expected] = [&field, &by_cells].map(|field| field.cost(place));
+                assert_eq!(cost, expected, "seed {seed}, round {round}, {place}");
+            }
+            (0..3).for_each(|_| game.edit());
+            field.update(&game.world).and(field.finish()).unwrap();
+        }
+    }
+    assert!(floods_by_runs > 100, "{floods_by_runs}");
+}
+
+#[test]
+fn an_exception_adds_steps_only_where_it_applies() {
+    const HERE: Cell = Cell::new(100, 70);
+    const THERE: Cell = Cell::new(200, 170);
+    let exceptions: [fn(&mut Map) -> fast_grid::Result<()>; 7] = [
+        |map| map.set_edge_blocked(HERE, Cell::new(101, 70), true, false),
+        |map| map.add_link(Link::new(HERE, THERE, 0.3)).map(drop),
+        |map| map.set_stop(HERE, true).and(map.set_weight(THERE, 0.0)),
+        |map| map.fill_weight(Region::new(90, 60, 9, 9), 3.0),
+        |map| map.set_layer(HERE, 1, true).and(map.set_stop(THERE, true)),
+        |map| map.set_wraps([true, false]),
+        |map| {
+            let mut layout = map.layout();
+            layout.tiling.shape = TileShape::Hexagon;
+            map.set_layout(layout)
+        },
+    ];
+    for (index, add_exception) in exceptions.into_iter().enumerate() {
+        let mut map = Map::new(Region::new(0, 0, 256, 256)).unwrap();
+        add_exception(&mut map).unwrap();
+        let mut two_floors = World::new([map.clone(), map.clone()], Links::default()).unwrap();
+        two_floors.add_link(Link::new(Place::new(5, 5, 0), Place::new(5, 5, 1), 1.0)).unwrap();
+        for world in [map.into(), two_floors] {
+            for kind in [FloodKind::Outward, FloodKind::Toward] {
+                let seeds = [(Place::new(9, 9, 0), 0.0)];
+                let field = flood(&world, kind, &seeds, f64::INFINITY, &Agent::default());
+                let (steps, cells) = (field.steps() as usize, field.count());
+                assert!(steps < cells / 10, "exception {index}: {steps} steps for {cells} cells");
+            }
+        }
+    }
+}
+
 #[test]
 fn cells_come_cheapest_first_and_a_slice_shows_only_final_costs() {
     for seed in 0..300 {
-        let mut game = game(seed, 60);
+        let mut game = if seed % 5 == 0 { sparse_game(seed) } else { game(seed, 60) };
         let (agent, kind) = (game.agents[0].clone(), KINDS[seed as usize / 2 % 3]);
         let (seeds, max_cost) = question(&mut game, &agent);
         let mut whole = flood(&game.world, kind, &seeds, max_cost, &agent);

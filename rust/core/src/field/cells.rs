@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::flood::Flood;
+use super::flood::{ANY_DIRECTION, Flood, entry, read_entry};
 use super::labels::FAR;
 use crate::Result;
 use crate::costs::CostTile;
-use crate::geometry::{Directions, LocalPlace, Window};
+use crate::geometry::{Direction, Directions, LocalPlace, Window};
+use crate::graph::Move;
 use crate::grid::{TILE_CELLS, tile_window};
 use crate::scratch::{BestFirst, Queue};
 
@@ -24,20 +25,32 @@ impl CellFlood {
         steps: &mut u64,
     ) -> Result<bool> {
         let has_lanes = flood.labels.lane_bits > 0;
-        let may_use_fast_path = !has_lanes && !flood.is_confined && !flood.graph.rules.has_bounds();
-        queue.best_first(steps, |queue, key, cell| {
-            let (cell, place) = (cell as usize, flood.labels.places.place_of(cell as usize));
+        queue.best_first(steps, |queue, key, id| {
+            let cell = read_entry(id).0;
+            let place = flood.labels.places.place_of(cell);
             // A stop cell that is a seed passes on its own cost, whatever its label.
             if !has_lanes && key > flood.labels.least(cell) && flood.seeds.get(place) == FAR {
                 return Ok(false);
             }
 
-            queue.tighten_after(flood.labels.cell_count() << flood.labels.lane_bits);
-            if !(may_use_fast_path && self.expand_within(flood, queue, cell, place)?) {
-                expand(flood, queue, place)?;
-            }
-            Ok(true)
+            self.expand(flood, queue, cell, place).map(|()| true)
         })
+    }
+
+    /// Tries every move of one cell, and queues each neighbour that it improves.
+    #[inline(never)]
+    pub fn expand(
+        &mut self,
+        flood: &mut Flood,
+        queue: &mut Queue,
+        cell: usize,
+        place: LocalPlace,
+    ) -> Result<()> {
+        queue.tighten_after(flood.labels.cell_count() << flood.labels.lane_bits);
+        if flood.has_rules_everywhere() || !self.expand_within(flood, queue, cell, place)? {
+            expand_anywhere(flood, queue, place)?;
+        }
+        Ok(())
     }
 
     /// Expands a simple cell to which no special rule applies. Returns false for any other cell.
@@ -91,14 +104,17 @@ impl CellFlood {
             .filter(|&lane| costs[lane] < flood.limit)
         {
             labels[neighbours[lane]] = costs[lane];
-            queue.push(costs[lane], (cell - index + neighbours[lane]) as u32);
+            queue.push(
+                costs[lane],
+                entry(cell - index + neighbours[lane], Direction::from_index(lane)),
+            );
         }
         Ok(true)
     }
 }
 
 #[inline(never)]
-fn expand(flood: &mut Flood, queue: &mut Queue, place: LocalPlace) -> Result<()> {
+fn expand_anywhere(flood: &mut Flood, queue: &mut Queue, place: LocalPlace) -> Result<()> {
     let (here, mut candidates) = (flood.graph.cell_cost(place)?, SmallVec::<[_; 8]>::new());
     let own = (flood.labels.lane_bits == 0 && !here.is_stop).then(|| flood.labels.get(place));
     flood.graph.each_move(place, flood.is_toward, |next| {
@@ -114,7 +130,12 @@ fn expand(flood: &mut Flood, queue: &mut Queue, place: LocalPlace) -> Result<()>
         let lanes = &mut flood.labels.lanes_mut(cell)[lanes];
         if lanes.iter().any(|&known| cost < known) {
             lanes.iter_mut().for_each(|known| *known = known.min(cost));
-            queue.push(cost, cell as u32);
+            let arrival = match by {
+                Move::Step(step) if flood.is_toward => step.opposite(),
+                Move::Step(step) => step,
+                Move::Link { .. } => ANY_DIRECTION,
+            };
+            queue.push(cost, entry(cell, arrival));
         }
     }
     Ok(())

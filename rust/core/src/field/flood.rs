@@ -5,23 +5,35 @@
 
 use super::blocks::BlockFlood;
 use super::cells::CellFlood;
+use super::irregular::{grid_of, has_scattered_weights};
 use super::labels::{FAR, Labels};
-use super::runs;
-use crate::Result;
+use super::lattice_runs::LatticeRunFlood;
+use super::runs::RunFlood;
 use crate::costs::CellCost;
-use crate::geometry::{Direction, LocalPlace};
+use crate::geometry::{Direction, LocalPlace, Size};
 use crate::graph::{AgentGraph, Move, Neighbour};
 use crate::map::MapFeatures;
 use crate::scratch::{Lease, Queue};
+use crate::{Map, Result};
 
-/// Whether adding whole lengths to a cost causes no rounding. The flood by runs depends on that.
-fn is_exact(cost: f64) -> bool {
-    cost < f64::from(1 << 26) && (cost * f64::from(1 << 23)).fract() == 0.0
+/// The direction of arrival for a cell that will be expanded in every direction.
+pub(super) const ANY_DIRECTION: Direction = Direction::from_index(0);
+
+/// The id of a cell in the queue, with the direction in which the flood arrived there.
+#[inline(always)]
+pub(super) fn entry(cell: usize, arrival: Direction) -> u32 {
+    (cell << 3 | arrival.index()) as u32
+}
+
+#[inline(always)]
+pub(super) fn read_entry(id: u32) -> (usize, Direction) {
+    (id as usize >> 3, Direction::from_index(id as usize))
 }
 
 enum Method {
     Cells(CellFlood),
-    Runs,
+    Runs(RunFlood),
+    LatticeRuns(LatticeRunFlood),
     Blocks(BlockFlood),
 }
 
@@ -37,7 +49,7 @@ pub(super) struct Flood {
     pub labels: Labels,
     /// The lowest starting cost of any seed.
     least_seed: f64,
-    has_exact_seeds: bool,
+    seed_count: usize,
     /// The tiles of `seeds` that have not been copied to `labels` yet.
     pending_seed_tiles: std::ops::Range<usize>,
     /// The cells that still have to be put in the queue.
@@ -58,7 +70,7 @@ impl Flood {
             seeds,
             labels,
             least_seed: FAR,
-            has_exact_seeds: true,
+            seed_count: 0,
             pending_seed_tiles: 0..0,
             pending: Vec::new(),
             running: None,
@@ -72,7 +84,7 @@ impl Flood {
             let cell = self.seeds.add(place)?;
             let own = &mut self.seeds.lanes_mut(cell)[0];
             (*own, self.least_seed) = (own.min(cost), self.least_seed.min(cost));
-            self.has_exact_seeds &= is_exact(cost);
+            self.seed_count += 1;
             self.pending_seed_tiles.end = self.seeds.tile_count();
         }
         Ok(())
@@ -103,7 +115,7 @@ impl Flood {
     pub fn step_size(&self) -> u64 {
         match self.running {
             Some((Method::Cells(_), _)) => 1,
-            Some((Method::Runs, _)) => 2,
+            Some((Method::Runs(_) | Method::LatticeRuns(_), _)) => 2,
             _ => 32,
         }
     }
@@ -111,7 +123,7 @@ impl Flood {
     /// Takes up to `steps` steps, counting them down, or does one short piece of bookkeeping.
     pub fn work(&mut self, steps: &mut u64) -> Result<()> {
         let Some((mut method, mut queue)) = self.running.take() else {
-            return self.choose_method((*steps).min(256) as usize);
+            return self.start((*steps).min(256) as usize);
         };
         if let Some(tile) = self.pending_seed_tiles.next() {
             for (seed, cost) in self.seeds.in_tile(tile) {
@@ -121,26 +133,29 @@ impl Flood {
             }
         }
         if self.pending.is_empty() {
-            let plain = self.graph.plain(0).map(|plain| plain.grid_graph());
-            self.is_done = match (&mut method, plain) {
-                (Method::Runs, Some(plain)) => {
-                    runs::spread(plain, &mut self.labels, &mut queue, self.limit, steps)
+            self.is_done = match &mut method {
+                Method::Cells(cells) => cells.spread(self, &mut queue, steps),
+                Method::Runs(runs) => runs.spread(self, &mut queue, steps),
+                Method::LatticeRuns(runs) => runs.spread(self, &mut queue, steps),
+                Method::Blocks(blocks) => {
+                    let plain = self.graph.plain(0).expect("the grid was ready at the start");
+                    blocks.spread(
+                        plain.grid_graph(),
+                        &mut self.labels,
+                        &mut queue,
+                        self.limit,
+                        steps,
+                    )
                 }
-                (Method::Blocks(blocks), Some(plain)) => {
-                    blocks.spread(plain, &mut self.labels, &mut queue, self.limit, steps)
-                }
-                (Method::Cells(cells), _) => cells.spread(self, &mut queue, steps),
-                _ => unreachable!("a fast flood starts only when its grid is ready"),
             }?;
         }
         for node in self.pending.drain(self.pending.len().saturating_sub(1024)..) {
-            let (cost, cell) = (self.labels.least(node), self.labels.places.place_of(node).cell);
+            let (cost, place) = (self.labels.least(node), self.labels.places.place_of(node));
             match &mut method {
-                Method::Cells(_) => queue.push(cost, node as u32),
-                Method::Runs => {
-                    runs::enqueue(self.graph.map(0).diagonal_mode(), &mut queue, node, cost)
-                }
-                Method::Blocks(blocks) => blocks.enqueue(&mut queue, cell, cost),
+                Method::Cells(_) => queue.push(cost, entry(node, ANY_DIRECTION)),
+                Method::Runs(runs) => runs.enqueue(&mut queue, node, cost),
+                Method::LatticeRuns(runs) => runs.enqueue(&mut queue, place.floor, node, cost),
+                Method::Blocks(blocks) => blocks.enqueue(&mut queue, place.cell, cost),
             }
         }
         self.running = (!self.is_done).then_some((method, queue));
@@ -156,27 +171,67 @@ impl Flood {
         }
     }
 
-    fn choose_method(&mut self, work: usize) -> Result<()> {
-        let least = self.graph.least_weight();
-        // A short flood must not wait for the agent's weights on the whole map.
-        let side = 2.0 * self.limit / least + 1.0;
-        let max_cells = side * side * self.seeds.tile_count() as f64;
-        let is_large =
-            max_cells.is_nan() || 16.0 * max_cells > self.graph.lattice(0).size.area() as f64;
-        let mut method = Method::Cells(CellFlood::default());
-        if self.features() == MapFeatures::Plain
-            || (self.features() == MapFeatures::OwnWeights && is_large)
-        {
-            let Some(plain) = self.graph.advance_plain(0, work)? else { return Ok(()) };
-            method = match plain.grid.is_uniform() && self.has_exact_seeds {
-                true => Method::Runs,
-                false => Method::Blocks(BlockFlood::new(plain.grid.size(), self.is_toward)?),
+    /// Whether every move needs a test or a cost that the cost tiles do not hold.
+    #[inline(always)]
+    pub fn has_rules_everywhere(&self) -> bool {
+        self.labels.lane_bits > 0 || self.is_confined || self.graph.rules.has_bounds()
+    }
+
+    fn start(&mut self, work: usize) -> Result<()> {
+        if let Some(method) = self.choose_method(work)? {
+            let usual_weight = match method {
+                Method::Runs(_) | Method::LatticeRuns(_) => 1.0,
+                _ => self.graph.least_weight(),
             };
+            let mut queue = Lease::<Queue>::take();
+            queue.reset(self.least_seed.min(f64::MAX), usual_weight * 0.5);
+            self.running = Some((method, queue));
         }
-        let mut queue = Lease::<Queue>::take();
-        queue.reset(self.least_seed.min(f64::MAX), least * 0.5);
-        self.running = Some((method, queue));
         Ok(())
+    }
+
+    /// Returns `None` while the agent's weights are still being worked out.
+    fn choose_method(&self, work: usize) -> Result<Option<Method>> {
+        let (graph, cells) = (&self.graph, Method::Cells(CellFlood::default()));
+        let area: usize = graph.sizes().map(Size::area).sum();
+        let has_own_weights =
+            |map: &Map| graph.rules.profile().has_own_weights(&map.state().overlay);
+        // A short flood must not wait for the agent's weights on the whole map.
+        if self.has_rules_everywhere()
+            || (graph.world.floors().iter().any(has_own_weights) && self.is_short(area))
+        {
+            return Ok(Some(cells));
+        }
+        let mut weighted = 0;
+        for floor in graph.floors() {
+            let Some(plain) = graph.advance_plain(floor, work)? else { return Ok(None) };
+            let histogram = plain.grid.weights().histogram();
+            weighted += histogram.map_or(0, |histogram| histogram.total() - histogram.infinite());
+        }
+        // Runs gain nothing where most cells are seeds, as in a flee field.
+        let is_crowded = self.seed_count > 64 * self.seeds.tile_count();
+        // A lone weight makes nine cells irregular, so scattered weights slow runs down the most.
+        let has_many_weights = || {
+            32 * weighted > area
+                || (1024 * weighted > area
+                    && (self.is_short(area) || has_scattered_weights(grid_of(graph, 0))))
+        };
+        Ok(Some(if self.features() != MapFeatures::Rules && (is_crowded || has_many_weights()) {
+            Method::Blocks(BlockFlood::new(grid_of(graph, 0).size(), self.is_toward)?)
+        } else if is_crowded || 4 * weighted > area {
+            cells
+        } else {
+            RunFlood::new(graph)
+                .map_or_else(|| Method::LatticeRuns(LatticeRunFlood::new(graph)), Method::Runs)
+        }))
+    }
+
+    /// Whether the limit is likely to keep the flood to a small part of this many cells.
+    fn is_short(&self, area: usize) -> bool {
+        // A few cells of weight 0 do not take a flood much farther.
+        let least = Some(self.graph.least_weight()).filter(|&least| least > 0.0).unwrap_or(1.0);
+        let side = 2.0 * self.limit / least + 1.0;
+        16.0 * side * side * self.seeds.tile_count() as f64 <= area as f64
     }
 
     /// Whether a cell may be given a label by a move.

@@ -4,7 +4,9 @@
 mod blocks;
 mod cells;
 mod flood;
+mod irregular;
 mod labels;
+mod lattice_runs;
 mod order;
 mod outline;
 mod read;

@@ -1,12 +1,17 @@
-//! Canonical Dijkstra: floods a map whose weights are all 1, one straight run at a time.
+//! Canonical Dijkstra: floods square cells of weight 1, one straight run at a time.
 //!
 //! Only the cells where a route may turn are queued, with the direction of arrival. A run ends at
-//! the first cell that it does not improve, because the cheaper route continues from there.
+//! the first cell that it does not improve, because the cheaper route continues from there. It also
+//! ends at an [irregular](super::irregular) cell, which is expanded in the ordinary way.
 
-use super::labels::Labels;
-use crate::geometry::{Direction, LocalCell, LocalPlace};
+use super::cells::CellFlood;
+use super::flood::{Flood, entry, read_entry};
+use super::irregular::{TileBits, grid_of, irregular_cells, may_start_run};
+use crate::geometry::{Direction, Directions, LocalCell, LocalPlace};
+use crate::graph::AgentGraph;
 use crate::grid::{BitGrid, TILE, TILE_CELLS};
-use crate::movement::{Forced, GridGraph, scan_within, step_cost};
+use crate::map::MapFeatures;
+use crate::movement::{Forced, scan_within, step_cost};
 use crate::scratch::{BestFirst, Queue};
 use crate::{DiagonalMode, Result};
 
@@ -15,53 +20,118 @@ use crate::{DiagonalMode, Result};
 const MAX_TRUNK: i32 = 8;
 const MAX_BRANCH: i32 = 55;
 
-/// Queues a cell once for each trunk direction. Together, those entries cover every direction.
-pub(super) fn enqueue(mode: DiagonalMode, queue: &mut Queue, cell: usize, cost: f64) {
-    let trunks =
-        (0..8).filter(|&index| mode.branches(Direction::from_index(index).offset()).is_some());
-    let trunks = trunks.filter(|&index| mode != DiagonalMode::Never || index < 4);
-    trunks.for_each(|index| queue.push(cost, (cell << 3 | index) as u32));
+/// What is known about the irregular cells of one tile.
+#[derive(Clone)]
+enum TileKind {
+    Unknown,
+    Regular,
+    Mixed(Box<TileBits>),
 }
 
-/// Takes up to `steps` steps. Returns true when the flood is finished.
-pub(super) fn spread(
-    grid_graph: GridGraph,
-    labels: &mut Labels,
-    queue: &mut Queue,
-    limit: f64,
-    steps: &mut u64,
-) -> Result<bool> {
-    let blocked = grid_graph.grid.blocked();
-    match grid_graph.mode as usize {
-        0 => Runs::<0> { blocked, labels, queue, limit }.spread(steps),
-        1 => Runs::<1> { blocked, labels, queue, limit }.spread(steps),
-        2 => Runs::<2> { blocked, labels, queue, limit }.spread(steps),
-        _ => Runs::<3> { blocked, labels, queue, limit }.spread(steps),
+/// A flood of a world whose floors all have square cells and the same diagonal mode.
+pub(super) struct RunFlood {
+    graph: AgentGraph,
+    cells: CellFlood,
+    /// Whether the world may have irregular cells.
+    has_rules: bool,
+    /// The kind of each tile of labels.
+    tiles: Vec<TileKind>,
+}
+
+impl RunFlood {
+    /// Returns `None` if the floors do not suit this method.
+    pub fn new(graph: &AgentGraph) -> Option<Self> {
+        let suits = |floor| {
+            graph.lattice(floor).tiling().is_square_like()
+                && graph.map(floor).diagonal_mode() == graph.map(0).diagonal_mode()
+        };
+        graph.floors().all(suits).then(|| Self {
+            graph: graph.clone(),
+            cells: CellFlood::default(),
+            has_rules: graph.features == MapFeatures::Rules || !grid_of(graph, 0).is_uniform(),
+            tiles: Vec::new(),
+        })
+    }
+
+    /// Queues a cell once for each trunk direction. Together, those entries cover every direction.
+    pub fn enqueue(&self, queue: &mut Queue, node: usize, cost: f64) {
+        let has_diagonals = self.graph.map(0).diagonal_mode() != DiagonalMode::Never;
+        let trunks = Directions(if has_diagonals { 0b1111_0000 } else { 0b0101 });
+        trunks.for_each(|trunk| queue.push(cost, entry(node, trunk)));
+    }
+
+    /// Takes up to `steps` steps. Returns true when the flood is finished.
+    pub fn spread(
+        &mut self,
+        flood: &mut Flood,
+        queue: &mut Queue,
+        steps: &mut u64,
+    ) -> Result<bool> {
+        match self.graph.map(0).diagonal_mode() as usize {
+            0 => self.spread_in::<0>(flood, queue, steps),
+            1 => self.spread_in::<1>(flood, queue, steps),
+            2 => self.spread_in::<2>(flood, queue, steps),
+            _ => self.spread_in::<3>(flood, queue, steps),
+        }
+    }
+
+    #[inline(never)]
+    fn spread_in<const MODE: usize>(
+        &mut self,
+        flood: &mut Flood,
+        queue: &mut Queue,
+        steps: &mut u64,
+    ) -> Result<bool> {
+        let Self { ref graph, ref mut cells, has_rules, ref mut tiles } = *self;
+        let blocked = grid_of(graph, 0).blocked();
+        Runs::<MODE> { graph, floor: 0, blocked, has_rules, tiles, flood, queue }
+            .spread(cells, steps)
     }
 }
 
+#[inline(always)]
+fn has_bit(bits: &TileBits, node: usize) -> bool {
+    bits[node / TILE % TILE] >> (node % TILE) & 1 != 0
+}
+
+/// Finds the kind of the tile that holds a labelled cell.
+#[cold]
+fn classify(tiles: &mut Vec<TileKind>, flood: &Flood, node: usize) {
+    let bits = irregular_cells(&flood.graph, flood.labels.places.place_of(node));
+    tiles.resize(flood.labels.tile_count(), TileKind::Unknown);
+    tiles[node / TILE_CELLS] =
+        if bits == [0; TILE] { TileKind::Regular } else { TileKind::Mixed(bits.into()) };
+}
+
 struct Runs<'a, const MODE: usize> {
+    graph: &'a AgentGraph,
+    /// The floor of the current run, which `blocked` belongs to.
+    floor: usize,
     blocked: &'a BitGrid,
-    labels: &'a mut Labels,
+    has_rules: bool,
+    tiles: &'a mut Vec<TileKind>,
+    flood: &'a mut Flood,
     queue: &'a mut Queue,
-    limit: f64,
 }
 
 impl<const MODE: usize> Runs<'_, MODE> {
     const MODE: DiagonalMode = DiagonalMode::ALL[MODE];
 
-    #[inline(never)]
-    fn spread(&mut self, steps: &mut u64) -> Result<bool> {
+    #[inline(always)]
+    fn spread(&mut self, cells: &mut CellFlood, steps: &mut u64) -> Result<bool> {
         self.best_first(steps, |runs, cost, id| {
-            let node = id as usize >> 3;
-            if cost > runs.labels.page(node)[node % TILE_CELLS] {
+            let (node, arrival) = read_entry(id);
+            if cost > runs.flood.labels.page(node)[node % TILE_CELLS] {
                 return Ok(false);
             }
 
-            let cell = runs.labels.places.place_of(node).cell;
-            for direction in
-                Self::MODE.onward(runs.blocked.around(cell), Direction::from_index(id as usize))
-            {
+            let place @ LocalPlace { cell, floor } = runs.flood.labels.places.place_of(node);
+            if runs.is_irregular(node) || !may_start_run(cost) {
+                return cells.expand(runs.flood, runs.queue, node, place).map(|()| true);
+            } else if floor != runs.floor {
+                (runs.floor, runs.blocked) = (floor, grid_of(runs.graph, floor).blocked());
+            }
+            for direction in Self::MODE.onward(runs.blocked.around(cell), arrival) {
                 match direction.index() {
                     0 => runs.follow::<0, -1>(cell, node, cost),
                     1 => runs.follow::<1, 0>(cell, node, cost),
@@ -77,6 +147,25 @@ impl<const MODE: usize> Runs<'_, MODE> {
         })
     }
 
+    /// The irregular cells of the tile that holds `node`, if it has any.
+    #[inline(always)]
+    fn irregular_in_tile(&mut self, node: usize) -> Option<&TileBits> {
+        if !self.has_rules {
+            return None;
+        }
+        match self.tiles.get(node / TILE_CELLS) {
+            Some(TileKind::Regular) => return None,
+            Some(TileKind::Mixed(_)) => {}
+            _ => classify(self.tiles, self.flood, node),
+        }
+        if let TileKind::Mixed(bits) = &self.tiles[node / TILE_CELLS] { Some(bits) } else { None }
+    }
+
+    #[inline(always)]
+    fn is_irregular(&mut self, node: usize) -> bool {
+        self.irregular_in_tile(node).is_some_and(|bits| has_bit(bits, node))
+    }
+
     /// The number of the cell at `cell`, which is one `step` on from the cell numbered `last`.
     #[inline(always)]
     fn next_cell(&mut self, last: usize, cell: LocalCell, step: LocalCell) -> Result<usize> {
@@ -84,7 +173,7 @@ impl<const MODE: usize> Runs<'_, MODE> {
             step != 0 && at as usize % TILE == if step > 0 { 0 } else { TILE - 1 }
         };
         match is_first(cell.x, step.x) | is_first(cell.y, step.y) {
-            true => self.labels.add(LocalPlace::from(cell)),
+            true => self.flood.labels.add(LocalPlace { cell, floor: self.floor }),
             false => Ok(last.wrapping_add_signed((step.y * TILE as i32 + step.x) as isize)),
         }
     }
@@ -104,11 +193,11 @@ impl<const MODE: usize> Runs<'_, MODE> {
         };
         for walked in 1.. {
             (cell, cost) = (cell + step, cost + step_cost(1.0, direction.is_diagonal()));
-            if cost >= self.limit {
+            if cost >= self.flood.limit {
                 break;
             }
             node = self.next_cell(node, cell, step)?;
-            let label = &mut self.labels.page_mut(node)[node % TILE_CELLS];
+            let label = &mut self.flood.labels.page_mut(node)[node % TILE_CELLS];
             if cost >= *label {
                 break;
             }
@@ -116,10 +205,11 @@ impl<const MODE: usize> Runs<'_, MODE> {
             let blocked = self.blocked;
             let around = || blocked.around(cell);
             if walked == MAX_TRUNK
+                || self.is_irregular(node)
                 || (Self::MODE.forced() == Forced::Ahead
                     && Self::MODE.forced_turns(around(), direction).0 != 0)
             {
-                self.queue.push(cost, (node << 3 | direction.index()) as u32);
+                self.queue.push(cost, entry(node, direction));
                 break;
             }
             let has_flanks = self.branch(cell, node, cost, one_side)?
@@ -151,8 +241,12 @@ impl<const MODE: usize> Runs<'_, MODE> {
         let (mut left, mut goes_on) = (stop.distance + i32::from(!stop.is_wall), !stop.is_wall);
         if left == 0 {
             return Ok(false);
-        } else if cost + f64::from(left) >= self.limit {
-            (left, goes_on) = ((self.limit - cost).ceil() as i32 - 1, false);
+        } else if cost + f64::from(left + 1) >= self.flood.limit {
+            // The steps are added one at a time, so that they are rounded as the labels will be.
+            let costs = std::iter::successors(Some(cost + 1.0), |cost| Some(cost + 1.0));
+            let within = costs.take(left as usize).take_while(|&cost| cost < self.flood.limit);
+            let within = within.count() as i32;
+            (left, goes_on) = (within, goes_on && within == left);
         }
         let offset = (step.y * TILE as i32 + step.x) as isize;
         while left > 0 {
@@ -163,7 +257,14 @@ impl<const MODE: usize> Runs<'_, MODE> {
             } else {
                 along % TILE as i32 + 1
             };
-            let (count, page) = (left.min(room), self.labels.page_mut(node));
+            if let Some(bits) = self.irregular_in_tile(node)
+                && let Some(passed) = (0..left.min(room)).find(|&passed| {
+                    has_bit(bits, node.wrapping_add_signed(offset * passed as isize))
+                })
+            {
+                (left, goes_on) = (passed + 1, true);
+            }
+            let (count, page) = (left.min(room), self.flood.labels.page_mut(node));
             for _ in 0..count {
                 cost += 1.0;
                 let label = &mut page[node % TILE_CELLS];
@@ -176,7 +277,7 @@ impl<const MODE: usize> Runs<'_, MODE> {
                 (cell + step * count, node.wrapping_add_signed(-offset), left - count);
         }
         if goes_on {
-            self.queue.push(cost, (node << 3 | Direction::of(step).index()) as u32);
+            self.queue.push(cost, entry(node, Direction::of(step)));
         }
         Ok(true)
     }
