@@ -62,11 +62,10 @@ func _two_floors(level: Level) -> Vector4:
 		world.floors = [level.map(), level.map()]
 		for cell: Vector2i in stairs:
 			world.add_link(Vector3i(cell.x, cell.y, 0), Vector3i(cell.x, cell.y, 1), 1.0)
-	var floors: Array = worlds[0].floors
-	var bake_usec := Bench.time(func(): floors.map(func(map): map.bake()))
+	var bake_usec := Bench.time(worlds[0].bake)
 	var ask := func(trips: Trips, world: FastGridWorld): return trips.ask_world(world)
 	var times := _times(level, ask.bind(worlds[0]), ask.bind(worlds[1]))
-	var bytes: float = floors[0].get_baked_size() + floors[1].get_baked_size()
+	var bytes: float = worlds[0].get_baked_size()
 	return Vector4(times.x, times.y, bake_usec / 1000, bytes / 2 / level.solids.size())
 
 

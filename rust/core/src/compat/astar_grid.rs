@@ -1,9 +1,5 @@
 //! The settings and the dirty flag of an `AStarGrid2D`, and the entry points of its searches.
 
-use std::sync::Arc;
-
-use parking_lot::Mutex;
-
 use super::{Heuristic, Overrides, builtin, scripted};
 use crate::geometry::LocalCell;
 use crate::schedule::AutoBake;
@@ -28,7 +24,9 @@ pub struct AStarGrid {
     pending: Option<(Region, Layout)>,
     /// Counts the changes of region. A running search must stop after such a change.
     pub(super) reshapes: u64,
-    pub(super) auto_bake: Arc<Mutex<AutoBake>>,
+    pub(super) auto_bake: AutoBake,
+    /// Whether searches of the [map](Self::map) should be recorded in [`auto_bake`](Self::auto_bake).
+    pub is_auto_bake_on: bool,
     /// Whether searches jump along straight lines, ignoring weights.
     pub jumping: bool,
     /// The measure that gives the cost of a step, which is then multiplied by the weight.
@@ -124,7 +122,7 @@ impl AStarGrid {
     pub fn update(&mut self) -> Result<()> {
         if let Some((region, layout)) = self.pending {
             self.map.rebuild(region, layout)?;
-            (self.pending, self.auto_bake) = (None, Arc::default());
+            (self.pending, self.auto_bake) = (None, AutoBake::default());
             self.reshapes += 1;
         }
         Ok(())
@@ -148,6 +146,11 @@ impl AStarGrid {
     #[inline]
     pub fn map_mut(&mut self) -> &mut Map {
         &mut self.map
+    }
+
+    /// The counts that decide when the map is baked automatically.
+    pub fn auto_bake(&self) -> &AutoBake {
+        &self.auto_bake
     }
 
     /// The cells of the grid. This fails if the grid is dirty.

@@ -4,7 +4,7 @@
 
 use super::{AStarGrid, Heuristic};
 use crate::map::MapFeatures;
-use crate::{Agent, Cell, DiagonalMode, Error, PathStatus, Result, Search, Tables, World};
+use crate::{Agent, Cell, DiagonalMode, Error, PathStatus, Result, Tables, World};
 
 impl AStarGrid {
     /// Whether, with these settings, every step costs the same in the engine as on the map.
@@ -34,10 +34,7 @@ impl AStarGrid {
             if MapFeatures::of(&world, &agent.rules) != MapFeatures::Plain {
                 world = crate::Map::from_plain(map.plain().clone()).into();
             }
-            let mut search = Search::whole_in_world(world, from.into(), &[to.into()], &agent);
-            search.advance(u64::MAX);
-            // Only successful searches count toward a bake, as their work never depends on timing.
-            let (work, path) = (search.work_done(), search.into_path());
+            let (path, work) = world.find_nearest_with_work(from.into(), &[to.into()], &agent);
             let is_found = path.status() == PathStatus::Found;
             if path.status() == PathStatus::OutOfMemory {
                 return Err(Error::OutOfMemory);
@@ -47,8 +44,7 @@ impl AStarGrid {
                 } else {
                     path.cells().collect()
                 };
-                let tables = is_found.then(|| self.auto_bake.lock().record(map, work));
-                return Ok((cells, tables.flatten()));
+                return Ok((cells, self.auto_bake.record(map, &agent, work, false)));
             }
         }
         Ok((self.find_path(from, to, partial)?, None))

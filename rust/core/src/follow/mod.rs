@@ -53,6 +53,8 @@ pub struct Plan {
     pub next: usize,
     /// Whether the last waypoint is the target. If not, the path is partial.
     pub reaches_target: bool,
+    /// The work of the search, for an [`AutoBake`](crate::schedule::AutoBake).
+    pub work: u64,
     snapshot: Snapshot,
 }
 

@@ -41,15 +41,15 @@ impl Plan {
         (agent.allow_partial_path, agent.leave_solid_start) = (true, false);
         let footprint = Footprint::new(world.floor(0)?.layout(), &agent);
         let (start, goal) = (footprint.start_cell(&world, &agent, from)?, footprint.place(target)?);
-        let (path, cost, target) = match source {
-            PathSource::Field(field) => (field.path(start)?, field.cost(start)?, None),
+        let (path, cost, target, work) = match source {
+            PathSource::Field(field) => (field.path(start)?, field.cost(start)?, None, 0),
             _ => {
-                let path = world.find_path(start, goal, &agent);
+                let (path, work) = world.find_nearest_with_work(start, &[goal], &agent);
                 // A large agent stops at the centre of its cells, because it might not fit
                 // elsewhere.
                 let target =
                     (path.places().last() == Some(goal) && agent.size() == 1).then_some(target);
-                (path.clone(), path.cost(), target)
+                (path.clone(), path.cost(), target, work)
             }
         };
         let waypoints = WaypointBuilder { path: &path, world: &world, agent: &agent, footprint }
@@ -58,6 +58,7 @@ impl Plan {
             next: waypoints.len().min(1),
             waypoints,
             reaches_target: path.status() == PathStatus::Found,
+            work,
             snapshot: Snapshot::Grid(GridSnapshot {
                 world,
                 agent,

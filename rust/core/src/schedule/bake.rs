@@ -32,10 +32,20 @@ impl Bake {
         agent: &Agent,
         listener: impl Fn(f32) + Send + 'static,
     ) -> Result<Self> {
+        Self::start_as(map, agent, false, listener)
+    }
+
+    /// A map that `is_floor` gets the data that suits the searches of a world.
+    pub(super) fn start_as(
+        map: &Map,
+        agent: &Agent,
+        is_floor: bool,
+        listener: impl Fn(f32) + Send + 'static,
+    ) -> Result<Self> {
         Tables::check_limits(map.region())?;
         let (snapshot, own_agent) = (map.clone(), agent.clone());
         let build =
-            move |progress: &mut Progress| snapshot.build_tables(&own_agent, progress, false);
+            move |progress: &mut Progress| snapshot.build_tables(&own_agent, progress, is_floor);
         Ok(Self {
             map: map.clone(),
             agent: agent.clone(),

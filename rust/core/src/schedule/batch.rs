@@ -12,12 +12,23 @@ impl World {
         agent: &Agent,
         mut take: impl FnMut(&Path),
     ) {
+        self.find_paths_with_work(trips, agent, |path, _| take(path));
+    }
+
+    /// Like [`find_paths`](Self::find_paths), but `take` also gets the work of each search, as
+    /// [`find_nearest_with_work`](Self::find_nearest_with_work) counts it.
+    pub fn find_paths_with_work(
+        &self,
+        trips: impl IntoIterator<Item = (Place, Place)>,
+        agent: &Agent,
+        mut take: impl FnMut(&Path, u64),
+    ) {
         let (world, agent, trips): (_, _, Vec<_>) =
             (self.clone(), agent.clone(), trips.into_iter().collect());
         in_parallel(
             trips.len(),
-            move |index| world.find_path(trips[index].0, trips[index].1, &agent),
-            |path| take(&path),
+            move |index| world.find_nearest_with_work(trips[index].0, &[trips[index].1], &agent),
+            |(path, work)| take(&path, work),
         );
     }
 }

@@ -3,8 +3,9 @@
 mod auto_bake;
 mod bake;
 mod batch;
+mod world_bake;
 
-pub(crate) use auto_bake::AutoBake;
+pub use auto_bake::AutoBake;
 pub use bake::Bake;
 
 pub use crate::runtime::workers::shut_down;

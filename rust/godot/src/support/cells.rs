@@ -1,7 +1,7 @@
 //! How scripts name a cell, and how objects share the cells of a map or a world.
 
 use fast_grid::compat::AStarGrid;
-use fast_grid::{Place, World};
+use fast_grid::{Agent, Place, World};
 use godot::meta::Element;
 use godot::prelude::*;
 
@@ -53,6 +53,10 @@ pub trait CellSource: Send + Sync {
 
     /// Returns a number that changes with each edit.
     fn version(&self) -> u64;
+
+    /// Counts a search toward the automatic bake of each map that has `auto_bake` on. Call this only
+    /// for a search that ran on the caller's thread, because the order must not depend on timing.
+    fn count_search(&self, agent: &Agent, work: u64);
 }
 
 impl CellSource for Shared<AStarGrid> {
@@ -64,5 +68,10 @@ impl CellSource for Shared<AStarGrid> {
     #[inline]
     fn version(&self) -> u64 {
         self.edits()
+    }
+
+    #[inline]
+    fn count_search(&self, agent: &Agent, work: u64) {
+        self.record_search(agent, work, false);
     }
 }

@@ -1,5 +1,6 @@
 //! The path queries and cell queries of a map or a world.
 
+use fast_grid::Place;
 use godot::prelude::*;
 
 use crate::classes::agent::{AgentArg, agent_of};
@@ -7,20 +8,21 @@ use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::path::PathClass;
 use crate::classes::search;
 use crate::ffi::Api;
-use crate::support::cells::CellId;
+use crate::support::cells::{CellId, CellSource};
 use crate::support::convert::{ids_of, places};
 use crate::support::error::{Error, Result};
 use crate::support::results::{Cost, IntOrMinusOne};
+
+/// A batch runs on many cores, so its steps give a background bake less time than other steps do.
+/// They count for this many times less. The real number of cores would differ between computers.
+const BATCH_SPEEDUP: u64 = 8;
 
 pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     let no_agent = &[Variant::nil()];
     api.timed(1).method_with(
         "find_path(from, to, agent)",
         |this: &S, from: S::CellId, to: S::CellId, agent: AgentArg| {
-            Some(S::Path::wrap(
-                this.world().find_path(from.place(), to.place(), &agent_of(&agent)),
-                this.source().clone(),
-            ))
+            Some(search_now(this, from, &[to.place()], &agent))
         },
         no_agent,
     );
@@ -116,18 +118,26 @@ fn register_cell_queries<S: MapOrWorld>(api: &Api<S::Class>, no_agent: &[Variant
     );
 }
 
+#[inline]
+fn search_now<S: MapOrWorld>(
+    this: &S,
+    from: S::CellId,
+    goals: &[Place],
+    agent: &AgentArg,
+) -> Gd<S::Path> {
+    let agent = agent_of(agent);
+    let (path, work) = this.world().find_nearest_with_work(from.place(), goals, &agent);
+    this.source().count_search(&agent, work);
+    S::Path::wrap(path, this.source().clone())
+}
+
 fn find_nearest<S: MapOrWorld>(
     this: &S,
     from: S::CellId,
     goals: AnyArray,
     agent: AgentArg,
 ) -> Result<Option<Gd<S::Path>>> {
-    let path = this.world().find_nearest(
-        from.place(),
-        &places::<S::CellId>("goals", &goals)?,
-        &agent_of(&agent),
-    );
-    Ok(Some(S::Path::wrap(path, this.source().clone())))
+    Ok(Some(search_now(this, from, &places::<S::CellId>("goals", &goals)?, &agent)))
 }
 
 fn find_paths<S: MapOrWorld>(
@@ -143,9 +153,12 @@ fn find_paths<S: MapOrWorld>(
         places::<S::CellId>("froms", &froms)?.into_iter().zip(places::<S::CellId>("tos", &tos)?);
     let mut paths = Array::new();
     crate::ffi::timing::count(froms.len() as u64);
-    this.world().find_paths(pairs, &agent_of(&agent), |path| {
-        paths.push(&S::Path::wrap(path.clone(), this.source().clone()))
+    let (agent, mut total_work) = (agent_of(&agent), 0);
+    this.world().find_paths_with_work(pairs, &agent, |path, work| {
+        paths.push(&S::Path::wrap(path.clone(), this.source().clone()));
+        total_work += work;
     });
+    this.source().count_search(&agent, total_work.div_ceil(BATCH_SPEEDUP));
     Ok(paths)
 }
 

@@ -93,10 +93,12 @@ impl Inner {
         };
         let outcome = match source {
             Source::Nothing => Ok(false),
-            Source::Map(cells, state) => replan(Ok(Some(PathSource::Map(
-                &cells.snapshot(),
-                &state.agent.read(Agent::clone),
-            )))),
+            Source::Map(cells, state) => {
+                let agent = state.agent.read(Agent::clone);
+                let outcome = replan(Ok(Some(PathSource::Map(&cells.snapshot(), &agent))));
+                cells.count_search(&agent, std::mem::take(&mut walker.plan.work));
+                outcome
+            }
             Source::Walls(state) => {
                 replan(Ok(Some(PathSource::Walls(&state.walls.read(Walls::clone)))))
             }

@@ -1,6 +1,5 @@
 //! `FastGridMap`: a grid of cells and the rules for moving between them.
 
-mod baking;
 mod cells;
 mod image;
 mod rules;
@@ -13,6 +12,7 @@ use godot::prelude::*;
 
 use crate::classes::common::baking::Bakes;
 use crate::classes::common::data::UnreadBytes;
+use crate::classes::common::map_baking::MapBakes;
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridField;
 use crate::classes::path::FastGridPath;
@@ -30,7 +30,7 @@ class!(
 pub struct MapState {
     object: Handle<Resource>,
     pub cells: SharedCells,
-    bakes: Bakes<fast_grid::schedule::Bake>,
+    bakes: Bakes<MapBakes>,
     unread: UnreadBytes,
 }
 
@@ -114,13 +114,18 @@ pub fn register() {
             (getter, move |this: &This| this.read(Map::wraps)[axis]),
         );
     }
+    api.property(
+        "auto_bake",
+        ("set_auto_bake(enabled)", |this: &This, enabled| this.cells.set_auto_bake(enabled)),
+        ("get_auto_bake()", |this: &This| this.cells.read(|grid| grid.is_auto_bake_on)),
+    );
     cells::register(&api);
     image::register(&api);
     text::register();
     rules::register(&api);
     crate::classes::common::links::register::<This>(&api);
     crate::classes::common::queries::register::<This>(&api);
-    baking::register(&api);
+    crate::classes::common::map_baking::register::<This>(&api);
     storage::register(&api);
 }
 
@@ -151,9 +156,19 @@ impl MapOrWorld for MapState {
     type Search = FastGridSearch;
     type Field = FastGridField;
 
+    const IS_WORLD: bool = false;
+
     #[inline]
     fn source(&self) -> &SharedCells {
         &self.cells
+    }
+
+    fn maps(&self) -> Vec<SharedCells> {
+        vec![self.cells.clone()]
+    }
+
+    fn pending_bakes(&self) -> &Bakes<MapBakes> {
+        &self.bakes
     }
 
     fn links(&self) -> Links {

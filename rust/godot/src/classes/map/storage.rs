@@ -17,6 +17,7 @@ pub(super) fn register(api: &Api<FastGridMap>) {
 impl MapState {
     pub(super) fn replace(&self, new: Map) -> Result<()> {
         self.unread.forget();
+        self.cells.reset_auto_bake();
         self.edit_and_signal(|map| {
             *map = new;
             Ok(())

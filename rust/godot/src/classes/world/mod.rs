@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use fast_grid::{Link, Links, Map, World};
+use fast_grid::{Agent, Link, Links, Map, World};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use crate::classes::common::baking::Bakes;
 use crate::classes::common::data::{self, Stored, UnreadBytes};
+use crate::classes::common::map_baking::MapBakes;
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridWorldField;
 use crate::classes::map::FastGridMap;
@@ -27,7 +29,17 @@ pub struct WorldState {
     object: Handle<Resource>,
     floors: Mutex<Vec<Floor>>,
     shared: Arc<Shared<WorldCells>>,
+    bakes: Bakes<MapBakes>,
     unread: UnreadBytes,
+}
+
+#[godot_api]
+impl FastGridWorld {
+    #[signal]
+    fn bake_progressed(fraction: f64);
+
+    #[signal]
+    fn bake_finished();
 }
 
 /// The cells of each floor and the links between them, without any Godot object.
@@ -58,6 +70,18 @@ impl CellSource for Shared<WorldCells> {
                 shared.floors.iter().flatten().map(|cells| cells.edits()).sum::<u64>()
             })
     }
+
+    /// Every floor gets an equal share of the work, because a search may visit any of them.
+    fn count_search(&self, agent: &Agent, work: u64) {
+        let (floors, count) = self.read(|shared| {
+            let floors = shared.floors.iter().flatten();
+            let automatic = floors.filter(|cells| cells.read(|grid| grid.is_auto_bake_on));
+            (automatic.cloned().collect::<Vec<_>>(), shared.floors.len() as u64)
+        });
+        for cells in floors {
+            cells.record_search(agent, work.div_ceil(count), true);
+        }
+    }
 }
 
 impl MapOrWorld for WorldState {
@@ -68,8 +92,24 @@ impl MapOrWorld for WorldState {
     type Search = FastGridWorldSearch;
     type Field = FastGridWorldField;
 
+    const IS_WORLD: bool = true;
+
     fn source(&self) -> &Arc<Self::CellSource> {
         &self.shared
+    }
+
+    fn maps(&self) -> Vec<SharedCells> {
+        let mut maps = Vec::<SharedCells>::new();
+        for cells in self.shared.read(|shared| shared.floors.clone()).into_iter().flatten() {
+            if !maps.iter().any(|known| Arc::ptr_eq(known, &cells)) {
+                maps.push(cells);
+            }
+        }
+        maps
+    }
+
+    fn pending_bakes(&self) -> &Bakes<MapBakes> {
+        &self.bakes
     }
 
     fn links(&self) -> Links {
@@ -115,6 +155,7 @@ pub fn register() {
     data::register(&api);
     crate::classes::common::links::register::<This>(&api);
     crate::classes::common::queries::register::<This>(&api);
+    crate::classes::common::map_baking::register::<This>(&api);
 }
 
 impl WorldState {
@@ -123,6 +164,7 @@ impl WorldState {
             object,
             floors: Mutex::default(),
             shared: Arc::default(),
+            bakes: Bakes::new(object),
             unread: UnreadBytes::default(),
         }
     }
