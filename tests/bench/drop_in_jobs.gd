@@ -27,10 +27,22 @@ func _init(bench: Bench) -> void:
 func run() -> void:
 	# First, while the allocator has no freed memory to hand out again.
 	_bench.once("Memory at 4096², bytes a cell", "10", _memory)
-	_bench.each_level("Identical paths, unweighted", "5", _paths.bind(false, false))
-	_bench.each_level("Identical paths, weighted", "5", _paths.bind(true, false))
-	_bench.each_level("Identical paths, jumping", "15", _paths.bind(false, true))
-	_bench.each_level("Jumping, with an edit before each path", "", _paths.bind(false, true, true))
+	var modes := {
+		"ONLY_IF_NO_OBSTACLES": AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES,
+		"ALWAYS": AStarGrid2D.DIAGONAL_MODE_ALWAYS,
+	}
+	for title in modes:
+		var job := "Identical paths, %s" % title
+		var plain := {"diagonal_mode": modes[title]}
+		var jumping := {"diagonal_mode": modes[title], "jumping_enabled": true}
+		_bench.each_level(job + ", unweighted", "10", _paths.bind(plain, false, false))
+		_bench.each_level(job + ", weighted", "8", _paths.bind(plain, true, false))
+		_bench.each_level(job + ", an edit before each", "8", _paths.bind(plain, false, true))
+		job = "Jumping, %s" % title
+		_bench.each_level(job + ", no edits", "15", _paths.bind(jumping, false, false))
+		_bench.each_level(job + ", an edit before each", "12", _paths.bind(jumping, false, true))
+	var never := {"diagonal_mode": AStarGrid2D.DIAGONAL_MODE_NEVER}
+	_bench.each_level("Identical paths, NEVER", "", _paths.bind(never, false, false))
 	_bench.once("Unreachable goal at 1024², asked again", "1000", _unreachable)
 	_bench.once("Three cells with jumping at 1024²", "", _short_jump)
 	_bench.once("update() at 1024²", "50", _update)
@@ -42,11 +54,26 @@ func run() -> void:
 	_bench.each_level("A scripted _compute_cost", "1", _scripted)
 
 
-func _paths(level: Level, weighted: bool, jumping: bool, edit := false) -> Vector2:
+## Times trips that have not been asked before. `settings` holds properties for both grids.
+func _paths(level: Level, settings: Dictionary, weighted: bool, edit: bool) -> Vector2:
 	var grids := _both(level, weighted)
 	for grid in grids:
-		grid.jumping_enabled = jumping
-	return _race_trips(grids, level, edit)
+		for property in settings:
+			grid.set(property, settings[property])
+	var ask := func(trips: Trips, grid) -> Array:
+		var paths := []
+		# Both sides make the same edits, anywhere on the map.
+		var dice := Bench.dice(hash(trips.starts))
+		for trip in trips.size():
+			var cell := level.open_cell(dice) if edit else Vector2i.ZERO
+			if edit:
+				grid.set_point_solid(cell, true)
+			paths.append(grid.get_id_path(trips.starts[trip], trips.goals[trip]))
+			if edit:
+				grid.set_point_solid(cell, false)
+		return paths
+	var check := func(_trips, engine, ours): _bench.agree(engine == ours, level.title)
+	return _bench.race_trips(level.new_trips, ask.bind(grids[0]), ask.bind(grids[1]), check)
 
 
 func _short_paths(level: Level, edit: bool) -> Vector2:

@@ -13,6 +13,31 @@ func test_paths_on_large_grids() -> void:
 		_compare_paths(10000 + number, 170, 8)
 
 
+## These settings allow the certified search. Its proof must fail where mirrored routes tie.
+func test_long_trips_with_the_default_heuristics() -> void:
+	for number in 60:
+		var grids := [AStarGrid2D.new(), FastAStarGrid2D.new()]
+		for grid in grids:
+			var walls := seeded(number)
+			Grids.open(grid, 151, 151).diagonal_mode = [0, 2, 3][number % 3]
+			for _block in 120:
+				var corner := cell_in(walls, grid.region)
+				var sides := Vector2i(walls.randi_range(1, 12), walls.randi_range(1, 12))
+				var mirrored := Vector2i(corner.x, 151 - corner.y - sides.y)
+				var weight: float = pick(walls, [0.0, 0.0, 1.001, 3.0, 900.0]) * (number % 2)
+				for block in [Rect2i(corner, sides), Rect2i(mirrored, sides)]:
+					if weight == 0:
+						grid.fill_solid_region(block)
+					else:
+						grid.fill_weight_scale_region(block, weight)
+		var dice := seeded(-number)
+		for trip in 10:
+			var rows := Rect2i(0, 75, 151, 1) if trip % 2 == 0 else Rect2i(0, 0, 151, 151)
+			var ends := [cell_in(dice, rows), cell_in(dice, rows), trip % 3 == 0]
+			var context := "seed %d, %s" % [number, ends]
+			same(grids[1].get_id_path.callv(ends), grids[0].get_id_path.callv(ends), context)
+
+
 func test_random_sequences_of_calls() -> void:
 	for number in 150:
 		var dice := seeded(number)

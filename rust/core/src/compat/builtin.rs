@@ -5,6 +5,7 @@
 
 use super::AStarGrid;
 use super::astar_grid::Trip;
+use super::certified::{CertifiedSearch, Outcome};
 use super::jump_scan::Jumper;
 use super::jump_successors::Jumps;
 use super::neighbours::Neighbours;
@@ -18,6 +19,16 @@ use crate::scratch::Lease;
 
 /// The number of nodes that a search expands before it first checks that the goal is reachable.
 const FIRST_SLICE: usize = 128;
+
+/// The certified search is not tried before this many expansions.
+const MIN_EXPANSIONS: usize = 600;
+
+/// A search that is closer than this to its goal gets more time before the certified search is
+/// tried.
+const MIN_DISTANCE: f32 = 24.0;
+
+/// With fewer open nodes than this, the search is in narrow corridors, where its heap costs little.
+const MIN_OPEN_NODES: usize = 32;
 
 pub(super) fn find_path(grid: &AStarGrid, trip: Trip) -> Result<Vec<LocalCell>> {
     let query = Query { grid, trip };
@@ -68,9 +79,20 @@ impl Query<'_> {
         }
     }
 
+    /// Whether the certified search is likely to finish sooner than the rest of the full search. A
+    /// search that heads straight for its goal is fast already.
+    fn is_long(self, search: &Search<Packed>, expanded: usize) -> bool {
+        let whole = self.grid.estimate_heuristic.length(self.trip.start - self.trip.goal);
+        let covered = whole - search.front_heuristic().unwrap_or(0.0);
+        let patience = if whole - covered > MIN_DISTANCE { 1 } else { 4 };
+        expanded > patience * MIN_EXPANSIONS + 4 * covered as usize
+            && search.open.len() >= MIN_OPEN_NODES
+    }
+
     /// Searches in growing slices. After each slice it spends half as long on finding the grid's
     /// connected components. A short query never pays for them, and a query with an unreachable
-    /// goal ends soon after they are known.
+    /// goal ends soon after they are known. Once a trip has shown itself to be long, the slices go
+    /// to the certified search, and the full search continues only if that gives up.
     #[inline(never)]
     fn run(
         self,
@@ -84,10 +106,23 @@ impl Query<'_> {
             if self.grid.jumping { 1 + (plain.grid.size().area() >> 21) * 256 } else { 1 };
         let mut slice = (FIRST_SLICE / step_size).max(4);
         let (mut has_components, mut candidates) = (false, None);
+        let (mut may_certify, mut certified, mut expanded) = (true, None::<CertifiedSearch>, 0);
         loop {
-            let progress = search.advance(rules, slice)?;
-            if progress != Progress::Paused {
-                return Ok(search.result(progress));
+            match certified.as_mut().map(|certified| certified.advance(slice)).transpose()? {
+                Some(Outcome::Proved(path)) => return Ok(path),
+                Some(Outcome::GaveUp) => certified = None,
+                Some(Outcome::Paused) => {}
+                None => {
+                    let progress = search.advance(rules, slice)?;
+                    if progress != Progress::Paused {
+                        return Ok(search.result(progress));
+                    }
+                    expanded += slice;
+                    if may_certify && self.is_long(search, expanded) {
+                        may_certify = false;
+                        certified = CertifiedSearch::begin(self.grid, self.trip)?;
+                    }
+                }
             }
             if !has_components
                 && let Some(components) = plain.solid_components.advance(
@@ -101,6 +136,7 @@ impl Query<'_> {
                     if !self.trip.partial {
                         return Ok(Vec::new());
                     }
+                    (may_certify, certified) = (false, None);
                     candidates = Candidates::find(self.grid, components, self.trip);
                 }
             }

@@ -3,10 +3,11 @@
 //! Unlike the usual JPS, the engine jumps in every direction from every node.
 
 use super::AStarGrid;
-use crate::DiagonalMode;
+use super::side_scans::SideScans;
 use crate::geometry::{Direction, LocalCell};
 use crate::grid::BitGrid;
 use crate::movement::{Forced, Stop, scan_from};
+use crate::{DiagonalMode, Result};
 
 /// How many cells a jump visits if the goal is ignored, and whether the last one is a jump point.
 #[derive(Clone, Copy, Default)]
@@ -40,12 +41,23 @@ pub(super) struct Jumper<'a> {
     solid: &'a BitGrid,
     mode: DiagonalMode,
     pub goal: LocalCell,
+    side_scans: Option<&'a SideScans>,
 }
 
 impl<'a> Jumper<'a> {
     pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
         let plain = grid.map.plain();
-        Self { solid: plain.grid.solid(), mode: plain.mode, goal }
+        Self { solid: plain.grid.solid(), mode: plain.mode, goal, side_scans: None }
+    }
+
+    pub fn build_side_scans(self) -> Result<SideScans> {
+        let (forced, skip) = self.side_rule();
+        SideScans::new(self.solid, forced, skip)
+    }
+
+    /// Uses a table from [`build_side_scans`](Self::build_side_scans) instead of scanning sideways.
+    pub fn with(self, side_scans: Option<&'a SideScans>) -> Self {
+        Self { side_scans, ..self }
     }
 
     /// The jump point found by scanning in `direction` from `first`, a neighbour inside the grid.
@@ -118,21 +130,27 @@ impl<'a> Jumper<'a> {
     /// The scan that a diagonal or vertical jump makes to one side of `cell`, measured from `cell`.
     #[inline(always)]
     fn sideways(self, cell: LocalCell, step: LocalCell) -> Ray {
+        let (forced, skip) = self.side_rule();
+        let ray = Ray::of(scan_from(self.solid, cell + step * skip, step, forced));
+        Ray(ray.0 - 2 * (1 - skip))
+    }
+
+    /// The rule of a sideways scan, and how many steps to the side it begins.
+    #[inline(always)]
+    fn side_rule(self) -> (Forced, i32) {
         match self.mode {
-            DiagonalMode::Never => {
-                Ray::of(scan_from(self.solid, cell + step, step, Forced::Behind))
-            }
-            // This mode's scans begin on the diagonal itself.
-            DiagonalMode::OnlyIfNoObstacles => {
-                Ray(Ray::of(scan_from(self.solid, cell, step, Forced::Ahead)).0 - 2)
-            }
-            _ => Ray::of(scan_from(self.solid, cell + step, step, Forced::Ahead)),
+            DiagonalMode::Never => (Forced::Behind, 1),
+            DiagonalMode::OnlyIfNoObstacles => (Forced::Ahead, 0),
+            _ => (Forced::Ahead, 1),
         }
     }
 
     #[inline(always)]
     fn finds_any(self, cell: LocalCell, [a, b]: [LocalCell; 2]) -> bool {
-        self.sideways(cell, a).0 & 1 != 0 || self.sideways(cell, b).0 & 1 != 0
+        match self.side_scans {
+            Some(table) => table.finds(cell, a) | table.finds(cell, b),
+            None => self.sideways(cell, a).0 & 1 != 0 || self.sideways(cell, b).0 & 1 != 0,
+        }
     }
 
     fn walk_column(self, first: LocalCell, sign: i32) -> Ray {

@@ -6,6 +6,7 @@ use super::AStarGrid;
 use super::jump_scan::{Jumper, Ray};
 use super::open_list::Packed;
 use super::search::{Expand, Search};
+use super::side_scans::SideScans;
 use super::successors::{STEPS_X, STEPS_Y, Successors, lanes};
 use crate::Result;
 use crate::geometry::{Direction, Directions, LocalCell};
@@ -15,32 +16,62 @@ use crate::scratch::Node;
 /// The longest side of a grid whose rays fit in the 16 bits that the cache has for each.
 const MAX_CACHED_SIDE: i32 = (1 << 15) - 2;
 
+/// Building the table of side scans for this many cells costs about as much as scanning from a
+/// node.
+const CELLS_PER_SCAN: usize = 512;
+
 pub(super) struct Jumps<'a> {
     grid: &'a AStarGrid,
     jumper: Jumper<'a>,
-    /// The number of nodes to expand before a cache of rays is worth allocating. An edit of the
-    /// grid discards the cache.
+    memo: Option<&'a CellMemo>,
+    /// The number of nodes to expand before a cache of rays is worth allocating.
     cache_delay: usize,
+    /// The number of nodes whose rays were not in the cache.
+    scanned: usize,
+    side_scans: Option<SideScans>,
 }
 
 impl<'a> Jumps<'a> {
     pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
-        let size = grid.map.plain().grid.size();
+        let plain = grid.map.plain();
+        let size = plain.grid.size();
         let fits = size.width.max(size.height) <= MAX_CACHED_SIDE;
         let cache_delay = if fits { size.area() >> 20 } else { usize::MAX };
-        Self { grid, jumper: Jumper::new(grid, goal), cache_delay }
+        let memo = plain.jumps.get().map(Arc::as_ref);
+        Self {
+            grid,
+            jumper: Jumper::new(grid, goal),
+            memo,
+            cache_delay,
+            scanned: 0,
+            side_scans: None,
+        }
+    }
+
+    /// An edit discards the cache, and one search never needs the same rays twice. So the first
+    /// search after an edit only creates an empty cache, and later searches fill it.
+    #[inline(always)]
+    fn rays(&mut self, cell: LocalCell) -> [Ray; 8] {
+        let plain = self.grid.map.plain();
+        let Some(memo) = self.memo else {
+            if self.cache_delay == 0 {
+                plain.jumps.get_or_init(|| Arc::new(CellMemo::new(plain.grid.size())));
+            }
+            self.cache_delay = self.cache_delay.saturating_sub(1);
+            return self.scan(cell);
+        };
+        let words = memo.get(cell, || bytemuck::cast(self.scan(cell).map(|ray| !ray.0 as u16)));
+        bytemuck::cast::<_, [u16; 8]>(words).map(|bits| Ray((!bits).into()))
     }
 
     #[inline(always)]
-    fn rays(&mut self, cell: LocalCell) -> [Ray; 8] {
-        let (plain, jumper) = (self.grid.map.plain(), self.jumper);
-        if self.cache_delay > 0 && plain.jumps.get().is_none() {
-            self.cache_delay -= 1;
-            return jumper.rays(cell);
+    fn scan(&mut self, cell: LocalCell) -> [Ray; 8] {
+        self.scanned += 1;
+        if self.scanned == 16 + self.grid.map.plain().grid.size().area() / CELLS_PER_SCAN {
+            // Without memory for the table, the search is only slower.
+            self.side_scans = self.jumper.build_side_scans().ok();
         }
-        let memo = plain.jumps.get_or_init(|| Arc::new(CellMemo::new(plain.grid.size())));
-        let words = memo.get(cell, || bytemuck::cast(jumper.rays(cell).map(|ray| !ray.0 as u16)));
-        bytemuck::cast::<_, [u16; 8]>(words).map(|bits| Ray((!bits).into()))
+        self.jumper.with(self.side_scans.as_ref()).rays(cell)
     }
 }
 

@@ -18,6 +18,7 @@
 
 mod astar_grid;
 mod builtin;
+mod certified;
 mod equal_cost;
 mod heuristic;
 mod jump_scan;
@@ -27,6 +28,7 @@ mod open_list;
 mod partial;
 mod scripted;
 mod search;
+mod side_scans;
 mod successors;
 
 pub use astar_grid::{AStarGrid, PointData};

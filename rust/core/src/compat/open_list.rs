@@ -81,6 +81,10 @@ impl<K: Key> OpenList<K> {
         self.len = 0;
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// Makes room for the successors of one node.
     #[inline]
     pub fn make_room(&mut self) -> crate::Result<()> {

@@ -41,7 +41,7 @@ pub(super) struct Search<K> {
     tiles: TileTable,
     pub thresholds: Vec<f32>,
     records: Vec<Record>,
-    open: OpenList<K>,
+    pub open: OpenList<K>,
     start: Node,
     goal: LocalCell,
     /// The best end for a partial path so far, if one was asked for.
@@ -156,9 +156,19 @@ impl<K: Key> Search<K> {
             || cost.partial_cmp(&old_cost()).is_none_or(Ordering::is_lt)
     }
 
+    /// The heuristic of the next node to expand, apart from rounding.
+    pub fn front_heuristic(&self) -> Option<f32> {
+        self.open.front().map(|(_, key)| key.costs()).map(|(f, g)| f - g)
+    }
+
+    #[inline]
+    pub fn parent(&self, node: Node) -> Node {
+        self.records[node.index()].parent
+    }
+
     /// The path from the start to a cell that the search has reached.
     pub fn path_to(&self, end: LocalCell) -> Vec<LocalCell> {
-        let parent = |&node: &Node| (node != self.start).then(|| self.records[node.index()].parent);
+        let parent = |&node: &Node| (node != self.start).then(|| self.parent(node));
         let nodes = std::iter::successors(self.tiles.find(end), parent);
         let mut path = Vec::with_capacity(64);
         path.extend(nodes.map(|node| self.tiles.cell_of(node)));
