@@ -172,3 +172,21 @@ fn a_short_search_overtakes_large_ones_in_a_rota() {
     let first = std::iter::repeat_with(|| rota.advance(&mut Budget::Steps(100))).flatten().next();
     assert_eq!((first, rota.count()), (Some("short"), 22));
 }
+
+#[test]
+fn new_searches_do_not_stop_the_largest_one_in_a_rota() {
+    let (large, mut rota) = (long_search(&map_with_expensive_corner()), Rota::default());
+    while large.with(|search| fast_grid::schedule::Job::bytes_used(search)) < 6 << 20 {
+        assert!(!large.with(|search| search.advance(1000)));
+    }
+    rota.add(large.clone(), "large");
+    let mut step_counts = Vec::new();
+    for _ in 0..20 {
+        rota.add(short_search(), "short");
+        // Only a budget of time has a leader at this size. The deadline is never reached.
+        let deadline = Instant::now() + std::time::Duration::from_secs(300);
+        assert_eq!(rota.advance(&mut Budget::Until(deadline)), Some("short"));
+        step_counts.push(large.with(|search| search.steps()));
+    }
+    assert!(step_counts[19] > step_counts[4], "{step_counts:?}");
+}

@@ -19,6 +19,8 @@ const SLICE: Duration = Duration::from_micros(200);
 const SLICES_PER_TURN: usize = 4;
 /// A job that holds more than its equal share of this memory waits until it is the oldest.
 const SHARED_BYTES: usize = 256 << 20;
+/// Even one turn takes memory, so no job starts while this many are half finished.
+const MAX_STARTED: usize = 512;
 
 struct Waiting {
     job: Arc<Mutex<dyn Job>>,
@@ -32,6 +34,8 @@ struct JobQueue {
     /// The turns and the order of arrival of those jobs that may overtake older ones.
     by_turns: BTreeSet<(u64, u64)>,
     arrivals: u64,
+    /// How many of the waiting jobs have had a turn.
+    started: usize,
     is_turn_of_oldest: bool,
 }
 
@@ -39,6 +43,7 @@ static QUEUE: Mutex<JobQueue> = Mutex::new(JobQueue {
     by_arrival: BTreeMap::new(),
     by_turns: BTreeSet::new(),
     arrivals: 0,
+    started: 0,
     is_turn_of_oldest: false,
 });
 
@@ -47,18 +52,22 @@ impl JobQueue {
         if bytes <= SHARED_BYTES / (self.by_arrival.len() + 1) {
             self.by_turns.insert((waiting.turns, arrival));
         }
+        self.started += usize::from(waiting.turns > 0);
         self.by_arrival.insert(arrival, waiting);
     }
 
     fn pop(&mut self) -> Option<(u64, Waiting)> {
         self.is_turn_of_oldest ^= true;
+        let may_overtake =
+            |turns| if turns == 0 { self.started < MAX_STARTED } else { !self.is_turn_of_oldest };
         let (arrival, waiting) = match self.by_turns.first() {
-            Some(&(turns, arrival)) if turns == 0 || !self.is_turn_of_oldest => {
+            Some(&(turns, arrival)) if may_overtake(turns) => {
                 self.by_arrival.remove_entry(&arrival)
             }
             _ => self.by_arrival.pop_first(),
         }?;
         self.by_turns.remove(&(waiting.turns, arrival));
+        self.started -= usize::from(waiting.turns > 0);
         Some((arrival, waiting))
     }
 }

@@ -40,6 +40,9 @@ pub struct Rota<T> {
     is_turn_of_leader: bool,
     /// The number of searches that have had no turn yet. The leader waits for them.
     new_count: usize,
+    /// How many more turns the leader waits at most. This is one round, so that searches that keep
+    /// arriving cannot stop it.
+    max_wait: usize,
 }
 
 struct Turn<T> {
@@ -52,7 +55,7 @@ struct Turn<T> {
 impl<T> Default for Rota<T> {
     fn default() -> Self {
         let turns = VecDeque::new();
-        Self { turns, bytes: 0, leader: None, is_turn_of_leader: false, new_count: 0 }
+        Self { turns, bytes: 0, leader: None, is_turn_of_leader: false, new_count: 0, max_wait: 0 }
     }
 }
 
@@ -81,8 +84,8 @@ impl<T> Rota<T> {
         };
         loop {
             self.choose_leader(if let Budget::Steps(_) = budget { MAX_BYTES } else { CACHE_BYTES });
-            let is_leader = self.leader.is_some()
-                && (self.turns.is_empty() || (self.is_turn_of_leader && self.new_count == 0));
+            let waits = !self.is_turn_of_leader || (self.new_count > 0 && self.max_wait > 0);
+            let is_leader = self.leader.is_some() && (self.turns.is_empty() || !waits);
             let turn = if is_leader { self.leader.as_mut() } else { self.turns.front_mut() }?;
             if !is_leader && self.bytes > MAX_BYTES && turn.bytes > MAX_BYTES / count {
                 self.turns.rotate_left(1);
@@ -116,6 +119,8 @@ impl<T> Rota<T> {
             self.bytes = self.bytes - std::mem::replace(&mut turn.bytes, bytes) + bytes;
             self.new_count -= usize::from(std::mem::take(&mut turn.is_new));
             self.is_turn_of_leader = !is_leader;
+            self.max_wait =
+                if is_leader { self.turns.len() } else { self.max_wait.saturating_sub(1) };
             if is_done {
                 let turn = if is_leader { self.leader.take() } else { self.turns.pop_front() }?;
                 self.bytes -= turn.bytes;
