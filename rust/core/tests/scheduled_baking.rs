@@ -111,3 +111,17 @@ fn only_a_search_that_reaches_its_goal_has_work() {
     map.fill_solid(Region::new(40, 0, 1, SIDE), true);
     assert_eq!(work(&map), 0);
 }
+
+#[test]
+fn automatic_baking_keeps_the_data_of_other_kinds_of_agent() {
+    let mut map = Map::new(Region::new(0, 0, 8, 8)).unwrap();
+    let auto_bake = AutoBake::default();
+    let is_baked = |kind: &usize| {
+        let mut agent = Agent::default();
+        agent.set_turn_cost(*kind as f64).unwrap();
+        let tables = (0..2).find_map(|_| auto_bake.record(&map, &agent, 1 << 30, false));
+        tables.map(|tables| map.use_tables(tables)).is_some()
+    };
+    let baked: Vec<_> = (1..=18).filter(is_baked).collect();
+    assert_eq!(baked, Vec::from_iter(1..=16));
+}

@@ -38,6 +38,15 @@ impl Map {
             .then_some(rules)
     }
 
+    /// Whether baking for this agent would leave the baked data of all other kinds of agent in place.
+    pub(crate) fn has_room_to_bake(&self, agent: &Agent) -> bool {
+        let baked = &self.state().agent_tables;
+        baked.len() < Self::MAX_BAKED_AGENTS
+            || self.rules_to_bake(agent).is_none_or(|rules| {
+                baked.iter().any(|tables| tables.is_for(rules.profile(), rules.turn_cost))
+            })
+    }
+
     /// Whether baking for one agent would replace the baked data of the other.
     pub(crate) fn bakes_alike(&self, one: &Agent, other: &Agent) -> bool {
         match (self.rules_to_bake(one), self.rules_to_bake(other)) {

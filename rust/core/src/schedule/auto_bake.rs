@@ -20,7 +20,7 @@ const MAX_CELLS: usize = 1 << 22;
 const SEARCHES_TO_PAY_OFF: u64 = 256;
 
 /// Each bake that does not pay for itself doubles the wait for the next, up to this many times.
-const MAX_DOUBLINGS: u32 = 4;
+const MAX_DOUBLINGS: u32 = 8;
 
 /// Decides when one map is baked. A clone shares the counts.
 ///
@@ -139,7 +139,9 @@ impl AgentKind {
             return None;
         }
         (self.work, self.next_check) = (0, bake_work);
-        if map.is_baked_as(&self.agent, is_floor) != Ok(false) {
+        // Kinds that replaced each other's data would be baked again and again.
+        if !map.has_room_to_bake(&self.agent) || map.is_baked_as(&self.agent, is_floor) != Ok(false)
+        {
             return None;
         }
         (self.served, self.failures) = (0, (self.failures + 1).min(MAX_DOUBLINGS));
