@@ -196,7 +196,7 @@ impl DistanceTables {
             _ => {
                 let may_end_early = extent.count <= list.count() || extent.event.is_some();
                 (
-                    self.flood(&self.world, sources, extent.cost)?,
+                    self.flood(&self.world, sources, extent.cost)?.ending_early(may_end_early),
                     if may_end_early { 32 } else { u64::MAX },
                 )
             }

@@ -150,7 +150,10 @@ impl Estimates {
         let mut flood = match self.flood.take() {
             Some(flood) => flood,
             None => NearestFlood {
-                field: view.distances.flood(world, sources, budget_left(view.max_cost, *cost))?,
+                field: view
+                    .distances
+                    .flood(world, sources, budget_left(view.max_cost, *cost))?
+                    .ending_early(true),
                 targets: targets.iter().map(|stop| graph.place(stop.place)).collect(),
                 count: targets.len().min(*count).max(1),
                 next_check: 16,

@@ -45,6 +45,8 @@ pub(super) struct Flood {
     pub limit: f64,
     /// Whether only seeds may have labels.
     pub is_confined: bool,
+    /// Whether the caller may have its answer long before the flood reaches its limit.
+    pub may_end_early: bool,
     pub seeds: Labels,
     pub labels: Labels,
     /// The lowest starting cost of any seed.
@@ -67,6 +69,7 @@ impl Flood {
             is_toward,
             limit,
             is_confined: false,
+            may_end_early: false,
             seeds,
             labels,
             least_seed: FAR,
@@ -197,8 +200,10 @@ impl Flood {
         let has_own_weights =
             |map: &Map| graph.rules.profile().has_own_weights(&map.state().overlay);
         // A short flood must not wait for the agent's weights on the whole map.
+        let is_short =
+            self.is_short(area) || (self.may_end_early && self.features() == MapFeatures::Rules);
         if self.has_rules_everywhere()
-            || (graph.world.floors().iter().any(has_own_weights) && self.is_short(area))
+            || (is_short && graph.world.floors().iter().any(has_own_weights))
         {
             return Ok(Some(cells));
         }

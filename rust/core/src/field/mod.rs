@@ -105,6 +105,14 @@ impl Field {
         })
     }
 
+    /// Says that a new field may be dropped before it is finished, so it should prepare little.
+    pub(crate) fn ending_early(mut self, may_end_early: bool) -> Self {
+        if let Stage::Flooding(flood) = &mut self.stage {
+            flood.may_end_early = may_end_early;
+        }
+        self
+    }
+
     /// The meaning of the field's costs.
     pub fn kind(&self) -> FloodKind {
         self.settings.kind
