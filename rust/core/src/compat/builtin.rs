@@ -108,7 +108,9 @@ impl Query<'_> {
         let (mut has_components, mut candidates) = (false, None);
         let (mut may_certify, mut certified, mut expanded) = (true, None::<CertifiedSearch>, 0);
         loop {
-            match certified.as_mut().map(|certified| certified.advance(slice)).transpose()? {
+            // If the certified search runs out of memory, the full search may still find the path.
+            let advance = |own: &mut CertifiedSearch| own.advance(slice).unwrap_or(Outcome::GaveUp);
+            match certified.as_mut().map(advance) {
                 Some(Outcome::Proved(path)) => return Ok(path),
                 Some(Outcome::GaveUp) => certified = None,
                 Some(Outcome::Paused) => {}
@@ -120,7 +122,7 @@ impl Query<'_> {
                     expanded += slice;
                     if may_certify && self.is_long(search, expanded) {
                         may_certify = false;
-                        certified = CertifiedSearch::begin(self.grid, self.trip)?;
+                        certified = CertifiedSearch::begin(self.grid, self.trip).unwrap_or(None);
                     }
                 }
             }

@@ -36,7 +36,9 @@
 //! **Lemma 2: a cell that is expanded in the run has `g ≥ L`,** where `L` is its cost in any block
 //! of the flood that holds it. This follows by induction over the run. The cell's parent `p` has
 //! `L(p) + h(p) ≤ f(p) ≤ F`. So the flood has relaxed the step from `p` in a block that holds the
-//! step, and has passed the result on to the other blocks that hold the cell.
+//! step, and has passed the result on to the other blocks that hold the cell. A corner cell lies in
+//! four blocks, and its cost reaches the diagonal one through a block at the side. That block is
+//! visited, because it is queued with a key of at most the cell's `L + h`, which is within `F`.
 //!
 //! **Lemma 3: levels.** The *level* of a cell is the highest key among all expansions up to and
 //! including its own, or infinity if it is not expanded in the run. Levels never fall, so a cell
@@ -146,6 +148,7 @@ impl<'a> CertifiedSearch<'a> {
             && grid.estimate_heuristic == Heuristic::Euclidean
             && matches!(grid.compute_heuristic, Heuristic::Euclidean | Heuristic::Octile)
             && cells.weight_range().least >= 1.0
+            && cells.weights().get(goal) < MAX_COST
             && !cells.solid().get(goal);
         if !is_covered {
             return Ok(None);

@@ -143,7 +143,16 @@ fn full_search(grid: &AStarGrid, problem: &Problem, search: &mut Full) -> Vec<Lo
 fn compare(seed: u64, (max_width, max_height, _, trips): Kind, checks_claims: bool) -> [usize; 2] {
     let rng = &mut Rng::with_seed(seed);
     let (width, height) = (rng.i32(3..=max_width), rng.i32(3..=max_height));
-    let map = random_grid(rng, width, height);
+    compare_on(&random_grid(rng, width, height), seed, rng, trips, checks_claims)
+}
+
+fn compare_on(
+    map: &AStarGrid,
+    seed: u64,
+    rng: &mut Rng,
+    trips: usize,
+    checks_claims: bool,
+) -> [usize; 2] {
     let (region, search, mut counts) = (map.region(), &mut *Lease::take(), [0, 0]);
     let (mut grid, mut levels) = (map.clone(), Vec::new());
     for index in 0..trips {
@@ -161,7 +170,7 @@ fn compare(seed: u64, (max_width, max_height, _, trips): Kind, checks_claims: bo
             grid.map.fill_weight(Region::new(x - 1, y - 1, 3, 3), weight).unwrap();
         }
         let (grid, trip) =
-            (if has_ring { &grid } else { &map }, Trip { start, goal, partial: false });
+            (if has_ring { &grid } else { map }, Trip { start, goal, partial: false });
         let mut certified = CertifiedSearch::begin(grid, trip).unwrap().expect("a covered trip");
         certified.problem.slack = [SLACK, SLACK, 0.001, 0.0][rng.usize(..4)];
         counts[0] += 1;
@@ -222,4 +231,20 @@ fn twenty_million_proved_paths_are_those_of_the_full_search() {
             return;
         }
     }
+}
+
+/// Above 4,096 cells, the squares in the heuristic are rounded too.
+#[test]
+#[ignore = "takes several minutes"]
+fn proved_paths_on_very_large_maps_are_those_of_the_full_search() {
+    let mut proved = 0;
+    for seed in 0..120 {
+        let rng = &mut Rng::with_seed(seed);
+        let (width, height) =
+            [(1024, 1024), (20_000, 40), (2048, 1536), (9000, 200)][seed as usize % 4];
+        let counts = compare_on(&random_grid(rng, width, height), seed, rng, 12, seed % 3 == 0);
+        proved += counts[1];
+        println!("map {seed}: trips and proved trips {counts:?}, {proved} proved in all");
+    }
+    assert!(proved >= 120, "only {proved} trips were proved");
 }
