@@ -146,21 +146,27 @@ impl MarkedLines {
         }
     }
 
-    /// Whether any cell from `from` to `length` straight steps beyond it may be marked.
+    /// The number of straight steps from `from` before which no cell is marked. Returns `None` if no
+    /// cell is marked within `length` steps.
     #[inline(always)]
-    pub fn may_have(&self, from: LocalCell, step: LocalCell, length: i32) -> bool {
+    pub fn first_possible(&self, from: LocalCell, step: LocalCell, length: i32) -> Option<i32> {
         let (line, at) = if step.y == 0 {
             (from.y as usize, from.x)
         } else {
             (self.height + from.x as usize, from.y)
         };
-        let (low, high) = if step.x + step.y > 0 { (at, at + length) } else { (at - length, at) };
-        let has = |&bits: &u64| {
-            (bits << (63 - (high >> self.shift)))
-                >> (63 - (high >> self.shift) + (low >> self.shift))
-                != 0
-        };
-        self.lines.get(line).is_none_or(has)
+        let Some(&bits) = self.lines.get(line) else { return Some(0) };
+        let is_upward = step.x + step.y > 0;
+        let (low, high) = if is_upward { (at, at + length) } else { (at - length, at) };
+        let (low, high) = (low.max(0) >> self.shift, high >> self.shift);
+        let bits = bits & u64::MAX << low & u64::MAX >> (63 - high);
+        (bits != 0).then(|| {
+            match is_upward {
+                true => ((bits.trailing_zeros() as i32) << self.shift) - at,
+                false => at + 1 - ((bits.ilog2() as i32 + 1) << self.shift),
+            }
+            .max(0)
+        })
     }
 }
 

@@ -281,16 +281,15 @@ impl Expansion<'_> {
 impl Landing for Expansion<'_> {
     #[inline(always)]
     fn must_stop(&mut self, cell: LocalCell) -> Result<bool> {
-        Ok(self.lines.may_have(cell, LocalCell::new(1, 0), 0)
+        Ok(self.lines.first_possible(cell, LocalCell::new(1, 0), 0).is_some()
             && self.scan(cell, LocalCell::new(1, 0), 0..=0)?.is_some())
     }
 
     #[inline(always)]
     fn first_stop(&mut self, from: LocalCell, step: LocalCell, length: i32) -> Result<Option<i32>> {
-        if self.lines.may_have(from, step, length) {
-            self.scan(from, step, 1..=length)
-        } else {
-            Ok(None)
+        match self.lines.first_possible(from, step, length) {
+            Some(first) => self.scan(from, step, first.max(1)..=length),
+            None => Ok(None),
         }
     }
 
