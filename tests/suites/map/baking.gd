@@ -61,4 +61,5 @@ func test_a_map_too_large_to_bake_is_refused() -> void:
 	for method in ["bake", "bake_async"]:
 		map.call(method)
 		refused(["FastGridMap." + method, "8192", "without baking"])
+	await map.bake_finished
 	check(not map.is_baking() and map.find_path(Vector2i(0, 0), Vector2i(8999, 0)).is_found())

@@ -88,6 +88,7 @@ func test_no_floor_is_baked_if_one_is_too_large() -> void:
 	for method in ["bake", "bake_async"]:
 		world.call(method)
 		refused(["FastGridWorld." + method, "8192"])
+	await world.bake_finished
 	same([world.is_baking(), world.get_baked_size()], [false, 0])
 
 

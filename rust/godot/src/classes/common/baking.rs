@@ -35,6 +35,7 @@ pub fn register<S: Bakeable, C: Class<State = S>>(api: &Api<C>) {
     api.method("finish_bake()", |this: &S| finish(this, |_| true));
     api.getter("is_baking()", |this: &S| !this.bakes().pending.lock().is_empty());
     api.method("_hear_bake(ticket, fraction)", on_progress::<S>);
+    api.method("_hear_refused_bake(ticket)", |this: &S, _: i64| this.bakes().signal_end(true));
 }
 
 impl<B> Bakes<B> {
@@ -64,7 +65,9 @@ impl<B> Bakes<B> {
     ) -> Result<()> {
         let report = Deferred::new(self.object, "_hear_bake");
         let (ticket, mut pending) = (report.ticket(), self.pending.lock());
-        let bake = start(Box::new(move |fraction| report.call(Some(fraction.into()))))?;
+        // A script awaits the signal only after this call has returned, so a refusal is reported later.
+        let bake = start(Box::new(move |fraction| report.call(Some(fraction.into()))))
+            .inspect_err(|_| Deferred::new(self.object, "_hear_refused_bake").call(None))?;
         pending.retain(|pending| !replaces(&pending.bake));
         pending.push(PendingBake { bake, ticket, applies_when_done, has_signalled: false });
         Ok(())
