@@ -100,6 +100,8 @@ func test_moving_occupancy_keeps_the_tables_and_the_answers_right() -> void:
 		)
 		check(is_equal_approx(costs[0], costs[1]), "frame %d" % frame)
 	same([map.is_baked(), map.get_baked_size()], [true, bytes])
+	map.bake()
+	same([map.is_baked(), map.get_baked_size()], [true, bytes])
 
 
 func test_an_agent_can_have_tables_of_its_own() -> void:

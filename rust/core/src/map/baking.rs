@@ -9,6 +9,11 @@ use crate::bake::{BakeInput, BakedData, Tables, TablesInUse};
 use crate::runtime::Progress;
 use crate::{Agent, Result};
 
+/// The rules that the map's own baked data is for. The default rules would also count the layers.
+fn rules_of_the_map() -> MoveRules {
+    MoveRules::of(MoveRules::default().profile().without_layers())
+}
+
 impl Map {
     /// The most kinds of agent that keep their own baked data. Adding another drops the oldest.
     pub(crate) const MAX_BAKED_AGENTS: usize = 16;
@@ -66,7 +71,7 @@ impl Map {
     ) -> Result<Tables> {
         let (region, state, rules) = (self.region(), self.state(), self.rules_to_bake(agent));
         Tables::check_limits(region)?;
-        let (own, mut plain) = (rules.clone().unwrap_or_default(), &state.plain);
+        let (own, mut plain) = (rules.clone().unwrap_or_else(rules_of_the_map), &state.plain);
         let costs = own.profile().has_own_weights(&state.overlay).then(|| state.agent_costs(&own));
         if let Some(costs) = &costs {
             while costs.advance_resolved(256)?.is_none() {
@@ -120,7 +125,8 @@ impl Map {
     /// Whether searches with this agent use baked data that matches its weights and its turn cost.
     /// Layers are ignored.
     pub fn is_baked_for(&self, agent: &Agent) -> Result<bool> {
-        let (state, own) = (self.state(), self.rules_to_bake(agent).unwrap_or_default());
+        let (state, own) =
+            (self.state(), self.rules_to_bake(agent).unwrap_or_else(rules_of_the_map));
         let Some(tables) =
             state.best_tables(&own).filter(|tables| tables.turn_cost() == own.turn_cost)
         else {
