@@ -202,7 +202,8 @@ impl Flood {
         // A short flood must not wait for the agent's weights on the whole map.
         let is_short =
             self.is_short(area) || (self.may_end_early && self.features() == MapFeatures::Rules);
-        if self.has_rules_everywhere()
+        if graph.floors().is_empty()
+            || self.has_rules_everywhere()
             || (is_short && graph.world.floors().iter().any(has_own_weights))
         {
             return Ok(Some(cells));
