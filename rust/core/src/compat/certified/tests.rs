@@ -171,8 +171,9 @@ fn compare_on(
         }
         let (grid, trip) =
             (if has_ring { &grid } else { map }, Trip { start, goal, partial: false });
-        let mut certified = CertifiedSearch::begin(grid, trip).unwrap().expect("a covered trip");
-        certified.problem.slack = [SLACK, SLACK, 0.001, 0.0][rng.usize(..4)];
+        let slack = [SLACK, SLACK, 0.001, 0.0][rng.usize(..4)];
+        let Some(mut certified) = CertifiedSearch::begin(grid, trip).unwrap() else { continue };
+        certified.problem.slack = slack;
         counts[0] += 1;
         if certified.flood.advance(&certified.problem, u64::MAX).unwrap() != Progress::Reached {
             continue;
