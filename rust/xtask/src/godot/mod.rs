@@ -73,9 +73,10 @@ fn own_editor() -> Result<PathBuf> {
 /// A script error, a caught panic or a leak leaves Godot's exit status at 0, so the output counts too.
 pub fn judge(run: &Run) -> Result<()> {
     const ALARMS: [&str; 4] = ["SCRIPT ERROR", "[panic", "leaked at exit", "still in use at exit"];
-    if let Some(line) =
-        run.output.lines().find(|line| ALARMS.iter().any(|alarm| line.contains(alarm)))
-    {
+    // One test causes a panic on purpose, to show that the other followers keep moving.
+    let mut lines =
+        run.output.lines().filter(|line| !line.ends_with("a test asked for this panic"));
+    if let Some(line) = lines.find(|line| ALARMS.iter().any(|alarm| line.contains(alarm))) {
         bail!("Godot reported: {line}");
     }
     match run.status {
