@@ -25,7 +25,7 @@ const MIN_EXPANSIONS: usize = 600;
 
 /// A search that is closer than this to its goal gets more time before the certified search is
 /// tried.
-const MIN_DISTANCE: f32 = 24.0;
+const MIN_DISTANCE: f32 = 48.0;
 
 /// With fewer open nodes than this, the search is in narrow corridors, where its heap costs little.
 const MIN_OPEN_NODES: usize = 32;
