@@ -31,7 +31,9 @@ impl AnyKernel {
         let states = || graph.world.floors().iter().map(|map| map.state());
         let has_own_weights =
             || states().any(|state| graph.rules.profile().has_own_weights(&state.overlay));
-        if problem.needs_every_cell() || (*scope != Scope::Whole && has_own_weights()) {
+        if problem.needs_every_cell()
+            || (*scope != Scope::Whole && (problem.is_few_steps() || has_own_weights()))
+        {
             return cells();
         }
         let has_rules = graph.features == MapFeatures::Rules;

@@ -14,6 +14,8 @@ use crate::plain_grid::PlainGrid;
 const MIN_LANDMARK_DISTANCE: i32 = 24;
 /// A trip of up to this many cells in a straight line is first tried with a narrow [`Scope`].
 const MAX_SHORT_TRIP: i32 = 48;
+/// Within a narrow scope, a trip of up to this many cells is searched cell by cell.
+const MAX_FEW_STEPS: i32 = 8;
 /// Up to this many directed links, looking at all of them is quicker than a search without a heuristic.
 const FEW_LINKS: usize = 32;
 
@@ -91,6 +93,12 @@ impl Problem {
     #[inline]
     pub(super) fn suits_subgoals(&self) -> bool {
         self.is_whole && self.has_few_goals() && self.is_far()
+    }
+
+    /// Whether a search of single cells is quicker than jumps, which run on to the next wall.
+    #[inline]
+    pub(super) fn is_few_steps(&self) -> bool {
+        self.distance() <= MAX_FEW_STEPS
     }
 
     #[inline]
