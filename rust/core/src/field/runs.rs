@@ -119,32 +119,36 @@ impl<const MODE: usize> Runs<'_, MODE> {
 
     #[inline(always)]
     fn spread(&mut self, cells: &mut CellFlood, steps: &mut u64) -> Result<bool> {
-        self.best_first(steps, |runs, cost, id| {
-            let (node, arrival) = read_entry(id);
-            if cost > runs.flood.labels.page(node)[node % TILE_CELLS] {
-                return Ok(false);
-            }
+        self.best_first(
+            steps,
+            #[inline(always)]
+            |runs, cost, id| {
+                let (node, arrival) = read_entry(id);
+                if cost > runs.flood.labels.page(node)[node % TILE_CELLS] {
+                    return Ok(false);
+                }
 
-            let place @ LocalPlace { cell, floor } = runs.flood.labels.places.place_of(node);
-            if runs.is_irregular(node) || !may_start_run(cost) {
-                return cells.expand(runs.flood, runs.queue, node, place).map(|()| true);
-            } else if floor != runs.floor {
-                (runs.floor, runs.blocked) = (floor, grid_of(runs.graph, floor).blocked());
-            }
-            for direction in Self::MODE.onward(runs.blocked.around(cell), arrival) {
-                match direction.index() {
-                    0 => runs.follow::<0, -1>(cell, node, cost),
-                    1 => runs.follow::<1, 0>(cell, node, cost),
-                    2 => runs.follow::<0, 1>(cell, node, cost),
-                    3 => runs.follow::<-1, 0>(cell, node, cost),
-                    4 => runs.follow::<-1, -1>(cell, node, cost),
-                    5 => runs.follow::<1, -1>(cell, node, cost),
-                    6 => runs.follow::<1, 1>(cell, node, cost),
-                    _ => runs.follow::<-1, 1>(cell, node, cost),
-                }?;
-            }
-            Ok(true)
-        })
+                let place @ LocalPlace { cell, floor } = runs.flood.labels.places.place_of(node);
+                if runs.is_irregular(node) || !may_start_run(cost) {
+                    return cells.expand(runs.flood, runs.queue, node, place).map(|()| true);
+                } else if floor != runs.floor {
+                    (runs.floor, runs.blocked) = (floor, grid_of(runs.graph, floor).blocked());
+                }
+                for direction in Self::MODE.onward(runs.blocked.around(cell), arrival) {
+                    match direction.index() {
+                        0 => runs.follow::<0, -1>(cell, node, cost),
+                        1 => runs.follow::<1, 0>(cell, node, cost),
+                        2 => runs.follow::<0, 1>(cell, node, cost),
+                        3 => runs.follow::<-1, 0>(cell, node, cost),
+                        4 => runs.follow::<-1, -1>(cell, node, cost),
+                        5 => runs.follow::<1, -1>(cell, node, cost),
+                        6 => runs.follow::<1, 1>(cell, node, cost),
+                        _ => runs.follow::<-1, 1>(cell, node, cost),
+                    }?;
+                }
+                Ok(true)
+            },
+        )
     }
 
     /// The irregular cells of the tile that holds `node`, if it has any.

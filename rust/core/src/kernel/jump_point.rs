@@ -68,18 +68,25 @@ impl JumpPointSearch {
         let (plain, bounds) = (problem.plain(), self.bounds);
         let (blocked, alt) = (plain.grid.blocked(), landmarks(plain).zip(bounds.as_ref()));
         let table = landmarks(plain).and_then(|baked| baked.branches.as_ref());
-        self.best_first(steps, |search, _, id| {
-            let Some(point @ JumpPoint { g, cell, .. }) = search.points.close(id) else {
-                return Ok(false);
-            };
-            search.frontier.current = Some(cell.into());
-            if search.goals.contains(cell) && !search.frontier.reach_goal(cell.into(), g) {
-                return Ok(false);
-            }
-            let mut jumps =
-                Jumps::<_, MODE> { search: Expansion { search, alt, parent: id }, blocked, table };
-            jumps.from(cell, g, point.onward(blocked, DiagonalMode::ALL[MODE])).map(|()| true)
-        })
+        self.best_first(
+            steps,
+            #[inline(always)]
+            |search, _, id| {
+                let Some(point @ JumpPoint { g, cell, .. }) = search.points.close(id) else {
+                    return Ok(false);
+                };
+                search.frontier.current = Some(cell.into());
+                if search.goals.contains(cell) && !search.frontier.reach_goal(cell.into(), g) {
+                    return Ok(false);
+                }
+                let mut jumps = Jumps::<_, MODE> {
+                    search: Expansion { search, alt, parent: id },
+                    blocked,
+                    table,
+                };
+                jumps.from(cell, g, point.onward(blocked, DiagonalMode::ALL[MODE])).map(|()| true)
+            },
+        )
     }
 }
 
