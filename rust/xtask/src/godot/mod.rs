@@ -73,9 +73,11 @@ fn own_editor() -> Result<PathBuf> {
 /// A script error, a caught panic or a leak leaves Godot's exit status at 0, so the output counts too.
 pub fn judge(run: &Run) -> Result<()> {
     const ALARMS: [&str; 4] = ["SCRIPT ERROR", "[panic", "leaked at exit", "still in use at exit"];
-    // One test causes a panic on purpose, to show that the other followers keep moving.
+    // One test causes a panic on purpose, to show that the other followers keep moving. The
+    // heading of a backtrace is ignored too, because each panic has a line of its own before it.
+    const EXPECTED: [&str; 2] = ["a test asked for this panic", "[panic backtrace]"];
     let mut lines =
-        run.output.lines().filter(|line| !line.ends_with("a test asked for this panic"));
+        run.output.lines().filter(|line| !EXPECTED.iter().any(|end| line.ends_with(end)));
     if let Some(line) = lines.find(|line| ALARMS.iter().any(|alarm| line.contains(alarm))) {
         bail!("Godot reported: {line}");
     }
