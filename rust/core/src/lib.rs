@@ -41,6 +41,7 @@ mod query;
 mod runtime;
 pub mod schedule;
 mod scratch;
+mod tactics;
 mod walls;
 
 pub use agent::Agent;

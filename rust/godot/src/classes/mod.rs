@@ -9,11 +9,14 @@ mod debug_view;
 mod events;
 mod field;
 mod follower;
+mod follower_3d;
 mod map;
+mod obstacle;
 mod path;
 mod route;
 mod scheduler;
 mod search;
+mod tactics;
 mod tile_sync;
 mod walls;
 mod world;
@@ -35,6 +38,9 @@ pub fn register() {
     cursor::register();
     world::register();
     tile_sync::register();
+    obstacle::register();
+    tactics::register();
     follower::register();
+    follower_3d::register();
     debug_view::register();
 }

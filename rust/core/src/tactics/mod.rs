@@ -1,0 +1,1 @@
+//! Questions that turn-based games ask of a map: sight, ranges and areas.

@@ -1,0 +1,3 @@
+//! `FastGridObstacle`: a node that blocks the cells under a shape.
+
+pub fn register() {}

@@ -1,0 +1,3 @@
+//! The members of `FastGridMap` for sight, ranges and areas.
+
+pub fn register() {}
