@@ -6,9 +6,6 @@ func test_equal_cost_paths_cost_no_more_than_the_engines() -> void:
 	for number in 200:
 		var engine: AStarGrid2D = Grids.random(AStarGrid2D.new(), number, 40)
 		var ours: FastAStarGrid2D = _fast(Grids.random(FastAStarGrid2D.new(), number, 40))
-		var has_true_lengths := (
-			engine.default_compute_heuristic % 2 == 0 or engine.diagonal_mode == 1
-		)
 		var weights := ours.fast_get_map().get_weights()
 		var dice := seeded(number)
 		for trip in 10:
@@ -16,7 +13,7 @@ func test_equal_cost_paths_cost_no_more_than_the_engines() -> void:
 			var expected: Array = engine.callv("get_id_path", ends)
 			var path: Array = ours.callv("get_id_path", ends)
 			var context := "seed %d, trip %d" % [number, trip]
-			if not has_true_lengths or INF in weights:
+			if  INF in weights:
 				same(path, expected, context)
 			elif same(path.is_empty(), expected.is_empty(), context) and path:
 				check(path[-1].distance_to(ends[1]) <= expected[-1].distance_to(ends[1]), context)
@@ -70,6 +67,13 @@ func test_the_map_is_the_grids_own_cells() -> void:
 	Grids.open(grid, 7, 1)
 	grid = null
 	same(map.find_path(Vector2i(0, 0), Vector2i(6, 0)).cost, 6.0)
+
+
+func test_the_map_measures_steps_as_the_grid_does() -> void:
+	var grid: FastAStarGrid2D = Grids.open(FastAStarGrid2D.new(), 9, 9)
+	for case in [[AStarGrid2D.HEURISTIC_CHEBYSHEV, 49], [AStarGrid2D.HEURISTIC_MANHATTAN, 25], [0, 29]]:
+		grid.default_compute_heuristic = case[0]
+		same(grid.fast_get_map().flood([Vector2i(4, 4)], 3).get_cells().size(), case[1])
 
 
 func _fast(grid):

@@ -51,5 +51,7 @@ static func cost_on(grid, path: Array) -> float:
 	var cost := INF if path.is_empty() else 0.0
 	for index in range(1, path.size()):
 		var length: float = path[index].distance_to(path[index - 1])
-		cost += length * grid.get_point_weight_scale(path[index]) if length < 1.5 else NAN
+		if length > 1.0:
+			length = [length, 2.0, length, 1.0][grid.default_compute_heuristic] if length < 1.5 else NAN
+		cost += length * grid.get_point_weight_scale(path[index])
 	return cost

@@ -11,7 +11,6 @@ use crate::Result;
 use crate::base::memory;
 use crate::geometry::{Direction, Directions, Lattice, LocalCell};
 use crate::grid::{Grid, WeightRange};
-use crate::movement::DIAGONAL;
 
 pub(super) struct CellGraph {
     pub lattice: Lattice,
@@ -84,7 +83,7 @@ impl CellGraph {
         for direction in Directions(self.steps[node].0.0 & wanted) {
             let Some(next) = self.neighbour(node, direction) else { continue };
             let other = f64::from(self.weights[next]);
-            let extra = if self.lattice.is_diagonal(direction) { DIAGONAL - 1.0 } else { 0.0 };
+            let extra = self.lattice.step_cost(1.0, direction) - 1.0;
             visit(next, (own + other) / 2.0 + extra * if own < other { own } else { other });
         }
     }
@@ -105,7 +104,7 @@ impl LandmarkGraph for CellGraph {
     }
 
     fn has_whole_costs(&self) -> bool {
-        self.is_uniform && !self.has_diagonals
+        self.is_uniform && (!self.has_diagonals || self.lattice.diagonal.exact().fract() == 0.0)
     }
 }
 

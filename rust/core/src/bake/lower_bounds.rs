@@ -42,8 +42,8 @@ impl Tables {
     /// Whether the data was baked for this shape of map.
     pub(crate) fn fits(&self, graph: GridGraph, lattice: &Lattice) -> bool {
         let own = &self.0.lattice;
-        (self.0.mode, own.size, own.wraps, own.offsets)
-            == (graph.mode, lattice.size, lattice.wraps, lattice.offsets)
+        self.has_steps_of(graph)
+            && (own.size, own.wraps, own.offsets) == (lattice.size, lattice.wraps, lattice.offsets)
     }
 }
 

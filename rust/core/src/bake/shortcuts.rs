@@ -15,7 +15,7 @@ use super::{BakedData, Tables};
 use crate::base::bits::set_bits;
 use crate::geometry::LocalCell;
 use crate::grid::{EDGES, Grid, Plane, Weights};
-use crate::movement::{GridGraph, step_cost};
+use crate::movement::GridGraph;
 
 /// Past any of these limits, a search is faster without the landmarks. The slack is in usual steps.
 const MAX_CHANGED_CELLS: usize = 256;
@@ -92,7 +92,7 @@ impl Tables {
         };
         let mut save = |then: f64, cell| {
             let saving = (then - f64::from(grid.entry_weight(cell))).max(0.0);
-            found.slack += step_cost(saving, true);
+            found.slack += self.0.lattice.diagonal.step_cost(saving, true);
             found.cheaper.extend((saving > 0.0).then_some(cell));
             (found.slack <= MAX_SLACK * usual && found.cheaper.len() <= MAX_CHANGED_CELLS)
                 .then_some(())
@@ -155,8 +155,8 @@ impl Tables {
     /// A lower bound on the length of a path between two gates, or `None` if the baked map already
     /// has a path that is as cheap as any can be.
     fn crossing(&self, from: LocalCell, to: LocalCell) -> Option<f64> {
-        let (graph, lattice) =
-            (GridGraph { grid: self.grid(), mode: self.0.mode }, &self.0.lattice);
+        let lattice = &self.0.lattice;
+        let graph = GridGraph { grid: self.grid(), mode: self.0.mode, diagonal: lattice.diagonal };
         if from == to {
             return None;
         } else if !lattice.tiling().is_square_like() || lattice.wraps != [false; 2] {
@@ -166,6 +166,6 @@ impl Tables {
         let is_clear = |turn| graph.is_clear(from, turn) && graph.is_clear(turn, to);
         let is_level = !matches!(self.data(), BakedData::Cells(..));
         (!(is_level && [from + leg, to - leg].into_iter().any(is_clear)))
-            .then(|| graph.mode.distance(to - from))
+            .then(|| graph.distance(to - from))
     }
 }

@@ -129,6 +129,11 @@ impl Tables {
         &self.0.grid
     }
 
+    #[inline]
+    pub(super) fn has_steps_of(&self, graph: GridGraph) -> bool {
+        (self.0.mode, self.0.lattice.diagonal) == (graph.mode, graph.diagonal)
+    }
+
     pub(crate) fn profile(&self) -> Option<&CostProfile> {
         self.0.rules.as_ref().map(MoveRules::profile)
     }
@@ -201,13 +206,13 @@ impl TablesInUse {
         }
     }
 
-    pub fn is_exact(&self, mode: DiagonalMode) -> bool {
-        self.baked_data(mode).is_some() && self.costlier == 0
+    pub fn is_exact(&self, graph: GridGraph) -> bool {
+        self.baked_data(graph).is_some() && self.costlier == 0
     }
 
-    /// The baked data, unless the diagonal mode has changed or a cell has become cheaper.
+    /// The baked data, unless the diagonal steps have changed or a cell has become cheaper.
     #[inline]
-    pub fn baked_data(&self, mode: DiagonalMode) -> Option<&BakedData> {
-        (self.cheaper == 0 && self.tables.0.mode == mode).then_some(&self.tables.0.baked_data)
+    pub fn baked_data(&self, graph: GridGraph) -> Option<&BakedData> {
+        (self.cheaper == 0 && self.tables.has_steps_of(graph)).then_some(&self.tables.0.baked_data)
     }
 }

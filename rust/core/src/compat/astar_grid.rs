@@ -118,6 +118,14 @@ impl AStarGrid {
         self.map.set_diagonal_mode(mode);
     }
 
+    /// Sets [`compute_heuristic`](Self::compute_heuristic). A different measure also gives the grid's
+    /// [map](Self::map) its length of a diagonal step.
+    pub fn set_compute_heuristic(&mut self, heuristic: Heuristic) {
+        if std::mem::replace(&mut self.compute_heuristic, heuristic) != heuristic {
+            self.map.set_diagonal(heuristic.diagonal());
+        }
+    }
+
     /// Rebuilds a dirty grid with every cell open and of weight 1. A clean grid keeps its cells.
     pub fn update(&mut self) -> Result<()> {
         if let Some((region, layout)) = self.pending {

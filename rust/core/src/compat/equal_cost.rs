@@ -4,16 +4,15 @@
 
 use super::{AStarGrid, Heuristic};
 use crate::map::MapFeatures;
-use crate::{Agent, Cell, DiagonalMode, Error, PathStatus, Result, Tables, World};
+use crate::{Agent, Cell, Error, PathStatus, Result, Tables, World};
 
 impl AStarGrid {
     /// Whether, with these settings, every step costs the same in the engine as on the map.
     fn has_map_costs(&self) -> bool {
         let grid = &self.map.plain().grid;
-        let has_true_lengths = self.diagonal_mode() == DiagonalMode::Never
-            || matches!(self.compute_heuristic, Heuristic::Euclidean | Heuristic::Octile);
+
         // The engine crosses infinite weights, and ignores weights when jumping.
-        has_true_lengths && !grid.has_infinite_weights() && (grid.is_uniform() || !self.jumping)
+        !grid.has_infinite_weights() && (grid.is_uniform() || !self.jumping)
     }
 
     /// Like [`find_path`](Self::find_path), but returns any cheapest path. With jumping, it returns
@@ -31,8 +30,13 @@ impl AStarGrid {
             let mut agent = Agent::default();
             agent.allow_partial_path = partial && self.estimate_heuristic == Heuristic::Euclidean;
             let mut world = World::from(map.clone());
-            if MapFeatures::of(&world, &agent.rules) != MapFeatures::Plain {
-                world = crate::Map::from_plain(map.plain().clone()).into();
+            let diagonal = self.compute_heuristic.diagonal();
+            if MapFeatures::of(&world, &agent.rules) != MapFeatures::Plain
+                || map.plain().diagonal != diagonal
+            {
+                let mut bare = crate::Map::from_plain(map.plain().clone());
+                bare.set_diagonal(diagonal);
+                world = bare.into();
             }
             let (path, work) = world.find_nearest_with_work(from.into(), &[to.into()], &agent);
             let is_found = path.status() == PathStatus::Found;

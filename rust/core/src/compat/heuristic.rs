@@ -2,7 +2,7 @@
 
 use wide::f32x4;
 
-use crate::geometry::LocalCell;
+use crate::geometry::{DiagonalCost, LocalCell};
 
 /// A measure of the distance between two cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +21,15 @@ pub enum Heuristic {
 impl Heuristic {
     /// √2 − 1, rounded from 64 bits. Subtracting 1 from the 32-bit √2 gives a smaller value.
     const OCTILE_EXTRA: f32 = f32::from_bits(0x3ED4_13CD);
+
+    /// The length of a diagonal step on a map that measures steps in this way.
+    pub(super) fn diagonal(self) -> DiagonalCost {
+        match self {
+            Self::Euclidean | Self::Octile => DiagonalCost::SQRT_2,
+            Self::Manhattan => DiagonalCost::of(2.0),
+            Self::Chebyshev => DiagonalCost::of(1.0),
+        }
+    }
 
     /// The length of one offset.
     #[inline]

@@ -205,7 +205,7 @@ impl AgentCosts {
         known: [f64; 8],
     ) -> ([f64; 8], u8) {
         let [weights, known, lengths]: [[f64x4; 2]; 3] =
-            bytemuck::cast([weights.map(f64::from), known, *self.lattice().lengths()]);
+            bytemuck::cast([weights.map(f64::from), known, self.lattice().lengths()]);
         let costs = [0, 1].map(|half| weights[half] * lengths[half] + cost);
         let better =
             costs[0].simd_lt(known[0]).to_bitmask() | costs[1].simd_lt(known[1]).to_bitmask() << 4;

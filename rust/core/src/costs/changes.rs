@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::DiagonalMode;
-use crate::geometry::{Lattice, LocalCell, Region, Tiling, Window};
+use crate::geometry::{DiagonalCost, Lattice, LocalCell, Region, Tiling, Window};
 use crate::grid::{Grid, Overlay, TILE};
 use crate::plain_grid::PlainGrid;
 
@@ -24,13 +24,15 @@ pub(crate) struct MapRef<'a> {
 
 impl MapRef<'_> {
     pub fn lattice(self) -> Lattice {
-        Lattice::new(self.tiling, self.plain.region, self.wraps)
+        let mut lattice = Lattice::new(self.tiling, self.plain.region, self.wraps);
+        lattice.diagonal = self.plain.diagonal;
+        lattice
     }
 }
 
 /// A snapshot of everything that cell costs are computed from.
 pub(super) struct CostInputs {
-    shape: (Region, Tiling, [bool; 2]),
+    shape: (Region, Tiling, [bool; 2], DiagonalCost),
     pub mode: DiagonalMode,
     pub grid: Grid,
     pub overlay: Overlay,
@@ -38,7 +40,7 @@ pub(super) struct CostInputs {
 
 impl CostInputs {
     pub fn of(map: MapRef) -> Self {
-        let shape = (map.plain.region, map.tiling, map.wraps);
+        let shape = (map.plain.region, map.tiling, map.wraps, map.plain.diagonal);
         Self {
             shape,
             mode: map.plain.mode,
@@ -54,7 +56,7 @@ impl CostInputs {
     /// A quick test for changes. If it returns true, nothing has changed.
     #[inline]
     pub fn is_copy_of(&self, map: MapRef) -> bool {
-        self.shape == (map.plain.region, map.tiling, map.wraps)
+        self.shape == (map.plain.region, map.tiling, map.wraps, map.plain.diagonal)
             && self.mode == map.plain.mode
             && self.grid.solid().is_copy_of(map.plain.grid.solid())
             && self.grid.weights().is_copy_of(map.plain.grid.weights())

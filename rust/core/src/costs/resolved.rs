@@ -11,6 +11,7 @@ use super::builder::CostTileBuilder;
 use super::changes::{CostInputs, around};
 use crate::geometry::{LocalCell, Window};
 use crate::grid::{TILE, Tile, parts_by_tile, tile_window};
+use crate::movement::GridGraph;
 use crate::plain_grid::PlainGrid;
 use crate::{Result, Tables};
 
@@ -88,7 +89,9 @@ impl Draft {
     fn new(builder: &CostTileBuilder, tables: Option<&Tables>) -> Self {
         let (inputs, (across, down)) =
             (builder.inputs.clone(), builder.lattice.size.in_squares(TILE));
-        let plain = PlainGrid::new(inputs.region(), inputs.mode, &inputs.grid, tables);
+        let graph =
+            GridGraph { grid: &inputs.grid, mode: inputs.mode, diagonal: builder.lattice.diagonal };
+        let plain = PlainGrid::new(inputs.region(), graph, tables);
         Self { plain, inputs, unwritten: across * down, stale: Vec::new(), bytes: 0 }
     }
 

@@ -86,7 +86,7 @@ impl BlockFlood {
             }
             let before = sides(&costs);
             load_weights(grid_graph.grid, corner, &mut weights);
-            settle_either_way(grid_graph.mode, self.is_toward, &mut costs, &weights);
+            settle_either_way(grid_graph, self.is_toward, &mut costs, &weights);
             if limit < FAR {
                 costs
                     .as_flattened_mut()

@@ -7,11 +7,11 @@
 use super::cells::CellFlood;
 use super::flood::{Flood, entry, read_entry};
 use super::irregular::{TileBits, grid_of, irregular_cells, may_start_run};
-use crate::geometry::{Direction, Directions, LocalCell, LocalPlace};
+use crate::geometry::{DiagonalCost, Direction, Directions, LocalCell, LocalPlace};
 use crate::graph::AgentGraph;
 use crate::grid::{BitGrid, TILE, TILE_CELLS};
 use crate::map::MapFeatures;
-use crate::movement::{Forced, scan_within, step_cost};
+use crate::movement::{Forced, scan_within};
 use crate::scratch::{BestFirst, Queue};
 use crate::{DiagonalMode, Result};
 
@@ -28,7 +28,7 @@ enum TileKind {
     Mixed(Box<TileBits>),
 }
 
-/// A flood of a world whose floors all have square cells and the same diagonal mode.
+/// A flood of a world whose floors all have square cells and the same diagonal steps.
 pub(super) struct RunFlood {
     graph: AgentGraph,
     cells: CellFlood,
@@ -44,6 +44,7 @@ impl RunFlood {
         let suits = |floor| {
             graph.lattice(floor).tiling().is_square_like()
                 && graph.map(floor).diagonal_mode() == graph.map(0).diagonal_mode()
+                && graph.lattice(floor).diagonal == graph.lattice(0).diagonal
         };
         graph.floors().all(suits).then(|| Self {
             graph: graph.clone(),
@@ -84,8 +85,17 @@ impl RunFlood {
     ) -> Result<bool> {
         let Self { ref graph, ref mut cells, has_rules, ref mut tiles } = *self;
         let blocked = grid_of(graph, 0).blocked();
-        Runs::<MODE> { graph, floor: 0, blocked, has_rules, tiles, flood, queue }
-            .spread(cells, steps)
+        Runs::<MODE> {
+            graph,
+            floor: 0,
+            blocked,
+            diagonal: graph.lattice(0).diagonal,
+            has_rules,
+            tiles,
+            flood,
+            queue,
+        }
+        .spread(cells, steps)
     }
 }
 
@@ -108,6 +118,7 @@ struct Runs<'a, const MODE: usize> {
     /// The floor of the current run, which `blocked` belongs to.
     floor: usize,
     blocked: &'a BitGrid,
+    diagonal: DiagonalCost,
     has_rules: bool,
     tiles: &'a mut Vec<TileKind>,
     flood: &'a mut Flood,
@@ -196,7 +207,8 @@ impl<const MODE: usize> Runs<'_, MODE> {
             return self.branch(cell, node, cost, step).map(drop);
         };
         for walked in 1.. {
-            (cell, cost) = (cell + step, cost + step_cost(1.0, direction.is_diagonal()));
+            (cell, cost) =
+                (cell + step, cost + self.diagonal.step_cost(1.0, direction.is_diagonal()));
             if cost >= self.flood.limit {
                 break;
             }

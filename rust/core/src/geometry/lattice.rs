@@ -3,7 +3,7 @@
 //! A *point* is a cell in axial coordinates, where each direction has the same offset everywhere.
 //! Squares and diamonds have eight directions. Six-sided cells lack up-left and down-right.
 
-use super::{Direction, Directions, LocalCell, Region, Size, TileLayout, Tiling};
+use super::{DiagonalCost, Direction, Directions, LocalCell, Region, Size, TileLayout, Tiling};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lattice {
@@ -16,6 +16,8 @@ pub(crate) struct Lattice {
     /// The length of the longest offset.
     pub reach: i32,
     pub directions: Directions,
+    /// Six-sided cells have no diagonal steps, so this does not apply to them.
+    pub diagonal: DiagonalCost,
 }
 
 impl Lattice {
@@ -32,6 +34,7 @@ impl Lattice {
             offsets: [[LocalCell::default(); 8]; 2],
             reach: 1,
             directions,
+            diagonal: DiagonalCost::SQRT_2,
         };
         for direction in directions {
             for (parity, offset) in lattice.offsets_to(direction.offset()).into_iter().enumerate() {
@@ -133,6 +136,25 @@ impl Lattice {
     #[inline]
     pub fn is_diagonal(&self, direction: Direction) -> bool {
         direction.is_diagonal() && !self.is_hex()
+    }
+
+    /// The length of a step in each direction.
+    #[inline(always)]
+    pub fn lengths(&self) -> [f64; 8] {
+        let diagonal = if self.is_hex() { 1.0 } else { self.diagonal.rounded() };
+        [1.0, 1.0, 1.0, 1.0, diagonal, diagonal, diagonal, diagonal]
+    }
+
+    /// See [`DiagonalCost::step_cost`].
+    #[inline(always)]
+    pub fn step_cost(&self, weight: impl Into<f64>, direction: Direction) -> f64 {
+        self.diagonal.step_cost(weight, self.is_diagonal(direction))
+    }
+
+    /// See [`DiagonalCost::reported_cost`].
+    #[inline(always)]
+    pub fn reported_cost(&self, weight: impl Into<f64>, direction: Direction) -> f64 {
+        self.diagonal.reported_cost(weight, self.is_diagonal(direction))
     }
 
     /// The directions that cross a side of the cell.

@@ -1,5 +1,6 @@
 //! Cells, regions, directions, cell shapes and positions.
 
+mod diagonal_cost;
 mod direction;
 mod lattice;
 mod layout;
@@ -10,6 +11,7 @@ mod place;
 mod region;
 mod tiling;
 
+pub(crate) use diagonal_cost::DiagonalCost;
 pub(crate) use direction::{Direction, Directions};
 pub(crate) use lattice::Lattice;
 pub use layout::{CellShape, Layout};

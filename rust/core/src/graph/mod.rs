@@ -20,7 +20,6 @@ use crate::costs::{AgentCosts, CellCost, MarkedLines, TileMask};
 use crate::geometry::{Cell, Direction, Lattice, LocalPlace, Place, Region, Size, Window};
 use crate::grid::DirectedLink;
 use crate::map::MapFeatures;
-use crate::movement::reported_cost;
 use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
 
@@ -225,9 +224,10 @@ impl AgentGraph {
         let taken = match by {
             Move::Step(direction) => {
                 let Some(to) = self.exit(from, direction)? else { return Ok(None) };
-                let is_diagonal = self.lattice(from.floor).is_diagonal(direction);
+
                 let (here, there) = (self.cell_cost(from)?, self.cell_cost(to)?);
-                (to, reported_cost(there.weight, is_diagonal) + self.crossing_cost(here, there))
+                let cost = self.lattice(from.floor).reported_cost(there.weight, direction);
+                (to, cost + self.crossing_cost(here, there))
             }
             Move::Link { .. } => {
                 let Some(edge) =

@@ -7,7 +7,6 @@ use crate::Result;
 use crate::costs::{CellCost, around};
 use crate::geometry::{Direction, LocalPlace, Window};
 use crate::grid::{index_in_tile, tile_window};
-use crate::movement::step_cost;
 
 /// A cell at the other end of a move.
 #[derive(Clone, Copy)]
@@ -66,8 +65,8 @@ impl AgentGraph {
             let (step, entered) =
                 if into { (direction.opposite(), here) } else { (direction, cell_cost) };
             if entered.is_open() && (!into || cell_cost.exits.contains(step)) {
-                let cost = step_cost(entered.weight, lattice.is_diagonal(step))
-                    + self.crossing_cost(here, cell_cost);
+                let cost =
+                    lattice.step_cost(entered.weight, step) + self.crossing_cost(here, cell_cost);
                 visit(Neighbour { place: place.at(cell), cell_cost, by: Move::Step(step), cost })?;
             }
         }

@@ -3,7 +3,6 @@
 use super::AgentGraph;
 use crate::geometry::{Direction, LocalPlace};
 use crate::grid::TILE;
-use crate::movement::reported_cost;
 
 impl AgentGraph {
     /// The cost of `count` steps in one direction, or `None` if one of them is not allowed. The run
@@ -20,8 +19,7 @@ impl AgentGraph {
         skips_regular: bool,
     ) -> Option<f64> {
         let (lattice, step) = (self.lattice(at.floor), direction.offset());
-        let (is_diagonal, plain) =
-            (lattice.is_diagonal(direction), skips_regular.then(|| self.plain(at.floor)).flatten());
+        let plain = skips_regular.then(|| self.plain(at.floor)).flatten();
         let (mut cost, mut known) = (0.0, None);
         while count > 0 {
             let mut regular = 0;
@@ -43,7 +41,7 @@ impl AgentGraph {
                 (lattice.size.contains(end) && plain.grid_graph().is_clear(at.cell, end))
                     .then_some(())?;
                 (at, count, known) = (at.at(end), count - regular, None);
-                cost += reported_cost(regular, is_diagonal);
+                cost += lattice.reported_cost(regular, direction);
                 continue;
             }
             let here = known.or_else(|| self.cell_cost(at).ok())?;
@@ -53,7 +51,8 @@ impl AgentGraph {
                 .cell_cost(at)
                 .ok()
                 .filter(|there| there.is_open() && at != start && self.allows(at))?;
-            cost += reported_cost(there.weight, is_diagonal) + self.crossing_cost(here, there);
+            cost +=
+                lattice.reported_cost(there.weight, direction) + self.crossing_cost(here, there);
             (count, known) = (count - 1, Some(there));
         }
         Some(cost)

@@ -19,8 +19,7 @@ pub(super) fn solve(problem: &Problem, bounds: &LowerBounds, limit: f64) -> Resu
     if [*start, goals[0]].iter().any(|end| level.grid.blocked().get(end.cell)) {
         return Ok(None);
     }
-    let (mut plain, mut agent) =
-        (PlainGrid::new(region, level.mode, level.grid, Some(tables)), Agent::default());
+    let (mut plain, mut agent) = (PlainGrid::new(region, level, Some(tables)), Agent::default());
     plain.grid.clone_from(level.grid);
     agent.set_max_cost(limit.max(0.0))?;
     let bare = AgentGraph::lazy(Map::from_plain(plain).into(), &MoveRules::default());

@@ -7,7 +7,7 @@ use super::{Frontier, Kernel, Problem, Reached};
 use crate::Result;
 use crate::bake::{BakedData, BlockBounds, BlockLandmarks};
 use crate::geometry::{Direction, LocalCell, LocalPlace, Region};
-use crate::movement::{PITCH, step_cost};
+use crate::movement::PITCH;
 use crate::plain_grid::PlainGrid;
 use crate::scratch::{BestFirst, Lease, Queue, Scratch};
 
@@ -64,7 +64,7 @@ impl BlockSearch {
         let Self { frontier, blocks, goals, least_weight, bounds, visits } = self;
         let alt = landmarks(plain).zip(bounds.as_ref());
         let heuristic = |cell, weight| {
-            let straight = goals.distance(plain.mode, cell) * *least_weight;
+            let straight = goals.distance(plain.grid_graph(), cell) * *least_weight;
             let bound =
                 alt.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, weight, bounds));
             if bound > straight { bound } else { straight }
@@ -110,12 +110,12 @@ impl Kernel for BlockSearch {
         place: LocalPlace,
         heading: LocalCell,
     ) -> Option<LocalPlace> {
-        let (PlainGrid { grid, mode, .. }, cell) = (problem.plain(), place.cell);
+        let (PlainGrid { grid, mode, diagonal, .. }, cell) = (problem.plain(), place.cell);
         let (cost, weight) = (self.blocks.cost(cell), grid.weights().get(cell));
         let leads_here = |back: &Direction| {
             let from = cell + back.offset();
             grid.size().contains(from)
-                && self.blocks.cost(from) + step_cost(weight, back.is_diagonal()) <= cost
+                && self.blocks.cost(from) + diagonal.step_cost(weight, back.is_diagonal()) <= cost
                 && mode.steps(grid.blocked().around(from)).contains(back.opposite())
         };
         let mut backs =
@@ -132,7 +132,7 @@ impl Kernel for BlockSearch {
 
     fn heuristic(&self, problem: &Problem, place: LocalPlace) -> f64 {
         let (plain, cell) = (problem.plain(), place.cell);
-        let straight = self.goals.distance(plain.mode, cell) * self.least_weight;
+        let straight = self.goals.distance(plain.grid_graph(), cell) * self.least_weight;
         // Landmarks know only the sides of blocks, which is where open cells lie.
         let is_on_side =
             place != problem.start && self.reached(place).is_some_and(|node| node.is_open);

@@ -127,7 +127,7 @@ impl Blocks {
         if !std::mem::replace(&mut block.has_weights, true) {
             load_weights(graph.grid, block.corner(), &mut block.weights);
         }
-        settle(graph.mode, &mut block.costs, &block.weights);
+        settle(graph, &mut block.costs, &block.weights);
         self.share::<0, -1>(id as usize, queue, &heuristic)?;
         self.share::<1, 0>(id as usize, queue, &heuristic)?;
         self.share::<0, 1>(id as usize, queue, &heuristic)?;

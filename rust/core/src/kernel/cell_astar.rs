@@ -17,7 +17,6 @@ use crate::costs::CostTile;
 use crate::geometry::{Direction, Directions, Lattice, LocalCell, LocalPlace, Window};
 use crate::graph::{AgentGraph, Move};
 use crate::grid::{TILE_CELLS, index_in_tile, tile_window};
-use crate::movement::step_cost;
 use crate::path::MoveListBuilder;
 use crate::scratch::{BestFirst, Lease, Pages, PlaceTable, Queue, Scratch};
 use crate::{Error, Path, Result};
@@ -291,7 +290,7 @@ impl CellAStar {
                 (cell, number) = (wrapped, self.number(graph, place.at(wrapped))?);
             }
             let there = cell_cost(self, number);
-            let cost = step_cost(there.weight, lattice.is_diagonal(direction))
+            let cost = lattice.step_cost(there.weight, direction)
                 + cost
                 + graph.crossing_cost(here, there);
             if LANE_BITS == 0 && cost < self.costs[number] {

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::DiagonalMode;
 use crate::geometry::LocalCell;
+use crate::movement::GridGraph;
 
 type Cells = SmallVec<[LocalCell; 2]>;
 
@@ -49,8 +49,8 @@ impl Goals {
 
     /// A lower bound on the length of a route to the nearest goal.
     #[inline(always)]
-    pub fn distance(&self, mode: DiagonalMode, cell: LocalCell) -> f64 {
-        mode.distance(self.gap(cell))
+    pub fn distance(&self, graph: GridGraph, cell: LocalCell) -> f64 {
+        graph.distance(self.gap(cell))
     }
 
     #[inline(always)]

@@ -12,7 +12,6 @@ use crate::DiagonalMode;
 use crate::bake::{LowerBounds, Row};
 use crate::geometry::{Lattice, LocalCell, LocalPlace, Window};
 use crate::graph::AgentGraph;
-use crate::movement::DIAGONAL;
 
 /// If a floor has more goals than this, their bounding box becomes a single target.
 const MAX_GOALS: usize = 16;
@@ -140,7 +139,7 @@ impl GraphHeuristic {
             let diagonal_extra = match graph.map(floor).diagonal_mode() {
                 _ if lattice.is_hex() => 0.0,
                 DiagonalMode::Never => straight,
-                _ => straight * (DIAGONAL - 1.0),
+                _ => straight * (lattice.diagonal.rounded() - 1.0),
             };
             own.metric = Metric { is_hex: lattice.is_hex(), straight, diagonal_extra };
             own.targets.clear();

@@ -5,6 +5,7 @@ use super::jumps::{JumpPoint, JumpPoints, Jumps, Landing, NO_STEP};
 use super::{Frontier, Kernel, Problem, Reached};
 use crate::bake::{BakedData, SubgoalBounds, SubgoalLandmarks};
 use crate::geometry::{Direction, LocalCell, LocalPlace};
+use crate::movement::GridGraph;
 use crate::plain_grid::PlainGrid;
 use crate::scratch::{BestFirst, Lease, Node, Queue, Scratch, TileTable};
 use crate::{DiagonalMode, Result};
@@ -67,6 +68,7 @@ impl JumpPointSearch {
     fn run<const MODE: usize>(&mut self, problem: &Problem, steps: &mut u64) -> Result<bool> {
         let (plain, bounds) = (problem.plain(), self.bounds);
         let (blocked, alt) = (plain.grid.blocked(), landmarks(plain).zip(bounds.as_ref()));
+        let graph = plain.grid_graph();
         let table = landmarks(plain).and_then(|baked| baked.branches.as_ref());
         self.best_first(
             steps,
@@ -80,8 +82,9 @@ impl JumpPointSearch {
                     return Ok(false);
                 }
                 let mut jumps = Jumps::<_, MODE> {
-                    search: Expansion { search, alt, parent: id },
+                    search: Expansion { search, graph, alt, parent: id },
                     blocked,
+                    diagonal: graph.diagonal,
                     table,
                 };
                 jumps.from(cell, g, point.onward(blocked, DiagonalMode::ALL[MODE])).map(|()| true)
@@ -93,6 +96,7 @@ impl JumpPointSearch {
 struct Expansion<'a> {
     search: &'a mut JumpPointSearch,
     alt: Option<(&'a SubgoalLandmarks, &'a SubgoalBounds)>,
+    graph: GridGraph<'a>,
     parent: u32,
 }
 
@@ -122,7 +126,9 @@ impl Landing for Expansion<'_> {
         };
         let point = JumpPoint::new(cell.into(), g, self.parent, arrival.index() as u8);
         if let Some(id) = search.points.improve(node.index(), point)? {
-            let straight = search.goals.distance(DiagonalMode::ALL[MODE], cell);
+            let straight = search
+                .goals
+                .distance(GridGraph { mode: DiagonalMode::ALL[MODE], ..self.graph }, cell);
             let bound = self.alt.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, bounds));
             search.frontier.queue.push(g + if bound > straight { bound } else { straight }, id);
         }
@@ -149,7 +155,7 @@ impl Kernel for JumpPointSearch {
     }
 
     fn heuristic(&self, problem: &Problem, place: LocalPlace) -> f64 {
-        self.goals.distance(problem.plain().mode, place.cell)
+        self.goals.distance(problem.plain().grid_graph(), place.cell)
     }
 
     fn place_of(&self, id: u32) -> LocalPlace {

@@ -5,9 +5,9 @@
 //! `movement/canonical.rs` for those terms.
 
 use crate::bake::JumpTable;
-use crate::geometry::{Direction, Directions, LocalCell, LocalPlace};
+use crate::geometry::{DiagonalCost, Direction, Directions, LocalCell, LocalPlace};
 use crate::grid::{BitGrid, TILE_CELLS};
-use crate::movement::{Forced, LONGEST_BRANCH, scan_within, step_cost};
+use crate::movement::{Forced, LONGEST_BRANCH, scan_within};
 use crate::scratch::Pages;
 use crate::{DiagonalMode, Result};
 
@@ -135,6 +135,7 @@ pub(super) trait Landing {
 pub(super) struct Jumps<'a, S, const MODE: usize> {
     pub search: S,
     pub blocked: &'a BitGrid,
+    pub diagonal: DiagonalCost,
     pub table: Option<&'a JumpTable>,
 }
 
@@ -173,7 +174,7 @@ impl<S: Landing, const MODE: usize> Jumps<'_, S, MODE> {
         };
         for walked in 1.. {
             cell = cell + step;
-            g += step_cost(1.0, direction.is_diagonal());
+            g += self.diagonal.step_cost(1.0, direction.is_diagonal());
             let blocked = self.blocked;
             let around = || blocked.around(cell);
             let is_forced = Self::MODE.forced() == Forced::Ahead

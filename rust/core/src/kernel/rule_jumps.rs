@@ -262,14 +262,14 @@ impl Expansion<'_> {
 
     #[inline(never)]
     fn jump<const MODE: usize>(mut self, point: JumpPoint, is_marked: bool) -> Result<bool> {
-        let blocked =
-            self.problem.graph.plain(self.floor).expect("the weights are ready").grid.blocked();
+        let plain = self.problem.graph.plain(self.floor).expect("the weights are ready");
+        let (blocked, diagonal) = (plain.grid.blocked(), plain.diagonal);
         let mut onward = Some(point.onward(blocked, DiagonalMode::ALL[MODE]));
         if let (true, Some(directions)) = (is_marked, onward) {
             onward = self.leave_marked(point, directions)?;
         }
         let table = self.heuristic.bounds(self.floor).and_then(|bounds| bounds.jump_table());
-        Jumps::<_, MODE> { search: self, blocked, table }.from(
+        Jumps::<_, MODE> { search: self, blocked, diagonal, table }.from(
             point.cell,
             point.g,
             onward.unwrap_or_default(),

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use super::{Frontier, Kernel, Problem, Trace};
 use crate::bake::BakedData;
-use crate::bake::subgoals::{DIRECT, STRAIGHT_UNITS, SubgoalGraph, length};
+use crate::bake::subgoals::{DIRECT, SubgoalGraph};
 use crate::base::memory;
 use crate::geometry::LocalCell;
 use crate::path::RunBuilder;
@@ -49,9 +49,9 @@ impl Side {
         self.base += FAR;
         self.climbed.clear();
         self.in_core.clear();
-        let mode = graph.subgoals.grid_graph().mode;
+        let units = graph.subgoals.units;
         graph.subgoals.connect(end, |subgoal, offset| {
-            self.reach(graph, graph.nodes[subgoal as usize], length(mode, offset).into(), END);
+            self.reach(graph, graph.nodes[subgoal as usize], units.length(offset).into(), END);
         });
         while let Some(Reverse(node)) = self.waiting.pop() {
             self.climbed.push(node);
@@ -116,21 +116,21 @@ impl SubgoalQuery {
         let through = |node: &u32| (from_start.length(*node) + from_goal.length(*node), *node);
         let mut best = from_goal.climbed.iter().map(through).fold((FAR, END), Ord::min);
         if !from_goal.in_core.is_empty() {
-            let (first, mode) = (graph.hierarchy.first_in_core, graph.subgoals.grid_graph().mode);
+            let (first, units) = (graph.hierarchy.first_in_core, graph.subgoals.units);
             let exits = from_goal.in_core.iter();
             let exits =
                 exits.map(|&node| (node as usize - first, from_goal.length(node) as i64 as f64));
             let bounds = graph.landmarks.bounds_beyond(exits);
             let key = |node: u32, so_far: u64| {
                 let bound = graph.landmarks.bound(node as usize - first, &bounds);
-                let straight = f64::from(length(mode, graph.cells[node as usize] - goal));
+                let straight = f64::from(units.length(graph.cells[node as usize] - goal));
                 so_far as i64 as f64 + if bound > straight { bound } else { straight }
             };
             let entries = || {
                 from_start.in_core.iter().map(|&node| (key(node, from_start.length(node)), node))
             };
             let lowest = entries().fold(f64::MAX, |lowest, (key, _)| key.min(lowest));
-            queue.reset(lowest - f64::from(STRAIGHT_UNITS), f64::from(STRAIGHT_UNITS) / 2.0);
+            queue.reset(lowest - f64::from(units.straight), f64::from(units.straight) / 2.0);
             entries().for_each(|(key, node)| queue.push(key, node));
             queue.limit = best.0 as i64 as f64;
             queue.best_first(&mut { u64::MAX }, |queue, _, node| {

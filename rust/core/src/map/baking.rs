@@ -145,7 +145,7 @@ impl Map {
         let is_exact = if own.turn_cost == 0.0 {
             plain.is_baked()
         } else {
-            counts().is_some_and(|counts| counts.is_exact(plain.mode))
+            counts().is_some_and(|counts| counts.is_exact(plain.grid_graph()))
         };
         Ok(is_used && is_exact && tables.fits(plain.grid_graph(), &state.lattice()))
     }

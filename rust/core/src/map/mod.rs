@@ -15,7 +15,7 @@ pub(crate) use state::MapState;
 use triomphe::Arc;
 pub use world::World;
 
-use crate::geometry::{Cell, Layout, LocalCell, Region};
+use crate::geometry::{Cell, DiagonalCost, Layout, LocalCell, Region};
 use crate::grid::{Grid, Overlay};
 use crate::plain_grid::PlainGrid;
 use crate::{DiagonalMode, Error, Result};
@@ -84,6 +84,23 @@ impl Map {
         }
     }
 
+    /// The length of a diagonal step, where a straight step has a length of 1. It is √2 at first.
+    pub fn diagonal_cost(&self) -> f64 {
+        self.state.plain.diagonal.exact()
+    }
+
+    /// Sets the length of a diagonal step to a number from 1 to 2. Six-sided cells ignore it.
+    pub fn set_diagonal_cost(&mut self, cost: f64) -> Result<()> {
+        self.set_diagonal(DiagonalCost::new(cost)?);
+        Ok(())
+    }
+
+    pub(crate) fn set_diagonal(&mut self, diagonal: DiagonalCost) {
+        if diagonal != self.state.plain.diagonal {
+            self.edit().plain.diagonal = diagonal;
+        }
+    }
+
     /// Whether `cell` is solid.
     #[inline]
     pub fn is_solid(&self, cell: Cell) -> Result<bool> {
@@ -148,12 +165,13 @@ impl Map {
         map
     }
 
-    /// Replaces every cell with an open one of weight 1, keeping the diagonal mode.
+    /// Replaces every cell with an open one of weight 1, keeping the diagonal mode and cost.
     pub(crate) fn rebuild(&mut self, region: Region, layout: Layout) -> Result<()> {
         let mut fresh = Self::new(region)?;
         (fresh.edit().layout, fresh.edit().links) =
             (layout, crate::Links::after(self.links().last_id()));
         fresh.set_diagonal_mode(self.diagonal_mode());
+        fresh.set_diagonal(self.state.plain.diagonal);
         *self = fresh;
         Ok(())
     }

@@ -12,7 +12,7 @@ use wide::{f32x4, f64x2};
 use crate::DiagonalMode;
 use crate::geometry::{LocalCell, Size};
 use crate::grid::{Grid, TILE};
-use crate::movement::{DIAGONAL, GridGraph};
+use crate::movement::GridGraph;
 
 pub(crate) const SIDE: usize = 16;
 /// The distance from one block's first cell to the next block's.
@@ -98,42 +98,49 @@ type Row = [f64x2; SIDE / 2];
 
 /// Lowers `costs` until no step within the block improves any.
 #[inline]
-pub(crate) fn settle(mode: DiagonalMode, costs: &mut BlockCosts, weights: &Square<f32>) {
-    settle_as::<false>(mode, costs, weights);
+pub(crate) fn settle(graph: GridGraph, costs: &mut BlockCosts, weights: &Square<f32>) {
+    settle_as::<false>(graph, costs, weights);
 }
 
 /// Like [`settle`]. If `is_back` is set, the costs are those of going from each cell to the source,
 /// so a step pays for the cell that the sweep comes from.
 #[inline]
 pub(crate) fn settle_either_way(
-    mode: DiagonalMode,
+    graph: GridGraph,
     is_back: bool,
     costs: &mut BlockCosts,
     weights: &Square<f32>,
 ) {
-    if is_back { settle_as::<true>(mode, costs, weights) } else { settle(mode, costs, weights) }
+    if is_back { settle_as::<true>(graph, costs, weights) } else { settle(graph, costs, weights) }
 }
 
 #[inline(never)]
-fn settle_as<const BACK: bool>(mode: DiagonalMode, costs: &mut BlockCosts, weights: &Square<f32>) {
+fn settle_as<const BACK: bool>(graph: GridGraph, costs: &mut BlockCosts, weights: &Square<f32>) {
     let wide: [Row; SIDE] = from_fn(|y| {
         from_fn(|x| f64x2::from_array([weights[y][2 * x].into(), weights[y][2 * x + 1].into()]))
     });
     let has_walls = || {
         weights.as_flattened().iter().fold(false, |any, &weight| any | (weight == f32::INFINITY))
     };
-    match mode {
-        DiagonalMode::Never => settle_in::<1, BACK>(&mut costs.0, &wide),
+    let length = graph.diagonal.rounded();
+    match graph.mode {
+        DiagonalMode::Never => settle_in::<1, BACK>(&mut costs.0, &wide, length),
         DiagonalMode::AtLeastOneWalkable if has_walls() => {
-            settle_in::<2, BACK>(&mut costs.0, &wide)
+            settle_in::<2, BACK>(&mut costs.0, &wide, length)
         }
-        DiagonalMode::OnlyIfNoObstacles if has_walls() => settle_in::<3, BACK>(&mut costs.0, &wide),
-        _ => settle_in::<0, BACK>(&mut costs.0, &wide),
+        DiagonalMode::OnlyIfNoObstacles if has_walls() => {
+            settle_in::<3, BACK>(&mut costs.0, &wide, length)
+        }
+        _ => settle_in::<0, BACK>(&mut costs.0, &wide, length),
     }
 }
 
 #[inline(never)]
-fn settle_in<const MODE: usize, const BACK: bool>(costs: &mut [Row; SIDE], weights: &[Row; SIDE]) {
+fn settle_in<const MODE: usize, const BACK: bool>(
+    costs: &mut [Row; SIDE],
+    weights: &[Row; SIDE],
+    diagonal_length: f64,
+) {
     const ROWS: u32 = (1 << SIDE) - 1;
     // A bit for each row that has changed since it was last swept down, up, and along itself.
     let (mut to_sweep, mut to_relax) = ([ROWS; 2], ROWS);
@@ -154,8 +161,13 @@ fn settle_in<const MODE: usize, const BACK: bool>(costs: &mut [Row; SIDE], weigh
                 to_sweep[1 - direction] |= 1 << y;
             }
             if next < SIDE {
-                let changed =
-                    u32::from(relax_next_row::<MODE, BACK>(costs, weights, y, next)) << next;
+                let changed = u32::from(relax_next_row::<MODE, BACK>(
+                    costs,
+                    weights,
+                    diagonal_length,
+                    y,
+                    next,
+                )) << next;
                 (to_sweep, to_relax) = (to_sweep.map(|rows| rows | changed), to_relax | changed);
             }
             to_relax &= !(1 << y);
@@ -223,13 +235,14 @@ fn relax_row<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
 fn relax_next_row<const MODE: usize, const BACK: bool>(
     costs: &mut [Row; SIDE],
     weights: &[Row; SIDE],
+    diagonal_length: f64,
     from: usize,
     to: usize,
 ) -> bool {
     let (source, known, far) = (costs[from], costs[to], f64x2::splat(FAR));
     let masked_by = |y: usize, row: Row| mask_blocked(row, &weights[y]);
     let add_diagonal =
-        |y: usize, row: Row| -> Row { from_fn(|x| row[x] + weights[y][x] * DIAGONAL) };
+        |y: usize, row: Row| -> Row { from_fn(|x| row[x] + weights[y][x] * diagonal_length) };
     let leaving = if BACK { add_diagonal(from, source) } else { source };
     let diagonal = match DiagonalMode::ALL[MODE] {
         DiagonalMode::Always => beside(leaving),
@@ -259,7 +272,7 @@ pub(crate) fn costs_around(
     let corner = seed - LocalCell::new(x as i32, y as i32);
     costs[y][x] = 0.0;
     load_weights(graph.grid, corner, &mut weights);
-    settle(graph.mode, &mut costs, &weights);
+    settle(graph, &mut costs, &weights);
     for (x, y) in (0..PITCH).flat_map(|at| [(at, 0), (PITCH, at), (at + 1, PITCH), (0, at + 1)]) {
         if costs[y][x] < FAR {
             visit(corner + LocalCell::new(x as i32, y as i32), costs[y][x], weights[y][x]);

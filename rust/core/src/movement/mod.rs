@@ -10,7 +10,7 @@ pub(crate) use block_sweep::{
     settle_either_way,
 };
 pub(crate) use canonical::Forced;
-pub(crate) use grid_graph::{DIAGONAL, GridGraph, reported_cost, step_cost};
+pub(crate) use grid_graph::GridGraph;
 pub(crate) use scan::{LONGEST_BRANCH, Stop, scan_from, scan_within};
 
 use crate::geometry::{Direction, Directions};

@@ -3,9 +3,8 @@
 use super::runs::{RunBuilder, RunCosts};
 use super::{Path, PathStatus};
 use crate::Result;
-use crate::geometry::{Direction, Layout, LocalCell, LocalPlace, Place};
+use crate::geometry::{DiagonalCost, Direction, Layout, LocalCell, LocalPlace, Place};
 use crate::graph::{AgentGraph, Move};
-use crate::movement::reported_cost;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct MoveList {
@@ -66,11 +65,16 @@ impl Unrolled<'_> {
             self.start,
             self.skips_regular,
         )?;
-        Some(cost / reported_cost(1.0, direction.is_diagonal()))
+        Some(cost / lattice.reported_cost(1.0, direction))
     }
 }
 
 impl RunCosts for Unrolled<'_> {
+    fn diagonal(self) -> Option<DiagonalCost> {
+        let lattice = self.graph.lattice(self.floor);
+        (!lattice.is_hex()).then_some(lattice.diagonal)
+    }
+
     fn weigh(self, from: LocalCell, to: LocalCell) -> f64 {
         self.cost(from, to).unwrap_or_default()
     }

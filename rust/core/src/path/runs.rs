@@ -1,11 +1,17 @@
 //! Builds a path of straight runs, from its end back to its start, and removes needless turns.
 
+use smallvec::SmallVec;
+
 use super::Path;
-use crate::geometry::{LocalCell, Region};
-use crate::movement::{GridGraph, reported_cost};
+use crate::DiagonalMode;
+use crate::geometry::{DiagonalCost, LocalCell, Region};
+use crate::movement::GridGraph;
 
 /// The weights of runs on a map. The weight of a run is its cost divided by the length of one step.
 pub(super) trait RunCosts: Copy {
+    /// The length of a diagonal step, or `None` if the cells have six sides.
+    fn diagonal(self) -> Option<DiagonalCost>;
+
     /// The weight of a run that is known to be allowed.
     fn weigh(self, from: LocalCell, to: LocalCell) -> f64;
 
@@ -15,6 +21,11 @@ pub(super) trait RunCosts: Copy {
 }
 
 impl RunCosts for GridGraph<'_> {
+    #[inline]
+    fn diagonal(self) -> Option<DiagonalCost> {
+        Some(self.diagonal)
+    }
+
     #[inline]
     fn weigh(self, from: LocalCell, to: LocalCell) -> f64 {
         GridGraph::weigh(self, from, to)
@@ -41,6 +52,25 @@ struct Run {
     step: LocalCell,
     /// The sum of the weights of the cells that the run enters.
     weight: f64,
+}
+
+impl Run {
+    /// The run between two cells, if it is allowed and short enough to examine.
+    #[inline]
+    fn walk(graph: impl RunCosts, from: LocalCell, to: LocalCell) -> Option<Self> {
+        let is_short = (from - to).longest() <= MAX_WALKED;
+        let weight = is_short.then(|| graph.walk(from, to))??;
+        Some(Self { from, step: (from - to).signum(), weight })
+    }
+}
+
+#[inline]
+fn costs_no_more(graph: impl RunCosts, new: &[Run], old: &[Run]) -> bool {
+    let diagonal = graph.diagonal().unwrap_or(DiagonalCost::of(1.0));
+    let cost = |runs: &[Run]| -> f64 {
+        runs.iter().map(|run| diagonal.reported_cost(run.weight, run.step.is_diagonal())).sum()
+    };
+    cost(new) <= cost(old) * (1.0 + 1e-12)
 }
 
 pub(crate) struct RunBuilder {
@@ -113,32 +143,24 @@ impl RunBuilder {
     /// If the last three runs form a zigzag, this moves the middle run to either end, provided that
     /// the result is allowed and costs no more.
     pub(super) fn straighten(&mut self, graph: impl RunCosts) {
+        if graph.diagonal().is_some_and(|diagonal| diagonal.exact() == 1.0) {
+            while (2..=3).any(|count| self.remove_detour(graph, count).is_some()) {}
+        }
         while let &[.., before, first, middle, last] = &self.runs[..]
             && first.step == last.step
         {
             let (to, from, across) = (before.from, last.from, middle.from - first.from);
-            let cost = |runs: &[Run]| {
-                runs.iter()
-                    .map(|run| reported_cost(run.weight, run.step.is_diagonal()))
-                    .sum::<f64>()
-            };
-            let max_cost = cost(&[first, middle, last]) * (1.0 + 1e-12);
-            let run = |from: LocalCell, to: LocalCell| {
-                let is_short = (from - to).longest() <= MAX_WALKED;
-                let weight = is_short.then(|| graph.walk(from, to))??;
-                Some(Run { from, step: (from - to).signum(), weight })
-            };
             // Each option walks only where the path would be new.
             let middle_first = || {
-                let moved = run(to + across, to)?;
-                let shifted = run(middle.from, moved.from)?;
+                let moved = Run::walk(graph, to + across, to)?;
+                let shifted = Run::walk(graph, middle.from, moved.from)?;
                 Some([moved, shifted, last])
             };
             let middle_last = || {
-                let longer = run(from - across, first.from)?;
-                Some([first, longer, run(from, longer.from)?])
+                let longer = Run::walk(graph, from - across, first.from)?;
+                Some([first, longer, Run::walk(graph, from, longer.from)?])
             };
-            let is_cheap = |runs: &[Run; 3]| cost(runs) <= max_cost;
+            let is_cheap = |runs: &[Run; 3]| costs_no_more(graph, runs, &[first, middle, last]);
             let Some(runs) =
                 middle_first().filter(is_cheap).or_else(|| middle_last().filter(is_cheap))
             else {
@@ -147,6 +169,26 @@ impl RunBuilder {
             self.runs.truncate(self.runs.len() - 3);
             runs.into_iter().for_each(|run| self.append(run));
         }
+    }
+
+    /// Where a diagonal step costs the same as a straight one, a path may swing to one side and back for
+    /// free. If the last `count` runs do that, this replaces them with a direct route.
+    fn remove_detour(&mut self, graph: impl RunCosts, count: usize) -> Option<()> {
+        let kept = self.runs.len().checked_sub(count).filter(|&kept| kept > 0)?;
+        let (to, from, old) = (self.runs[kept - 1].from, self.at(), &self.runs[kept..]);
+        let (one, other) = (old[0].step, old[count - 1].step);
+        (one.x * other.x < 0 || one.y * other.y < 0).then_some(())?;
+        let leg = DiagonalMode::Always.first_leg(from - to);
+        let direct = |turn| {
+            let legs = [(turn, to), (from, turn)].into_iter().filter(|(from, to)| from != to);
+            let runs: SmallVec<[Run; 2]> =
+                legs.map(|(from, to)| Run::walk(graph, from, to)).collect::<Option<_>>()?;
+            costs_no_more(graph, &runs, old).then_some(runs)
+        };
+        let runs = direct(to + leg).or_else(|| direct(from - leg))?;
+        self.runs.truncate(kept);
+        runs.into_iter().for_each(|run| self.append(run));
+        Some(())
     }
 
     /// The offset that each run covers going forwards, the last run first.
@@ -162,6 +204,10 @@ impl RunBuilder {
             weights[usize::from(run.step.is_diagonal())] += run.weight;
         }
         let turns = self.runs.iter().rev().map(|run| region.cell_at(run.from)).collect();
-        Path { cost: weights[0] + reported_cost(weights[1], true), turns, ..Path::default() }
+        Path {
+            cost: weights[0] + graph.diagonal.reported_cost(weights[1], true),
+            turns,
+            ..Path::default()
+        }
     }
 }

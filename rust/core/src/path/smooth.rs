@@ -3,7 +3,6 @@
 use super::Path;
 use crate::geometry::{LocalPlace, Place};
 use crate::graph::{AgentGraph, Move};
-use crate::movement::step_cost;
 use crate::{Result, World};
 
 impl Path {
@@ -58,8 +57,7 @@ impl Stretches<'_> {
                 return Ok(false);
             }
             let (here, there) = (weight(ends[0])?, weight(ends[1])?);
-            cost +=
-                step_cost(f64::from(here).midpoint(there.into()), lattice.is_diagonal(direction));
+            cost += lattice.step_cost(f64::from(here).midpoint(there.into()), direction);
             greatest_weight = greatest_weight.max(there);
         }
         let line = graph.line_cost(self.places[first], self.places[last], false)?;

@@ -5,7 +5,6 @@ use super::move_list::CostCounter;
 use crate::base::check_range;
 use crate::graph::AgentGraph;
 use crate::map::MapFeatures;
-use crate::movement::reported_cost;
 use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
 
@@ -47,7 +46,7 @@ impl Path {
         for &turn in &self.turns[1..] {
             let next = plain.region.to_local(turn)?;
             let Some(weight) = plain.grid_graph().walk(at, next) else { return Ok(None) };
-            cost += reported_cost(weight, (next - at).is_diagonal());
+            cost += plain.diagonal.reported_cost(weight, (next - at).is_diagonal());
             at = next;
         }
         Ok(may_start.then_some(cost))

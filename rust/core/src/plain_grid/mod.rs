@@ -11,7 +11,7 @@ pub(crate) use memo::CellMemo;
 
 use crate::bake::{BakedData, Tables, TablesInUse};
 use crate::components::{ComponentCache, Components};
-use crate::geometry::{Region, Window};
+use crate::geometry::{DiagonalCost, Region, Window};
 use crate::grid::Grid;
 use crate::movement::GridGraph;
 use crate::{DiagonalMode, Result};
@@ -20,6 +20,7 @@ use crate::{DiagonalMode, Result};
 pub(crate) struct PlainGrid {
     pub region: Region,
     pub mode: DiagonalMode,
+    pub diagonal: DiagonalCost,
     pub grid: Grid,
     /// The connected components between solid cells.
     pub solid_components: ComponentCache,
@@ -32,12 +33,13 @@ pub(crate) struct PlainGrid {
 
 impl PlainGrid {
     /// If `tables` is given, the new grid has the cells that they were baked from instead of
-    /// `grid`.
-    pub fn new(region: Region, mode: DiagonalMode, grid: &Grid, tables: Option<&Tables>) -> Self {
-        let grid = tables.map_or(grid, Tables::grid).clone();
+    /// those of `graph`.
+    pub fn new(region: Region, graph: GridGraph, tables: Option<&Tables>) -> Self {
+        let grid = tables.map_or(graph.grid, Tables::grid).clone();
         Self {
             region,
-            mode,
+            mode: graph.mode,
+            diagonal: graph.diagonal,
             grid,
             tables: tables.cloned().map(TablesInUse::exact),
             ..Self::default()
@@ -54,18 +56,18 @@ impl PlainGrid {
 
     #[inline]
     pub fn grid_graph(&self) -> GridGraph<'_> {
-        GridGraph { grid: &self.grid, mode: self.mode }
+        GridGraph { grid: &self.grid, mode: self.mode, diagonal: self.diagonal }
     }
 
     #[inline]
     pub fn is_baked(&self) -> bool {
-        self.tables.as_ref().is_some_and(|tables| tables.is_exact(self.mode))
+        self.tables.as_ref().is_some_and(|tables| tables.is_exact(self.grid_graph()))
     }
 
     /// The baked data that is still valid.
     #[inline]
     pub fn baked_data(&self) -> Option<&BakedData> {
-        self.tables.as_ref()?.baked_data(self.mode)
+        self.tables.as_ref()?.baked_data(self.grid_graph())
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! Finds the subgoals of a grid, which are the open cells at the corners of obstacles, and the
 //! subgoals that a cell reaches directly.
 
+use super::units::Units;
 use crate::base::bits::{set_bits, up_to};
 use crate::base::memory;
-use crate::geometry::{Direction, LocalCell};
+use crate::geometry::{DiagonalCost, Direction, LocalCell};
 use crate::grid::{BitGrid, Grid};
 use crate::movement::GridGraph;
 use crate::runtime::Progress;
@@ -12,6 +13,8 @@ use crate::{DiagonalMode, Result};
 pub(crate) struct Subgoals {
     grid: Grid,
     mode: DiagonalMode,
+    diagonal: DiagonalCost,
+    pub units: Units,
     /// The cells that are subgoals or blocked.
     stops: BitGrid,
     words_per_row: usize,
@@ -39,11 +42,20 @@ impl Subgoals {
             count += u64::count_ones(subgoals);
         }
         let (grid, stops) = (graph.grid.clone(), BitGrid::from_rows(size, &stops)?);
-        Ok(Self { grid, mode: graph.mode, stops, words_per_row, words, count: count as usize })
+        Ok(Self {
+            grid,
+            mode: graph.mode,
+            diagonal: graph.diagonal,
+            units: Units::new(graph),
+            stops,
+            words_per_row,
+            words,
+            count: count as usize,
+        })
     }
 
     pub fn grid_graph(&self) -> GridGraph<'_> {
-        GridGraph { grid: &self.grid, mode: self.mode }
+        GridGraph { grid: &self.grid, mode: self.mode, diagonal: self.diagonal }
     }
 
     pub fn count(&self) -> usize {

@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
+use super::Table;
 use super::contract::{Contraction, Shortcut};
 use super::find::Subgoals;
 use super::rows::RowCache;
-use super::{STRAIGHT_UNITS, Table};
+use super::units::MIN_STRAIGHT;
 use crate::Result;
 use crate::bake::landmarks::LandmarkGraph;
 use crate::base::memory;
@@ -107,6 +108,6 @@ impl LandmarkGraph for ContractionHierarchy {
     }
 
     fn scales(&self) -> (f64, f64) {
-        (STRAIGHT_UNITS.into(), STRAIGHT_UNITS.into())
+        (MIN_STRAIGHT.into(), MIN_STRAIGHT.into())
     }
 }

@@ -3,7 +3,8 @@
 use super::contract::Shortcut;
 use super::find::Subgoals;
 use super::rows::{RowCache, SubgoalRows};
-use super::{JumpTable, LANDMARKS, STRAIGHT_UNITS, Table, length};
+use super::units::MIN_STRAIGHT;
+use super::{JumpTable, LANDMARKS, Table};
 use crate::Result;
 use crate::bake::landmarks::{GoalBounds, LandmarkGraph};
 use crate::geometry::LocalCell;
@@ -38,11 +39,11 @@ impl SubgoalLandmarks {
 
     /// The bounds for the nearest of these open cells.
     pub fn bounds_for(&self, goals: &[LocalCell]) -> SubgoalBounds {
-        let mode = self.subgoals.grid_graph().mode;
+        let units = self.subgoals.units;
         let bounds_for = |&goal: &LocalCell| {
             let mut exits = smallvec::SmallVec::<[_; 128]>::new();
             self.subgoals
-                .connect(goal, |subgoal, offset| exits.push((subgoal, length(mode, offset))));
+                .connect(goal, |subgoal, offset| exits.push((subgoal, units.length(offset))));
             self.table
                 .bounds_beyond(exits.iter().map(|&(subgoal, rest)| (subgoal as usize, rest.into())))
         };
@@ -53,7 +54,8 @@ impl SubgoalLandmarks {
     #[inline(always)]
     pub fn bound(&self, cell: LocalCell, bounds: &SubgoalBounds) -> f64 {
         let bound = |subgoal| {
-            self.table.bound(subgoal as usize, bounds) * (1.0 / f64::from(STRAIGHT_UNITS))
+            self.table.bound(subgoal as usize, bounds)
+                * (1.0 / f64::from(self.subgoals.units.straight))
         };
         self.subgoals.number(cell).map_or(0.0, bound)
     }
@@ -76,6 +78,6 @@ impl LandmarkGraph for Vec<Vec<Shortcut>> {
     }
 
     fn scales(&self) -> (f64, f64) {
-        (STRAIGHT_UNITS.into(), STRAIGHT_UNITS.into())
+        (MIN_STRAIGHT.into(), MIN_STRAIGHT.into())
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 use super::find::Subgoals;
-use super::{LANDMARKS, STRAIGHT_UNITS, SubgoalGraph, Table, length};
+use super::{LANDMARKS, SubgoalGraph, Table};
 use crate::geometry::LocalCell;
 use crate::movement::GridGraph;
 
@@ -41,7 +41,7 @@ impl<'a> SubgoalRows<'a> {
 
     /// The cost of one unit of stored distance.
     pub fn quantum(self) -> f64 {
-        self.table.quantum / f64::from(STRAIGHT_UNITS)
+        self.table.quantum / f64::from(self.subgoals.units.straight)
     }
 
     /// The distances of a cell, if it is a subgoal.
@@ -52,8 +52,8 @@ impl<'a> SubgoalRows<'a> {
 
     /// The distances of a cell that was open when the map was baked.
     pub fn work_out(self, cell: LocalCell) -> Row {
-        let (mut exits, mode) = (SmallVec::<[_; 128]>::new(), self.subgoals.grid_graph().mode);
-        self.subgoals.connect(cell, |subgoal, offset| exits.push((subgoal, length(mode, offset))));
+        let (mut exits, units) = (SmallVec::<[_; 128]>::new(), self.subgoals.units);
+        self.subgoals.connect(cell, |subgoal, offset| exits.push((subgoal, units.length(offset))));
         self.table
             .bounds_beyond(exits.iter().map(|&(subgoal, rest)| (subgoal as usize, rest.into())))
             .low

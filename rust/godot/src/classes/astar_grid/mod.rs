@@ -127,7 +127,7 @@ fn register_settings(api: &Api<FastAStarGrid2D>) {
         "default_compute_heuristic",
         (
             "set_default_compute_heuristic(heuristic)",
-            This::enum_setter(|grid, value| grid.compute_heuristic = value),
+            This::enum_setter(AStarGrid::set_compute_heuristic),
         ),
         ("get_default_compute_heuristic()", |this: &This| {
             Enum::from(this.grid.read(|grid| grid.compute_heuristic))
