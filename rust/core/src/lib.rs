@@ -23,6 +23,8 @@ pub mod compat;
 mod components;
 mod costs;
 #[doc(hidden)]
+pub mod crowd;
+#[doc(hidden)]
 pub mod debug_info;
 mod events;
 mod field;
@@ -42,6 +44,8 @@ mod runtime;
 pub mod schedule;
 mod scratch;
 mod tactics;
+#[doc(hidden)]
+pub mod traffic;
 mod walls;
 
 pub use agent::Agent;

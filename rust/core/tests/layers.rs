@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 /// A module may use only those that are listed before it.
 const LAYERS: &str = "base runtime geometry grid movement scratch agent components bake plain_grid \
-    costs map graph path kernel query schedule compat field tactics events walls follow debug_info";
+    costs map graph path kernel query schedule compat field tactics events walls follow crowd \
+    traffic debug_info";
 
 fn is_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'

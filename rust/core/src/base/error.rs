@@ -104,6 +104,15 @@ pub enum Error {
     /// More than [`Events::MAX_COUNT`](crate::Events::MAX_COUNT).
     #[error("there are already {max} events, which is the limit; remove one first", max = limits::EVENTS)]
     TooManyEvents,
+    /// An id that no unit has.
+    #[error("there is no unit {0}; use an id that add_unit() returned")]
+    NoSuchUnit(i64),
+    /// More units than this limit.
+    #[error("there are already {0} units, which is the limit; remove one first")]
+    TooManyUnits(usize),
+    /// A request that a unit cannot follow. The text gives the value, the reason and the cure.
+    #[error("{0}")]
+    BadUnitRequest(String),
     /// An event's value that is NaN or huge.
     #[error("the value {0} is not allowed; use a number from -1e38 to 1e38")]
     BadValue(f64),
@@ -189,6 +198,12 @@ pub enum Error {
         side = limits::BAKED_SIDE
     )]
     TooLargeToBake(Region),
+    /// A field that does not suit the call. The text gives the reason and the cure.
+    #[error("{0}")]
+    UnsuitableField(&'static str),
+    /// A query that would list or test more cells than this limit.
+    #[error("that would be over the limit of {0} cells for one call; use a smaller range or area")]
+    TooManyCells(u64),
     /// Work in the background was stopped.
     #[error("the work was cancelled")]
     Cancelled,

@@ -4,6 +4,7 @@
 mod agent;
 mod astar_grid;
 mod common;
+mod crowd;
 mod cursor;
 mod debug_view;
 mod events;
@@ -18,6 +19,7 @@ mod scheduler;
 mod search;
 mod tactics;
 mod tile_sync;
+mod traffic;
 mod walls;
 mod world;
 
@@ -42,5 +44,7 @@ pub fn register() {
     tactics::register();
     follower::register();
     follower_3d::register();
+    crowd::register();
+    traffic::register();
     debug_view::register();
 }

@@ -113,6 +113,8 @@ impl_function!(A0 0);
 impl_function!(A0 0, A1 1);
 impl_function!(A0 0, A1 1, A2 2);
 impl_function!(A0 0, A1 1, A2 2, A3 3);
+impl_function!(A0 0, A1 1, A2 2, A3 3, A4 4);
+impl_function!(A0 0, A1 1, A2 2, A3 3, A4 4, A5 5);
 
 impl<F> Method<F> {
     /// Runs the function. An error is logged here, and a panic by gdext's panic hook. After either,

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 pub const FILES: &[&str] = &[
     include_str!("../../help/agent.txt"),
     include_str!("../../help/astar_grid.txt"),
+    include_str!("../../help/crowd.txt"),
     include_str!("../../help/cursor.txt"),
     include_str!("../../help/debug_view.txt"),
     include_str!("../../help/events.txt"),
@@ -22,6 +23,7 @@ pub const FILES: &[&str] = &[
     include_str!("../../help/search.txt"),
     include_str!("../../help/tactics.txt"),
     include_str!("../../help/tile_sync.txt"),
+    include_str!("../../help/traffic.txt"),
     include_str!("../../help/walls.txt"),
     include_str!("../../help/world.txt"),
 ];

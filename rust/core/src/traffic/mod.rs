@@ -1,0 +1,1 @@
+//! Units that get round each other.

@@ -1,0 +1,3 @@
+//! `FastGridCrowd`.
+
+pub fn register() {}

@@ -1,0 +1,3 @@
+//! `FastGridTraffic`.
+
+pub fn register() {}
