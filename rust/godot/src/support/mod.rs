@@ -9,5 +9,6 @@ pub mod error;
 pub mod monitors;
 pub mod node;
 pub mod options;
+pub mod real;
 pub mod results;
 pub mod shared;

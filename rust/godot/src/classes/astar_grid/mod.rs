@@ -13,6 +13,7 @@ use crate::classes::map::FastGridMap;
 use crate::ffi::{self, Api, Handle, ScriptEnum, class};
 use crate::support::convert::{self, cell, region};
 use crate::support::error::{Error, Result};
+use crate::support::real::VectorConv;
 use crate::support::shared::SharedCells;
 
 /// The most cells that `get_point_data_in_region` lists. Their dictionaries take about 9 GB, and
@@ -89,16 +90,16 @@ fn register_shape(api: &Api<FastAStarGrid2D>) {
     api.property(
         "offset",
         ("set_offset(offset)", |this: &This, offset: Vector2| {
-            this.grid.edit(|grid| grid.set_offset(offset.to_array()))
+            this.grid.edit(|grid| grid.set_offset(offset.as_f32()))
         }),
-        ("get_offset()", |this: &This| Vector2::from_array(this.layout().offset)),
+        ("get_offset()", |this: &This| Vector2::from_f32(this.layout().offset)),
     );
     api.property(
         "cell_size",
         ("set_cell_size(cell_size)", |this: &This, size: Vector2| {
-            this.grid.edit(|grid| grid.set_cell_size(size.to_array()))
+            this.grid.edit(|grid| grid.set_cell_size(size.as_f32()))
         }),
-        ("get_cell_size()", |this: &This| Vector2::from_array(this.layout().cell_size)),
+        ("get_cell_size()", |this: &This| Vector2::from_f32(this.layout().cell_size)),
     );
     api.property(
         "cell_shape",
@@ -179,7 +180,7 @@ fn register_cells(api: &Api<FastAStarGrid2D>) {
         this.grid.edit(|grid| grid.cells_mut()?.fill_weight(region(rect), weight))
     });
     api.getter("get_point_position(id)", |this: &This, id| {
-        this.grid.read(|grid| grid.position_of(cell(id))).map(Vector2::from_array)
+        this.grid.read(|grid| grid.position_of(cell(id))).map(Vector2::from_f32)
     });
     api.getter("get_point_data_in_region(region)", This::point_data);
 }
@@ -250,7 +251,7 @@ impl GridState {
             return Err(Error::TooManyCells { given: points.len(), most: MAX_POINT_DATA });
         }
         let rows = points.map(|point| {
-            let (id, position) = (convert::id(point.id), Vector2::from_array(point.position));
+            let (id, position) = (convert::id(point.id), Vector2::from_f32(point.position));
             [id.into(), position.into(), point.solid.into(), f64::from(point.weight).into()]
         });
         Ok(ffi::dictionary_array(["id", "position", "solid", "weight_scale"], rows))
