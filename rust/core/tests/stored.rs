@@ -107,3 +107,22 @@ fn altered_rules_give_an_error_or_a_map_that_can_be_searched() {
     }
     assert!(searched > 500, "{searched}");
 }
+
+#[test]
+fn opacity_is_stored_and_kept_by_a_resize() {
+    let mut map = Map::new(Region::new(-3, 0, 70, 4)).unwrap();
+    let [wall, window, smoke, floor] = [0, 1, 40, 41].map(|x| Cell::new(x, 2));
+    map.fill_solid(Region::new(0, 0, 2, 4), true);
+    let before = map.to_bytes().unwrap();
+    map.set_opacity(window, Some(false)).unwrap();
+    map.fill_opacity(Region::new(39, 2, 2, 9), Some(true)).unwrap();
+    let mut resized = map.clone();
+    resized.set_region(Region::new(-40, 1, 90, 2)).unwrap();
+    for copy in [Map::from_bytes(&map.to_bytes().unwrap()).unwrap(), resized] {
+        let opaque = [wall, window, smoke, floor].map(|cell| copy.is_opaque(cell).unwrap());
+        assert_eq!(opaque, [true, false, true, false]);
+        assert_eq!(copy.opacity(window), Ok(Some(false)));
+    }
+    map.fill_opacity(map.region(), None).unwrap();
+    assert_eq!(map.to_bytes().unwrap(), before);
+}

@@ -3,6 +3,7 @@
 mod bits;
 mod lines;
 mod links;
+mod opacity;
 mod overlay;
 mod plane;
 mod transpose;
@@ -12,6 +13,7 @@ pub(crate) use bits::{BitGrid, Neighbourhood};
 pub(crate) use lines::{BAND, Lines, ThreeLines};
 pub(crate) use links::DirectedLink;
 pub use links::{Link, Links};
+pub(crate) use opacity::{OPAQUE, OpaqueCells, TRANSPARENT};
 pub(crate) use overlay::{CROSSING, EDGES, Overlay, STOP, edge_bit};
 pub(crate) use plane::{Plane, Tile, Value};
 pub(crate) use weight_histogram::WeightRange;

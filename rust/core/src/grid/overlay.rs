@@ -1,4 +1,4 @@
-//! The terrain, layers and marks (blocked edges, stop cells and crossings) of each cell.
+//! The terrain, layers, marks (blocked edges, stop cells and crossings) and opacity of each cell.
 
 use super::plane::{Plane, Tile, Value};
 use crate::Result;
@@ -23,11 +23,18 @@ pub(crate) struct Overlay {
     /// A bit for each layer.
     pub layers: Plane<u32>,
     pub marks: Plane<u32>,
+    /// See [`OpaqueCells`](super::OpaqueCells).
+    pub opacity: Plane<u8>,
 }
 
 impl Overlay {
     pub fn new(size: Size) -> Self {
-        Self { terrain: Plane::new(size), layers: Plane::new(size), marks: Plane::new(size) }
+        Self {
+            terrain: Plane::new(size),
+            layers: Plane::new(size),
+            marks: Plane::new(size),
+            opacity: Plane::new(size),
+        }
     }
 
     /// Like [`Plane::moved`]. A blocked edge is kept if both its cells are. An edge that wraps
@@ -55,6 +62,7 @@ impl Overlay {
             terrain: self.terrain.moved(size, kept, shift, |_, terrain| terrain)?,
             layers: self.layers.moved(size, kept, shift, |_, layers| layers)?,
             marks: self.marks.moved(size, kept, shift, without_loose_edges)?,
+            opacity: self.opacity.moved(size, kept, shift, |_, opacity| opacity)?,
         })
     }
 
@@ -63,6 +71,14 @@ impl Overlay {
     pub fn kinds(&self) -> [u64; 4] {
         let [first, b, c, d] = self.terrain.tally().map_or([0; 4], |kinds| kinds.present);
         [first | 1, b, c, d]
+    }
+}
+
+impl Plane<u8> {
+    /// Whether any cell has a value other than 0.
+    #[inline]
+    pub fn has_values(&self) -> bool {
+        self.tally().is_some_and(|values| values.present != [0; 4])
     }
 }
 

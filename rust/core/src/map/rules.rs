@@ -1,5 +1,7 @@
 //! Terrain, layers, edges, stop cells, crossings, links and wrapping.
 
+mod opacity;
+
 use std::sync::Arc;
 
 use super::Map;

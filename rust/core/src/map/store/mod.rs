@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::Map;
 use crate::base::file_header::{append, inflate, take, unwrap, wrap};
 use crate::geometry::{CellShape, Layout, Region, TileLayout, TileOffsetAxis, TileShape, Tiling};
-use crate::grid::{BitGrid, CROSSING, EDGES, Grid, Overlay, STOP, Weights, check_weight};
+use crate::grid::{
+    BitGrid, CROSSING, EDGES, Grid, OPAQUE, Overlay, STOP, TRANSPARENT, Weights, check_weight,
+};
 use crate::{DiagonalMode, Error, Links, Result};
 
 const MAGIC: [u8; 4] = *b"FGRD";
@@ -21,10 +23,11 @@ const TERRAIN: u8 = 3;
 const LAYERS: u8 = 4;
 const MARKS: u8 = 5;
 const RULES: u8 = 6;
+const OPACITY: u8 = 7;
 
 /// The last tag of each version, from version 1. A map is written in the oldest version that has
 /// all its sections.
-const LAST_TAGS: [u8; 2] = [WEIGHTS, RULES];
+const LAST_TAGS: [u8; 3] = [WEIGHTS, RULES, OPACITY];
 
 /// An upper bound on the size of the rules section, with the most links and the longest names.
 const MAX_RULE_BYTES: usize = 4 << 20;
@@ -59,6 +62,10 @@ fn check_marks(marks: u32) -> Result<u32> {
     }
 }
 
+fn check_opacity(byte: u8) -> Result<u8> {
+    choice(&[0, OPAQUE, TRANSPARENT], byte, "it has an unknown opacity")
+}
+
 impl Map {
     /// The map as compact bytes, the same on every platform. Baked tables are not part of them.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
@@ -74,14 +81,15 @@ impl Map {
         append(&mut body, &header)?;
         let (grid, overlay, size) =
             (&self.plain().grid, &self.state().overlay, self.region().size());
-        for tag in SOLIDS..=RULES {
+        for tag in SOLIDS..=OPACITY {
             let plain = match tag {
                 SOLIDS => write_solids(grid),
                 WEIGHTS => write_plane(size, grid.weights(), grid.weights().histogram().is_none()),
-                TERRAIN => write_plane(size, &overlay.terrain, overlay.kinds() == [1, 0, 0, 0]),
+                TERRAIN => write_plane(size, &overlay.terrain, !overlay.terrain.has_values()),
                 LAYERS => write_plane(size, &overlay.layers, overlay.layers.present() == 0),
                 MARKS => write_plane(size, &overlay.marks, overlay.marks.present() == 0),
-                _ => self.write_rules(),
+                RULES => self.write_rules(),
+                _ => write_plane(size, &overlay.opacity, !overlay.opacity.has_values()),
             }?;
             if plain.iter().any(|&byte| byte != 0) {
                 append(&mut body, &(tag, &miniz_oxide::deflate::compress_to_vec(&plain, 6)[..]))?;
@@ -115,7 +123,7 @@ impl Map {
             ..Layout::default()
         };
 
-        let (size, mut sections) = (region.size(), [None; RULES as usize + 1]);
+        let (size, mut sections) = (region.size(), [None; OPACITY as usize + 1]);
         while !rest.is_empty() {
             let (tag, deflated) = take::<(u8, &[u8])>(&mut rest)?;
             let is_known = (SOLIDS..=LAST_TAGS[usize::from(version) - 1]).contains(&tag);
@@ -123,7 +131,7 @@ impl Map {
                 return Err(Error::Damaged("it has an unknown or repeated section"));
             }
         }
-        let [_, solids, weights, terrain, layers, marks, rules] = sections;
+        let [_, solids, weights, terrain, layers, marks, rules, opacity] = sections;
         let solids = solids.map_or_else(|| BitGrid::new(size), |bytes| read_solids(size, bytes))?;
         let weights = weights
             .map_or(Ok(Weights::new(size)), |bytes| read_plane(size, bytes, check_weight))?;
@@ -133,6 +141,8 @@ impl Map {
             terrain: terrain.map_or(Ok(plain.terrain), |bytes| read_plane(size, bytes, Ok))?,
             layers: layers.map_or(Ok(plain.layers), |bytes| read_plane(size, bytes, Ok))?,
             marks: marks.map_or(Ok(plain.marks), |bytes| read_plane(size, bytes, check_marks))?,
+            opacity: opacity
+                .map_or(Ok(plain.opacity), |bytes| read_plane(size, bytes, check_opacity))?,
         };
         rules.map_or(Ok(()), |bytes| map.read_rules(&inflate(bytes, MAX_RULE_BYTES)?))?;
         Ok(map)

@@ -2,6 +2,7 @@
 
 mod cells;
 mod image;
+mod opacity;
 mod rules;
 mod storage;
 mod text;
@@ -96,6 +97,13 @@ pub fn register() {
         ("set_diagonal_mode(mode)", This::set_diagonal_mode),
         ("get_diagonal_mode()", |this: &This| Enum::from(this.read(Map::diagonal_mode))),
     );
+    shown.property(
+        "diagonal_cost",
+        ("set_diagonal_cost(cost)", |this: &This, cost| {
+            this.edit_and_signal(|map| map.set_diagonal_cost(cost))
+        }),
+        ("get_diagonal_cost()", |this: &This| this.read(Map::diagonal_cost)),
+    );
     let wraps = [
         ["wrap_x", "set_wrap_x(enabled)", "get_wrap_x()"],
         ["wrap_y", "set_wrap_y(enabled)", "get_wrap_y()"],
@@ -123,6 +131,7 @@ pub fn register() {
     image::register(&api);
     text::register();
     rules::register(&api);
+    opacity::register(&api);
     crate::classes::common::links::register::<This>(&api);
     crate::classes::common::queries::register::<This>(&api);
     crate::classes::common::map_baking::register::<This>(&api);
