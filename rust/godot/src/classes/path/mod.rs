@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use fast_grid::{LinkTaken, Path, PathStatus, Place, World};
+use fast_grid::{Cell, Layout, LinkTaken, Path, PathStatus, Place, World};
 use godot::prelude::*;
 
 use crate::ffi::{Api, Class, Enum, class};
 use crate::support::cells::{CellId, CellSource};
 use crate::support::convert::{ids_of, packed};
 use crate::support::error::Result;
+use crate::support::real::VectorConv;
 
 class!(FastGridPath(PathState): RefCounted; IRefCounted::init = |_| PathState::default());
 class!(FastGridWorldPath(PathState): RefCounted; IRefCounted::init = |_| PathState::default());
@@ -18,7 +19,7 @@ pub struct PathState {
     pub path: Path,
     /// The cells that the path was found on. The path keeps them alive, because smoothing needs
     /// them even after their map has been freed. A path made with `new()` has none.
-    source: Option<Arc<dyn CellSource>>,
+    pub source: Option<Arc<dyn CellSource>>,
 }
 
 pub trait PathClass: Class<Base = RefCounted, State = PathState> {
@@ -67,20 +68,32 @@ fn register_class<C: PathClass>() -> Api<C> {
     });
     api.getter("get_cell_count()", |this: &PathState| this.path.places().len() as i64);
     api.getter("get_cells()", |this: &PathState| ids_of::<C::CellId>(this.path.places()));
-    api.getter("get_points()", |this: &PathState| this.points(this.path.places()));
+    api.getter("get_points()", |this: &PathState| {
+        this.points(this.path.places(), Layout::position_of)
+    });
+    api.getter("get_centers()", |this: &PathState| {
+        this.points(this.path.places(), Layout::centre_of)
+    });
 
-    let waypoints = |cells, points, pick: fn(&PathState) -> Result<Vec<Place>>| {
+    let waypoints = |[cells, points, centres]: [&'static str; 3],
+                     pick: fn(&PathState) -> Result<Vec<Place>>| {
         api.getter(cells, move |this: &PathState| {
             pick(this).map(|places| ids_of::<C::CellId>(places.into_iter()))
         });
         api.getter(points, move |this: &PathState| {
-            pick(this).map(|places| this.points(places.into_iter()))
+            pick(this).map(|places| this.points(places.into_iter(), Layout::position_of))
+        });
+        api.getter(centres, move |this: &PathState| {
+            pick(this).map(|places| this.points(places.into_iter(), Layout::centre_of))
         });
     };
-    waypoints("get_turning_cells()", "get_turning_points()", |this| {
+    waypoints(["get_turning_cells()", "get_turning_points()", "get_turning_centers()"], |this| {
         Ok(this.path.turning_places().collect())
     });
-    waypoints("get_smooth_cells()", "get_smooth_points()", PathState::smooth);
+    waypoints(
+        ["get_smooth_cells()", "get_smooth_points()", "get_smooth_centers()"],
+        PathState::smooth,
+    );
 
     api.getter("get_link_ids()", |this: &PathState| {
         this.path.links().map(|link| link.id as i32).collect::<PackedInt32Array>()
@@ -101,9 +114,13 @@ impl PathState {
     }
 
     #[inline]
-    fn points(&self, places: impl ExactSizeIterator<Item = Place>) -> PackedVector2Array {
+    fn points(
+        &self,
+        places: impl ExactSizeIterator<Item = Place>,
+        position: impl Fn(&Layout, Cell) -> [f32; 2],
+    ) -> PackedVector2Array {
         packed(places.map(|place| {
-            Vector2::from_array(self.path.layout_of(place.floor).position_of(place.cell))
+            Vector2::from_f32(position(&self.path.layout_of(place.floor), place.cell))
         }))
     }
 
