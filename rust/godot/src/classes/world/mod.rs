@@ -1,10 +1,13 @@
 //! `FastGridWorld`: several maps as floors, joined by links.
 
+mod placement;
+
 use std::sync::Arc;
 
 use fast_grid::{Agent, Link, Links, Map, World};
 use godot::prelude::*;
 use parking_lot::Mutex;
+pub use placement::Placement;
 
 use crate::classes::common::baking::Bakes;
 use crate::classes::common::data::{self, Stored, UnreadBytes};
@@ -42,11 +45,12 @@ impl FastGridWorld {
     fn bake_finished();
 }
 
-/// The cells of each floor and the links between them, without any Godot object.
+/// The cells of each floor, the links between them and their place in 3D, without any Godot object.
 #[derive(Default)]
 pub struct WorldCells {
     floors: Vec<Option<SharedCells>>,
     links: Links,
+    placement: Placement,
 }
 
 impl WorldCells {
@@ -56,6 +60,13 @@ impl WorldCells {
             .iter()
             .map(|cells| cells.as_ref().map_or_else(Map::default, |cells| cells.snapshot()));
         World::new(floors, self.links.clone()).expect("the floors were counted when they were set")
+    }
+}
+
+impl Shared<WorldCells> {
+    /// Returns where the floors lie in 3D. A change to it counts as an edit of the world.
+    pub fn placement(&self) -> Placement {
+        self.read(|shared| shared.placement)
     }
 }
 
@@ -152,6 +163,7 @@ pub fn register() {
         let found = usize::try_from(floor).ok().and_then(|floor| floors.get(floor).cloned());
         found.ok_or(fast_grid::Error::NoSuchFloor { floor, count: floors.len() })
     });
+    placement::register(&api);
     data::register(&api);
     crate::classes::common::links::register::<This>(&api);
     crate::classes::common::queries::register::<This>(&api);

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use super::{Nullable, call, engine_class};
 use crate::ffi::Enum;
 use crate::support::error::Result;
+use crate::support::real::VectorConv;
 
 engine_class!(TileMapLayer: Node2D {
     var tile_set: Nullable<TileSet>;
@@ -40,7 +41,7 @@ impl TileSet {
     /// Returns the layout of a map whose cells line up with these tiles.
     pub fn layout(&self) -> Result<Layout> {
         let mut layout = Layout::default();
-        layout.cell_size = self.tile_size().to_vector2().to_array();
+        layout.cell_size = self.tile_size().to_vector2().as_f32();
         layout.tiling.shape = self.tile_shape().get()?;
         layout.tiling.layout = self.tile_layout().get()?;
         layout.tiling.offset_axis = self.tile_offset_axis().get()?;
