@@ -200,7 +200,7 @@ impl Field {
         outcome.unwrap_or_else(|error| self.enter(Stage::Failed(error)));
     }
 
-    fn step_size(&self) -> u64 {
+    pub(crate) fn step_size(&self) -> u64 {
         match &self.stage {
             Stage::Measuring(flood, ..) | Stage::Flooding(flood) => flood.step_size(),
             _ => 1,
