@@ -170,6 +170,9 @@ pub enum Error {
          use an even number, or turn off wrapping across them"
     )]
     OddWrap(i32),
+    /// A map whose cells are not squares, where only squares make sense.
+    #[error("the map's cells are not squares; use a map with square tiles")]
+    NotSquares,
     /// A cell size that is 0 or not finite.
     #[error("the cell size ({}, {}) is not allowed; use finite numbers other than 0", .0[0], .0[1])]
     BadCellSize([f32; 2]),
