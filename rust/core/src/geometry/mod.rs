@@ -8,6 +8,7 @@ mod line;
 mod local;
 mod outward;
 mod place;
+mod ray;
 mod region;
 mod tiling;
 
@@ -19,6 +20,7 @@ pub(crate) use line::Line;
 pub(crate) use outward::{OutwardScan, scan_outward, scan_rows};
 pub(crate) use place::LocalPlace;
 pub use place::Place;
+pub(crate) use ray::{Axes, CellPoint, Ray, Vector, distance_squared_to_segment};
 
 pub(crate) use crate::base::{Cell, Region};
 pub(crate) use local::{LocalCell, Size, Window, turning_points};

@@ -1,8 +1,13 @@
-//! Line of sight: whether an agent can move straight between the centres of two cells, and the
-//! cost.
+//! Line of sight: whether an agent can move straight between two points, what that costs, and how
+//! close it comes to the corners of walls.
+
+use smallvec::SmallVec;
 
 use super::AgentGraph;
-use crate::geometry::{Line, LocalPlace};
+use crate::costs::CellCost;
+use crate::geometry::{
+    Axes, CellPoint, Direction, Line, LocalPlace, Ray, Vector, distance_squared_to_segment,
+};
 use crate::{DiagonalMode, Result};
 
 /// The cost of a line that an agent can follow.
@@ -61,5 +66,112 @@ impl AgentGraph {
             }
         }
         Ok(Some(worst))
+    }
+}
+
+impl AgentGraph {
+    pub fn axes(&self, floor: usize) -> Axes {
+        Axes::new(self.map(floor).layout(), self.lattice(floor))
+    }
+
+    /// The ray between two points of one floor.
+    pub fn ray(&self, ends: [CellPoint; 2]) -> Ray {
+        let floor = ends[0].place.floor;
+        Ray::new(self.lattice(floor), ends, self.map(floor).diagonal_mode() != DiagonalMode::Never)
+    }
+
+    /// The end of a step and its cell cost, if the agent can take the step without crossing a seam.
+    #[inline]
+    pub fn step(
+        &self,
+        from: LocalPlace,
+        direction: Direction,
+    ) -> Result<Option<(LocalPlace, CellCost)>> {
+        let lattice = self.lattice(from.floor);
+        let to = from.at(lattice.beside(from.cell, direction));
+        if !(lattice.size.contains(to.cell) && self.cell_cost(from)?.exits.contains(direction)) {
+            return Ok(None);
+        }
+        let there = self.cell_cost(to)?;
+        Ok((there.is_open() && self.allows(to)).then_some((to, there)))
+    }
+
+    /// Whether the agent can move straight between two points of one floor. The line may enter no
+    /// cell with a weight above `max_weight`, and may pass through no stop cell.
+    #[allow(dead_code)]
+    pub fn is_walkable(&self, ends: [CellPoint; 2], max_weight: f32) -> Result<bool> {
+        let (mut at, end) = (ends[0].place, ends[1].place);
+        for (direction, _) in self.ray(ends) {
+            match self.step(at, direction)? {
+                Some((to, cost)) if cost.weight <= max_weight && (!cost.is_stop || to == end) => {
+                    at = to;
+                }
+                _ => return Ok(false),
+            }
+        }
+        // A line that ends on the border of a cell has not entered that cell yet.
+        let last = self.lattice(at.floor).directions_to(at.cell, end.cell).next();
+        Ok(at == end || last.map_or(Ok(None), |step| self.step(at, step))?.is_some())
+    }
+
+    /// Whether a wall, a thin wall or the edge of the map touches the corner between two sides.
+    fn is_wall_corner(&self, place: LocalPlace, sides: [Direction; 2]) -> Result<bool> {
+        for [side, other] in [sides, [sides[1], sides[0]]] {
+            let Some((beside, _)) = self.step(place, side)? else { return Ok(true) };
+            let onward = match self.lattice(place.floor).is_hex() {
+                true => Direction::of(other.offset() - side.offset()),
+                false => other,
+            };
+            if self.step(beside, onward)?.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The part of a unit's radius that lines on a floor must keep clear. The cells that a large
+    /// agent covers provide the first part, and the centres of cells allow half a cell at most.
+    pub fn margin(&self, floor: usize, radius: f32) -> f64 {
+        if radius == 0.0 {
+            return 0.0;
+        }
+        let corners: SmallVec<[Vector; 6]> =
+            self.axes(floor).corners(self.lattice(floor)).map(|(corner, _)| corner).collect();
+        let to_side = |(from, to): (&Vector, &Vector)| {
+            distance_squared_to_segment(from.map(|part| -part), [to[0] - from[0], to[1] - from[1]])
+        };
+        let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+        let half = sides.map(to_side).fold(f64::MAX, f64::min).sqrt();
+        let covered = self.rules.body().last().map_or(0, |far| far.x.min(far.y));
+        (f64::from(radius) - half * f64::from(covered)).clamp(0.0, half * (1.0 - 1e-4))
+    }
+
+    /// Whether a line stays at least a [margin](Self::margin) away from every corner of a wall. Any
+    /// corner that is nearer belongs to a cell on the line, so only those cells are examined.
+    pub fn keeps_clear(&self, ends: [CellPoint; 2], margin: f64) -> Result<bool> {
+        if margin == 0.0 {
+            return Ok(true);
+        }
+        let (mut at, mut ray) = (ends[0].place, self.ray(ends));
+        let (lattice, axes) = (self.lattice(at.floor), self.axes(at.floor));
+        let corners: SmallVec<[_; 6]> = axes.corners(lattice).collect();
+        let span = axes.to_world(ray.span);
+        // A corner whose cross product with the line is larger than this is far from the line.
+        let band = margin * (span[0] * span[0] + span[1] * span[1]).sqrt();
+        while lattice.size.contains(at.cell) {
+            let centre = axes.to_world(ray.centre);
+            for &(corner, sides) in &corners {
+                let corner @ [x, y] = [centre[0] + corner[0], centre[1] + corner[1]];
+                if (x * span[1] - y * span[0]).abs() <= band
+                    && distance_squared_to_segment(corner, span) < margin * margin
+                    && self.is_wall_corner(at, sides)?
+                {
+                    return Ok(false);
+                }
+            }
+            let Some((direction, _)) = ray.next() else { return Ok(true) };
+            at = at.at(lattice.beside(at.cell, direction));
+        }
+        Ok(false)
     }
 }
