@@ -7,9 +7,15 @@ mod profile;
 pub(crate) use move_rules::MoveRules;
 pub(crate) use profile::{CostProfile, layer_bit};
 
-use crate::Result;
 use crate::base::{check_cost, check_finite_cost, check_range};
 use crate::geometry::{Place, Region};
+use crate::grid::check_kind;
+use crate::{Error, Result};
+
+fn check_height_limit(name: &'static str, limit: f32) -> Result<f32> {
+    let error = || Error::BadNumber { name, value: limit.into(), least: 0.0, most: f64::INFINITY };
+    (limit >= 0.0).then_some(limit + 0.0).ok_or_else(error)
+}
 
 /// The settings of a unit that moves: its size, its costs and the limits of its searches.
 ///
@@ -71,6 +77,17 @@ impl Agent {
         check_cost(cost).map(|cost| self.max_cost = cost)
     }
 
+    /// Whether the last step may take a path, an outward field or a turn over its budget. The agent
+    /// can then take any step while some of the budget is left.
+    pub fn allows_overspend(&self) -> bool {
+        self.rules.allow_overspend
+    }
+
+    /// Sets whether the last step may overspend. The default is false.
+    pub fn set_allow_overspend(&mut self, is_allowed: bool) {
+        self.rules.allow_overspend = is_allowed;
+    }
+
     /// The player who owns the agent. This decides which [events](crate::Event) the agent can use.
     pub fn player(&self) -> u8 {
         self.player
@@ -82,15 +99,86 @@ impl Agent {
     }
 
     /// The side of the square of cells that the agent covers. The agent's own cell is the top left
-    /// one.
+    /// one. For a [rectangle](Self::footprint), this is the longer side.
     pub fn size(&self) -> u8 {
         self.rules.profile().size
     }
 
     /// Sets the agent's size in cells, from 1 to [`MAX_SIZE`](Self::MAX_SIZE).
     pub fn set_size(&mut self, size: u8) -> Result<()> {
-        check_range("size", size.into(), 1, Self::MAX_SIZE.into())
-            .map(|()| self.rules.edit().size = size)
+        self.set_footprint([size; 2])
+    }
+
+    /// The width and the height of the rectangle of cells that the agent covers.
+    pub fn footprint(&self) -> [u8; 2] {
+        self.rules.profile().footprint
+    }
+
+    /// Sets the agent's width and height in cells, each from 1 to [`MAX_SIZE`](Self::MAX_SIZE).
+    pub fn set_footprint(&mut self, footprint: [u8; 2]) -> Result<()> {
+        for side in footprint {
+            check_range("size", side.into(), 1, Self::MAX_SIZE.into())?;
+        }
+        let profile = self.rules.edit();
+        (profile.footprint, profile.size) = (footprint, footprint[0].max(footprint[1]));
+        Ok(())
+    }
+
+    /// The weight that is added where the agent digs through a solid cell. The default is infinity,
+    /// which means that the agent cannot dig.
+    pub fn solid_cost(&self) -> f32 {
+        self.rules.profile().solid_cost
+    }
+
+    /// Sets the extra weight of solid cells, to a number from 0 up or to infinity.
+    pub fn set_solid_cost(&mut self, cost: f32) -> Result<()> {
+        check_cost(cost.into()).map(|cost| self.rules.edit().solid_cost = cost as f32)
+    }
+
+    /// The most by which one step may raise the agent's [height](crate::Map::height).
+    pub fn max_climb(&self) -> f32 {
+        self.rules.profile().max_climb
+    }
+
+    /// Sets the highest step up, to a number from 0 up. The default is infinity.
+    pub fn set_max_climb(&mut self, height: f32) -> Result<()> {
+        check_height_limit("climb", height).map(|height| self.rules.edit().max_climb = height)
+    }
+
+    /// The most by which one step may lower the agent's [height](crate::Map::height).
+    pub fn max_drop(&self) -> f32 {
+        self.rules.profile().max_drop
+    }
+
+    /// Sets the deepest step down, to a number from 0 up. The default is infinity.
+    pub fn set_max_drop(&mut self, height: f32) -> Result<()> {
+        check_height_limit("drop", height).map(|height| self.rules.edit().max_drop = height)
+    }
+
+    /// The extra cost of crossing a thin wall of a kind, from 0 to 31. The default is infinity,
+    /// which blocks.
+    pub fn edge_cost(&self, kind: u8) -> Result<f32> {
+        Ok(self.rules.profile().edge_costs()[check_kind(kind)?])
+    }
+
+    /// Sets the extra cost of crossing a kind of thin wall, to a number from 0 up or to infinity.
+    /// An agent that covers several cells can cross only the walls that cost 0.
+    pub fn set_edge_cost(&mut self, kind: u8, cost: f32) -> Result<()> {
+        let (kind, cost) = (check_kind(kind)?, check_cost(cost.into())?);
+        self.rules.edit().set_edge_cost(kind, cost as f32);
+        Ok(())
+    }
+
+    /// What the cost of a link of a kind, from 0 to 31, is multiplied by. The default is 1.
+    pub fn link_cost(&self, kind: u8) -> Result<f32> {
+        Ok(self.rules.profile().link_costs[check_kind(kind)?])
+    }
+
+    /// Sets the cost multiplier of a kind of link, from 0 up. Infinity forbids those links.
+    pub fn set_link_cost(&mut self, kind: u8, cost: f32) -> Result<()> {
+        let (kind, cost) = (check_kind(kind)?, check_cost(cost.into())?);
+        self.rules.edit().link_costs[kind] = cost as f32;
+        Ok(())
     }
 
     /// The distance, in cells, that the agent keeps from walls.
@@ -182,6 +270,16 @@ impl Agent {
         self.rules.edit().stopping_layers = layers;
     }
 
+    /// The layers whose cells the agent can pass through, but not end a path on.
+    pub fn pass_through_layers(&self) -> u32 {
+        self.rules.profile().pass_through_layers
+    }
+
+    /// Sets the layers that the agent can only pass through, with layer 1 as the lowest bit.
+    pub fn set_pass_through_layers(&mut self, layers: u32) {
+        self.rules.edit().pass_through_layers = layers;
+    }
+
     /// The cost of turning 90 degrees. Other turns cost in proportion to their angle.
     pub fn turn_cost(&self) -> f64 {
         self.rules.turn_cost
@@ -214,6 +312,18 @@ impl Agent {
             places.dedup();
             places.into()
         });
+    }
+
+    /// Whether the last step of a path may take it over the cost limit.
+    #[inline]
+    pub(crate) fn overspends(&self) -> bool {
+        self.rules.allow_overspend && self.max_cost < f64::INFINITY
+    }
+
+    /// The most that a path may cost, including a last step that overspends.
+    #[inline]
+    pub(crate) fn highest_cost(&self) -> f64 {
+        if self.rules.allow_overspend { f64::INFINITY } else { self.max_cost }
     }
 
     pub(crate) fn is_capped(&self) -> bool {

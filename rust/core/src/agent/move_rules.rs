@@ -10,6 +10,7 @@ use crate::geometry::{LocalCell, Place, Region, Window};
 pub(crate) struct MoveRules {
     profile: Option<Arc<CostProfile>>,
     pub turn_cost: f64,
+    pub allow_overspend: bool,
     pub region: Option<Region>,
     /// The allowed places, sorted by [`Place::order`].
     pub places: Option<Arc<[Place]>>,
@@ -49,7 +50,25 @@ impl MoveRules {
 
     /// The axial offsets of the cells that the agent covers.
     pub fn body(&self) -> impl Iterator<Item = LocalCell> + use<> {
-        let side = self.profile().size.into();
-        Window { columns: 0..side, rows: 0..side }.cells()
+        let [width, height] = self.profile().footprint.map(i32::from);
+        Window { columns: 0..width, rows: 0..height }.cells()
+    }
+
+    /// A copy for measuring distances, in which a move may end anywhere and never overspends.
+    pub fn for_distances(&self) -> Self {
+        let mut rules = Self { allow_overspend: false, ..self.clone() };
+        if self.profile().pass_through_layers != 0 {
+            rules.edit().clear_pass_through_layers();
+        }
+        rules
+    }
+
+    /// A copy for finding a route of many turns, which leads on through stopping layers.
+    pub fn across_turns(&self) -> Self {
+        let mut rules = Self { allow_overspend: false, ..self.clone() };
+        if self.profile().stopping_layers != 0 {
+            rules.edit().clear_stopping_layers();
+        }
+        rules
     }
 }

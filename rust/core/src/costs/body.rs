@@ -1,7 +1,7 @@
 //! Finds where an agent with a size fits, and how far it is from walls there.
 //!
-//! The work is done in axial coordinates, where the body is a square on every tiling. The body is a
-//! dilation (a sliding window), and the distance from walls is a distance transform in two phases:
+//! The work is done in axial coordinates, where the body is a rectangle on every tiling. The body is
+//! a dilation (a sliding window), and the distance from walls is a distance transform in two phases:
 //! first along the columns, and then along the rows.
 
 use std::ops::{BitAnd, BitOrAssign};
@@ -16,8 +16,8 @@ use crate::geometry::{Lattice, LocalCell, Window};
 
 #[derive(Clone)]
 pub(super) struct Body {
-    /// The agent's size, less 1.
-    last: i32,
+    /// The offset from the agent's cell to the opposite corner of its body.
+    last: LocalCell,
     distance: i32,
     /// The offsets from the agent's cell to the cells that can affect it lie in this window.
     extent: Window,
@@ -36,6 +36,21 @@ fn square(first: i32, last: i32) -> Window {
     Window { columns: first..last + 1, rows: first..last + 1 }
 }
 
+/// The offsets from (0, 0) to `last`.
+fn rectangle(last: LocalCell) -> Window {
+    Window { columns: 0..last.x + 1, rows: 0..last.y + 1 }
+}
+
+const ONE: LocalCell = LocalCell::new(1, 1);
+
+/// The values of an image at the cells of `window`, row by row.
+fn by_cell(lattice: &Lattice, image: Image<u16>, window: &Window) -> Result<Vec<u16>> {
+    match lattice.tiling().is_square_like() {
+        true => Ok(image.cropped(window)?.values),
+        false => memory::collect(window.cells().map(|cell| image.get(lattice.point(cell)))),
+    }
+}
+
 fn bounding(cells: impl Iterator<Item = LocalCell>) -> Window {
     let include = |mut all: Window, next| {
         all.include(&next);
@@ -46,11 +61,21 @@ fn bounding(cells: impl Iterator<Item = LocalCell>) -> Window {
 
 impl Body {
     pub fn new(lattice: &Lattice, profile: &CostProfile) -> Self {
-        let (last, distance) = (i32::from(profile.size) - 1, i32::from(profile.wall_distance));
-        let (near, far, cut) = (-distance, last + distance, i32::from(lattice.is_hex()) * distance);
-        let outline = [(near, near + cut), (near, far), (far - cut, far)];
-        let outline = outline.into_iter().flat_map(|(x, y)| [(x, y), (y, x)]);
-        let extent = bounding(outline.flat_map(|(x, y)| lattice.offsets_to(LocalCell::new(x, y))));
+        let ([width, height], distance) = (profile.footprint, i32::from(profile.wall_distance));
+        let last = LocalCell::new(width.into(), height.into()) - ONE;
+        let (near, far) = (-distance, last + ONE * distance);
+        let cut = i32::from(lattice.is_hex()) * distance;
+        let outline = [
+            (near, near + cut),
+            (near, far.y),
+            (far.x - cut, far.y),
+            (far.x, far.y - cut),
+            (far.x, near),
+            (near + cut, near),
+        ];
+        let extent = bounding(
+            outline.into_iter().flat_map(|(x, y)| lattice.offsets_to(LocalCell::new(x, y))),
+        );
         Self { last, distance, extent }
     }
 
@@ -70,15 +95,21 @@ impl Body {
     pub fn fit<'a>(&self, mut raster: Raster<'a>, window: Window) -> Result<Raster<'a>> {
         let lattice = raster.lattice;
         let (points, flags) = self.flags_by_point(&mut raster, &window)?;
-        let by_cell = |image: Image<u16>| match lattice.tiling().is_square_like() {
-            true => Ok(image.cropped(&window)?.values),
-            false => memory::collect(window.cells().map(|cell| image.get(lattice.point(cell)))),
-        };
+        let by_cell = |image| by_cell(lattice, image, &window);
         let shortfalls = self.shortfalls(lattice, &flags, &points)?.map(by_cell).transpose()?;
         let flags = by_cell(self.covered(lattice, &flags, &points)?)?;
         let modes = Image { window: raster.window, values: raster.travel_modes };
         let travel_modes = modes.cropped(&window)?.values;
         Ok(Raster { lattice, window, flags, travel_modes, shortfalls })
+    }
+
+    /// For each cell of `window`, the union of the flags of the cells that an agent there would stand
+    /// on. `raster` must cover the [surroundings](Self::surroundings).
+    pub fn spread(&self, mut raster: Raster, window: &Window) -> Result<Vec<u16>> {
+        let (points, flags) = self.flags_by_point(&mut raster, window)?;
+        let mut image = flags.cropped(&widened(&points, &rectangle(self.last)))?;
+        image.slide(self.last + ONE, |a, b| a | b);
+        by_cell(raster.lattice, image, window)
     }
 
     /// Returns the points around the cells of `window`, and the flags in axial coordinates.
@@ -93,7 +124,7 @@ impl Body {
             .flat_map(|x| [rows.start, rows.end - 1].map(|y| LocalCell::new(x, y)));
         // On a staggered map, the cell beside a corner can lie one farther out than the corner.
         let points = bounding(corners.map(|cell| lattice.point(cell))).grown(1);
-        let all = widened(&points, &square(-self.distance, self.last + self.distance));
+        let all = widened(&points, &rectangle(self.last).grown(self.distance));
         let mut image = Image { values: memory::zeroed(all.area())?, window: all };
         let Window { columns, rows } = &raster.window;
         for (y, row) in rows.clone().zip(values.chunks(columns.len())) {
@@ -115,14 +146,17 @@ impl Body {
         flags: &Image<u16>,
         points: &Window,
     ) -> Result<Image<u16>> {
-        let mut image = flags.cropped(&widened(points, &square(0, self.last)))?;
-        // The body is four overlapping squares that are one cell smaller than it.
-        let corners = square(0, self.last.min(1));
+        let mut image = flags.cropped(&widened(points, &rectangle(self.last)))?;
+        // The body is up to four overlapping rectangles that are one cell smaller than it.
+        let corners = rectangle(self.last.signum());
         image.slide(self.last, |a, b| a | b);
         let probes = corners.cells().map(|corner| {
             let inner =
                 wall_sides(lattice).filter(|(_, to)| corners.contains(corner + to.offset()));
-            (corner, inner.fold(BLOCKED | STOPS | OUT, |all, (index, _)| all | thin_wall(index)))
+            (
+                corner,
+                inner.fold(BLOCKED | WALL | STOPS | OUT, |all, (index, _)| all | thin_wall(index)),
+            )
         });
         image.probe(probes)?;
         for flags in &mut image.values {
@@ -147,9 +181,9 @@ impl Body {
         let mut gaps = touching_walls(lattice, flags)?;
         gaps.values.iter_mut().for_each(|gap| *gap = if *gap == 0 { distance as u8 } else { 0 });
         gaps.sweep_columns(is_hex);
-        let needed = Window { columns: 1 - distance..last + distance, rows: 0..last + 1 };
+        let needed = Window { columns: 1 - distance..last.x + distance, rows: 0..last.y + 1 };
         let mut gaps = gaps.cropped(&widened(points, &needed))?;
-        gaps.slide(last + 1, u8::min);
+        gaps.slide(last + ONE, u8::min);
 
         // On squares, the row phase adds squares of distances. On hexagons it adds the distances.
         let measure = |gap: i16| if is_hex { gap } else { gap * gap };
@@ -229,11 +263,11 @@ impl<T: bytemuck::Pod + BitAnd<Output = T> + BitOrAssign> Image<T> {
         Ok(Self { window: window.clone(), values })
     }
 
-    /// Combines each value with the square of values that has it as its top left corner. Each pass
-    /// doubles the length that is covered.
-    fn slide(&mut self, side: i32, combine: impl Fn(T, T) -> T) {
+    /// Combines each value with the rectangle of values that has it as its top left corner. Each
+    /// pass doubles the length that is covered.
+    fn slide(&mut self, size: LocalCell, combine: impl Fn(T, T) -> T) {
         let mut next = Vec::new();
-        for stride in [self.window.columns.len(), 1] {
+        for (stride, side) in [(self.window.columns.len(), size.y), (1, size.x)] {
             let mut covered = 1;
             while covered < side {
                 let shift = covered.min(side - covered);

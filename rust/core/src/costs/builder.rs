@@ -8,7 +8,7 @@ use super::changes::CostInputs;
 use super::raster::{BLOCKED, CROSSES, OFF_MAP, Raster, STOPS, WALL};
 use super::{CostTile, MapRef};
 use crate::agent::{Agent, CostProfile, MoveRules};
-use crate::base::bits::{set_bits_of, up_to};
+use crate::base::bits::{set_bits, set_bits_of, up_to};
 use crate::base::memory;
 use crate::geometry::{Lattice, LocalCell, Window};
 use crate::grid::{CROSSING, EDGES, STOP, TILE, Tile, Value, edge_bit, index_in_tile};
@@ -29,7 +29,7 @@ pub(super) struct CostTileBuilder {
     pub inputs: Arc<CostInputs>,
     pub rules: MoveRules,
     pub lattice: Lattice,
-    body: Body,
+    pub body: Body,
 }
 
 /// The number of cells between an agent and the nearest wall, or `None` if the agent does not fit.
@@ -68,7 +68,7 @@ impl CostTileBuilder {
     /// Returns windows that cover each cell that differs for this agent in `old`, or `None` if too
     /// much has changed.
     pub fn changes_since(&self, old: &CostInputs) -> Option<Vec<Window>> {
-        old.changes(&self.inputs, self.rules.profile().relevant_layers())
+        old.changes(&self.inputs, self.rules.profile())
     }
 
     /// The greatest distance at which one cell can affect the weight of another.
@@ -101,8 +101,14 @@ impl CostTileBuilder {
 
     /// Builds one tile. `part` is the part of the tile that lies on the map.
     pub fn cost_tile(&self, part: &Window) -> Result<triomphe::Arc<CostTile>> {
-        let raster = self.rasterize(part.grown(self.lattice.reach))?;
-        let steps = raster.steps(self.inputs.mode, self.rules.profile())?;
+        let (window, mode) = (part.grown(self.lattice.reach), self.inputs.mode);
+        let raster = self.rasterize(window.clone())?;
+        let limits = self.step_limits(&raster, &window)?;
+        let corners =
+            limits.as_ref().map(|limits| limits.bar_corners(&raster, mode)).transpose()?;
+        let mut steps =
+            raster.steps(corners.as_ref().unwrap_or(&raster.flags), mode, self.rules.profile())?;
+        limits.inspect(|limits| limits.apply(&raster, &mut steps));
         let mut tile = self.weighed(part, &raster)?;
         for [to, from] in rows_of(part, &raster) {
             tile.steps[to.clone()].copy_from_slice(&steps[from.clone()]);
@@ -127,8 +133,13 @@ impl CostTileBuilder {
     /// A tile that has the weights of `part`, and no steps yet.
     #[inline(always)]
     fn weighed(&self, part: &Window, raster: &Raster) -> Result<CostTile> {
-        let (mut weights, mut shortfalls) = ([f32::INFINITY; _], [0; _]);
+        let (mut weights, mut shortfalls, mut dug) = ([f32::INFINITY; _], [0; _], [0; TILE]);
         for [to, from] in rows_of(part, raster) {
+            if self.rules.profile().digs() {
+                let add = |bits: u32, flags: &u16| bits << 1 | u32::from(flags & WALL != 0);
+                let bits = raster.flags[from.clone()].iter().rfold(0, add);
+                dug[to.start / TILE] = bits << (to.start % TILE);
+            }
             for (weight, flags) in weights[to.clone()].iter_mut().zip(&raster.flags[from.clone()]) {
                 *weight = if flags & BLOCKED == 0 { 0.0 } else { f32::INFINITY };
             }
@@ -137,7 +148,7 @@ impl CostTileBuilder {
             }
         }
         let shortfalls = raster.shortfalls.as_ref().map(|_| allocate(shortfalls)).transpose()?;
-        let mut tile = CostTile { weights, steps: [0; _], travel_modes: [0; _], shortfalls };
+        let mut tile = CostTile { weights, steps: [0; _], travel_modes: [0; _], shortfalls, dug };
         self.weigh(part, &mut tile);
         Ok(tile)
     }
@@ -175,6 +186,7 @@ impl CostTileBuilder {
                     *weight += per_cell * f32::from(shortfall);
                 }
             }
+            set_bits(tile.dug[y].into()).for_each(|x| weights[x] += profile.solid_cost);
             for (old, new) in tile.weights.as_chunks_mut::<TILE>().0[y].iter_mut().zip(weights) {
                 let new = if new < f32::MAX { new } else { f32::MAX };
                 *old = if *old == f32::INFINITY { *old } else { new };
@@ -273,6 +285,14 @@ impl CostTileBuilder {
                 *eight = std::array::from_fn(|at| eight[at] | WALL_FLAGS[usize::from(walls)][at]);
             }
             let row = index_in_tile(first)..index_in_tile(first) + count;
+            if profile.digs() {
+                // An agent can dig through any wall but a cell of infinite weight.
+                for (flags, weight) in
+                    flags.iter_mut().zip(&grid.weights().tile_at(corner)[row.clone()])
+                {
+                    *flags &= !(u16::from(weight.is_finite()) * BLOCKED);
+                }
+            }
             if reads_terrain {
                 let cells = flags.iter_mut().zip(&mut raster.travel_modes[start..]);
                 for ((flags, mode), &kind) in cells.zip(&terrain[row.clone()]) {
@@ -293,8 +313,10 @@ impl CostTileBuilder {
     fn flags_of(&self, cell: LocalCell, layers: u32, marks: u32) -> u16 {
         let (profile, offsets) =
             (self.rules.profile(), &self.lattice.offsets[self.lattice.parity(cell)]);
-        let barred =
-            |index: usize| u16::from(marks & EDGES & edge_bit(offsets[index]) != 0) << index;
+        let passable = self.inputs.overlay.edge_kinds.among(cell, marks, profile.passable_edges());
+        let barred = |index: usize| {
+            u16::from(marks & EDGES & !passable & edge_bit(offsets[index]) != 0) << index
+        };
         let flag = |flag: u16, bits: u32| if bits != 0 { flag } else { 0 };
         flag(BLOCKED, layers & profile.blocking_layers())
             | flag(STOPS, layers & profile.stopping_layers | marks & STOP)

@@ -1,7 +1,8 @@
 //! Keeps the [`AgentCosts`] of the kinds of agent that use a map, within a limit on memory.
 //!
-//! Kinds that differ only in finite terrain and layer costs have the same steps. They share the
-//! costs of a *base* kind, which has those steps and the map's own weights.
+//! Kinds that differ only in link costs, or in finite costs of terrain, layers and thin walls, have
+//! the same steps. They share the costs of a *base* kind, which has those steps and the map's own
+//! weights.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,6 +13,7 @@ use parking_lot::Mutex;
 use super::{AgentCosts, MapRef};
 use crate::Tables;
 use crate::agent::{CostProfile, MoveRules};
+use crate::base::bits::set_bits;
 
 /// The cache may use this much memory, or [`MAX_BYTES_PER_CELL`] if that is more.
 const MAX_BYTES: usize = 128 << 20;
@@ -61,8 +63,15 @@ impl Key {
         hasher.update(&modes);
         hasher.update(bytemuck::bytes_of(&layers));
         hasher.update(bytemuck::bytes_of(&[profile.wall_cost.into(), profile.crossing_cost]));
-        hasher.update(&profile.stopping_layers.to_le_bytes());
-        let body = u64::from(profile.size) << 8 | u64::from(profile.wall_distance);
+        hasher.update(bytemuck::bytes_of(&[profile.stopping_layers, profile.pass_through_layers]));
+        hasher.update(bytemuck::bytes_of(&[
+            profile.solid_cost,
+            profile.max_climb,
+            profile.max_drop,
+        ]));
+        hasher.update(bytemuck::bytes_of(&[*profile.edge_costs(), profile.link_costs]));
+        let body = u64::from(u16::from_le_bytes(profile.footprint)) << 8
+            | u64::from(profile.wall_distance);
         Self { hash: body << 32 | u64::from(hasher.finalize()), rules }
     }
 
@@ -70,6 +79,9 @@ impl Key {
     fn base(&self) -> Option<Self> {
         let mut base = self.rules.profile().clone();
         base.set_layer_cost(base.costly_layers(), 0.0);
+        base.clear_pass_through_layers();
+        base.link_costs.fill(1.0);
+        set_bits(base.costly_edges().into()).for_each(|kind| base.set_edge_cost(kind, 1.0));
         for terrain in 0..=u8::MAX {
             if ![1.0, f32::INFINITY].contains(&base.terrain_cost(terrain)) {
                 base.set_terrain_cost(terrain, 1.0);

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::DiagonalMode;
+use crate::agent::CostProfile;
 use crate::geometry::{DiagonalCost, Lattice, LocalCell, Region, Tiling, Window};
 use crate::grid::{Grid, Overlay, TILE};
 use crate::plain_grid::PlainGrid;
@@ -63,11 +64,13 @@ impl CostInputs {
             && self.overlay.terrain.is_copy_of(&map.overlay.terrain)
             && self.overlay.layers.is_copy_of(&map.overlay.layers)
             && self.overlay.marks.is_copy_of(&map.overlay.marks)
+            && self.overlay.heights.is_copy_of(&map.overlay.heights)
+            && self.overlay.edge_kinds.is_copy_of(&map.overlay.edge_kinds)
     }
 
-    /// Returns windows that cover each cell that differs in `other`, ignoring layers outside
-    /// `layers`. Returns `None` if too much has changed.
-    pub fn changes(&self, other: &Self, layers: u32) -> Option<Vec<Window>> {
+    /// Returns windows that cover each cell that differs in `other`, ignoring what cannot affect
+    /// the agent. Returns `None` if too much has changed.
+    pub fn changes(&self, other: &Self, profile: &CostProfile) -> Option<Vec<Window>> {
         (self.shape == other.shape && self.mode == other.mode).then_some(())?;
         let (mut windows, mut rows) = (Vec::<Window>::new(), 0..MAX_ROWS);
         let mut note = |LocalCell { x, y }: LocalCell, bits: u32| {
@@ -86,12 +89,18 @@ impl CostInputs {
             }
             rows.next().map(drop)
         };
-        let (old, new) = (&self.overlay, &other.overlay);
+        let (old, new, layers) = (&self.overlay, &other.overlay, profile.relevant_layers());
         self.grid.solid().differences(other.grid.solid(), &mut note)?;
         self.grid.weights().differences(other.grid.weights(), |a, b| a != b, &mut note)?;
         old.terrain.differences(&new.terrain, |a, b| a != b, &mut note)?;
         old.layers.differences(&new.layers, |a, b| (a ^ b) & layers != 0, &mut note)?;
         old.marks.differences(&new.marks, |a, b| a != b, &mut note)?;
+        if profile.has_height_limits() {
+            old.heights.differences(&new.heights, |a, b| a != b, &mut note)?;
+        }
+        if profile.passable_edges() != 0 {
+            old.edge_kinds.differences(&new.edge_kinds, self.grid.size(), &mut note)?;
+        }
         Some(windows)
     }
 }

@@ -1,15 +1,16 @@
 //! Marks the *irregular* cells, at which jump point search must stop and look at every step.
 //!
-//! A cell is irregular if it or one of its eight neighbours has a thin wall, is a stop cell, or has a
-//! weight other than 1. Round any other cell, the steps are those of a plain map.
+//! A cell is irregular if it or one of its eight neighbours has a thin wall, is a stop cell, has a
+//! steep slope, or has a weight other than 1. For a large agent, a rule on any cell under its body
+//! counts. Round any other cell, the steps are those of a plain map.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
+use crate::agent::CostProfile;
 use crate::base::bits::set_bits;
 use crate::geometry::{LocalCell, Size, Window};
-use crate::grid::{
-    EDGES, Grid, Overlay, Plane, STOP, TILE, Value, index_in_tile, parts_by_tile, tile_window,
-};
+use crate::grid::{Grid, Overlay, Plane, TILE, Value, index_in_tile, parts_by_tile, tile_window};
 
 /// A bit for each cell of a tile, by rows and by columns.
 #[derive(Clone, Default)]
@@ -42,30 +43,63 @@ fn find<T: Value>(
     }
 }
 
+/// Like [`find`], for a whole plane. Rows of tiles with no values cost almost nothing.
+fn find_all<T: Value>(
+    plane: &Plane<T>,
+    size: Size,
+    is_odd: impl Fn(T) -> bool,
+    visit: &mut impl FnMut(LocalCell),
+) {
+    plane.differences(
+        &Plane::new(size),
+        |value, _| is_odd(value),
+        |first, bits| {
+            set_bits(bits.into()).for_each(|x| visit(first + LocalCell::new(x as i32, 0)));
+            Some(())
+        },
+    );
+}
+
+fn within(window: Window, outer: &Window) -> Window {
+    let clip =
+        |own: Range<i32>, outer: &Range<i32>| own.start.max(outer.start)..own.end.min(outer.end);
+    Window { columns: clip(window.columns, &outer.columns), rows: clip(window.rows, &outer.rows) }
+}
+
+/// The cells that a rule on `cell` makes irregular.
+fn affected_by(cell: LocalCell, profile: &CostProfile) -> Window {
+    let [width, height] = profile.footprint.map(i32::from);
+    Window { columns: cell.x - width..cell.x + 2, rows: cell.y - height..cell.y + 2 }
+}
+
 impl TileMask {
     /// The irregular cells in the tile of `cell`, if it has any.
     pub fn irregular(
         grid: &Grid,
         overlay: &Overlay,
-        stopping_layers: u32,
+        profile: &CostProfile,
         cell: LocalCell,
     ) -> Option<Box<Self>> {
-        let within = |window: Window, outer: &Window| Window {
-            columns: window.columns.start.max(outer.columns.start)
-                ..window.columns.end.min(outer.columns.end),
-            rows: window.rows.start.max(outer.rows.start)..window.rows.end.min(outer.rows.end),
-        };
         let (tile, mut mask) = (tile_window(cell, grid.size()), None::<Box<Self>>);
-        let near = within(tile.grown(1), &grid.size().window());
-        let visit = &mut |odd: LocalCell| {
-            within(odd.window().grown(1), &tile)
-                .cells()
-                .for_each(|cell| mask.get_or_insert_default().set(cell));
+        let mut mark = |cells: Window| {
+            within(cells, &tile).cells().for_each(|cell| mask.get_or_insert_default().set(cell));
         };
-        find(grid.weights(), &near, is_odd_weight, visit);
-        find(&overlay.marks, &near, |marks| marks & (EDGES | STOP) != 0, visit);
-        if overlay.layers.present() & stopping_layers != 0 {
-            find(&overlay.layers, &near, |layers| layers & stopping_layers != 0, visit);
+        let mut near = within(tile.grown(1), &grid.size().window());
+        find(grid.weights(), &near, is_odd_weight, &mut |odd| mark(odd.window().grown(1)));
+        near.columns.end += i32::from(profile.footprint[0]) - 1;
+        near.rows.end += i32::from(profile.footprint[1]) - 1;
+        let near = within(near, &grid.size().window());
+        let visit = &mut |odd| mark(affected_by(odd, profile));
+        let (marks, stopping) = (profile.relevant_marks(overlay), profile.stopping_layers);
+        if marks != 0 {
+            find(&overlay.marks, &near, |own| own & marks != 0, visit);
+        }
+        if overlay.layers.present() & stopping != 0 {
+            find(&overlay.layers, &near, |layers| layers & stopping != 0, visit);
+        }
+        if profile.steep_cells(overlay) > 0 {
+            let gentle = profile.gentle_slope();
+            find(&overlay.slopes, &near, |slope| slope > gentle, visit);
         }
         mask
     }
@@ -108,7 +142,7 @@ pub(crate) struct MarkedLines {
 
 impl MarkedLines {
     /// Marks the irregular cells. A map with a very long side gets no summary.
-    pub fn irregular(grid: &Grid, overlay: &Overlay, stopping_layers: u32) -> Self {
+    pub fn irregular(grid: &Grid, overlay: &Overlay, profile: &CostProfile) -> Self {
         let size @ Size { width, height } = grid.size();
         if width + height > 1 << 14 {
             return Self::default();
@@ -116,25 +150,21 @@ impl MarkedLines {
         let shift = (width.max(height) as u32).div_ceil(64).next_power_of_two().ilog2();
         let mut marked =
             Self { lines: vec![0; (width + height) as usize], height: height as usize, shift };
-        let mut note = |first: LocalCell, bits: u32| {
-            let odd = set_bits(bits.into()).map(|x| first + LocalCell::new(x as i32, 0));
-            odd.flat_map(|odd| odd.window().grown(1).cells())
-                .filter(|&cell| size.contains(cell))
-                .for_each(|cell| marked.set(cell));
-            Some(())
+        let mut mark = |cells: Window| {
+            within(cells, &size.window()).cells().for_each(|cell| marked.set(cell));
         };
-        grid.weights().differences(&Plane::new(size), |weight, _| is_odd_weight(weight), &mut note);
-        overlay.marks.differences(
-            &Plane::new(size),
-            |marks, _| marks & (EDGES | STOP) != 0,
-            &mut note,
-        );
-        if overlay.layers.present() & stopping_layers != 0 {
-            overlay.layers.differences(
-                &Plane::new(size),
-                |layers, _| layers & stopping_layers != 0,
-                &mut note,
-            );
+        find_all(grid.weights(), size, is_odd_weight, &mut |odd| mark(odd.window().grown(1)));
+        let visit = &mut |odd| mark(affected_by(odd, profile));
+        let (marks, stopping) = (profile.relevant_marks(overlay), profile.stopping_layers);
+        if marks != 0 {
+            find_all(&overlay.marks, size, |own| own & marks != 0, visit);
+        }
+        if overlay.layers.present() & stopping != 0 {
+            find_all(&overlay.layers, size, |layers| layers & stopping != 0, visit);
+        }
+        if profile.steep_cells(overlay) > 0 {
+            let gentle = profile.gentle_slope();
+            find_all(&overlay.slopes, size, |slope| slope > gentle, visit);
         }
         marked
     }

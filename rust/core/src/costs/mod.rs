@@ -1,8 +1,8 @@
 //! Resolves an agent's rules to a weight and a mask of exits for each cell of one map.
 //!
-//! [`builder`] is the only code that applies the rules. It makes one [`CostTile`] at a time, and
-//! [`AgentCosts`] keeps the tiles. [`resolved`] also writes the weights out as a plain grid, which
-//! the fast kernels can search.
+//! [`builder`] applies the rules, with the help of [`raster`], [`body`] and [`limits`]. It makes one
+//! [`CostTile`] at a time, and [`AgentCosts`] keeps the tiles. [`resolved`] also writes the weights
+//! out as a plain grid, which the fast kernels can search.
 
 mod agent_costs;
 mod body;
@@ -11,6 +11,7 @@ mod cache;
 mod changes;
 mod connectivity;
 mod irregular;
+mod limits;
 mod raster;
 mod resolved;
 mod tile;

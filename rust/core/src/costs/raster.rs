@@ -13,7 +13,7 @@ use crate::{DiagonalMode, Result};
 /// A bit for each direction in which the step out of a cell is barred.
 pub(super) const OUT: u16 = 0xFF;
 pub(super) const BLOCKED: u16 = 1 << 8;
-/// The cell is solid or has an infinite weight.
+/// The cell is solid or has an infinite weight. For an agent that digs, it need not be blocked.
 pub(super) const WALL: u16 = 1 << 9;
 pub(super) const STOPS: u16 = 1 << 10;
 pub(super) const CROSSES: u16 = 1 << 11;
@@ -143,8 +143,14 @@ impl Raster<'_> {
         Ok(())
     }
 
-    /// Computes the values of [`CostTile::steps`](super::CostTile::steps).
-    pub fn steps(&self, mode: DiagonalMode, profile: &CostProfile) -> Result<Vec<u16>> {
+    /// Computes the values of [`CostTile::steps`](super::CostTile::steps). Diagonal steps read what
+    /// they pass from `corners`, which has at least the raster's own flags.
+    pub fn steps(
+        &self,
+        corners: &[u16],
+        mode: DiagonalMode,
+        profile: &CostProfile,
+    ) -> Result<Vec<u16>> {
         self.pass(|pass, steps| {
             let here = pass.at(&self.flags, HERE);
             let possible = u16::from(
@@ -165,14 +171,16 @@ impl Raster<'_> {
                 // A diagonal passes between two routes of two straight steps each.
                 let LocalCell { x, y } = diagonal.offset();
                 let [a, b] = [LocalCell::new(x, 0), LocalCell::new(0, y)].map(Direction::of);
-                let [by_a, by_b] = [a, b].map(|side| pass.at(&self.flags, self.toward(side)));
+                let [by_a, by_b] = [a, b].map(|side| pass.at(corners, self.toward(side)));
+                let here = pass.at(corners, HERE);
                 for (((steps, here), by_a), by_b) in steps.iter_mut().zip(here).zip(by_a).zip(by_b)
                 {
                     let walled = [
                         here >> a.index() | by_a >> b.index(),
                         here >> b.index() | by_b >> a.index(),
                     ];
-                    let closed = [walled[0] | (by_a / BLOCKED), walled[1] | (by_b / BLOCKED)];
+                    let in_the_way = |flags: &u16| (flags / BLOCKED) | (flags / WALL);
+                    let closed = [walled[0] | in_the_way(by_a), walled[1] | in_the_way(by_b)];
                     let is_barred = match mode {
                         DiagonalMode::Always => closed[0] & closed[1] & (walled[0] | walled[1]),
                         DiagonalMode::AtLeastOneWalkable => closed[0] & closed[1],

@@ -1,8 +1,8 @@
 //! The result of an agent's rules for one cell, and for one tile of cells.
 
-use super::raster::STOPS;
+use super::raster::{CROSSES, STOPS};
 use crate::geometry::Directions;
-use crate::grid::Tile;
+use crate::grid::{TILE, Tile};
 
 /// The weight and exits of one cell for one agent.
 #[derive(Clone, Copy)]
@@ -13,6 +13,8 @@ pub(crate) struct CellCost {
     /// The steps that may leave the cell, provided that the agent can stand where they end.
     pub exits: Directions,
     pub is_stop: bool,
+    /// Whether a step into or out of the cell may cost more than its weight and length say.
+    pub has_toll: bool,
     pub travel_mode: u8,
 }
 
@@ -27,12 +29,14 @@ impl CellCost {
 #[derive(Clone)]
 pub(crate) struct CostTile {
     pub weights: Tile<f32>,
-    /// The low byte holds the exits. A higher bit is set if the cell is a stop cell or borders
-    /// another travel mode.
+    /// The low byte holds the exits. A higher bit is set if the cell is a stop cell, or borders
+    /// another travel mode or a thin wall that has a cost.
     pub steps: Tile<u16>,
     pub(super) travel_modes: Tile<u8>,
     /// By how many cells the agent is too close to a wall, if that adds to any weight.
     pub(super) shortfalls: Option<triomphe::Arc<Tile<u8>>>,
+    /// A bit for each cell where the agent must dig, row by row.
+    pub(super) dug: [u32; TILE],
 }
 
 impl CostTile {
@@ -42,6 +46,7 @@ impl CostTile {
             weight: self.weights[index],
             exits: Directions(self.steps[index] as u8),
             is_stop: self.steps[index] & STOPS != 0,
+            has_toll: self.steps[index] & CROSSES != 0,
             travel_mode: self.travel_modes[index],
         }
     }

@@ -68,7 +68,7 @@ fn check_value(value: f64) -> Result<f64> {
 /// Returns the part of a budget that is left after `cost`. It is slightly raised, so that rounding
 /// cannot hide a route that costs exactly the budget.
 fn budget_left(budget: f64, cost: f64) -> f64 {
-    (budget * (1.0 + 1e-9) - cost).max(0.0)
+    (crate::scratch::limit_for(budget) - cost).max(0.0)
 }
 
 impl Events {
@@ -139,9 +139,9 @@ impl Events {
     /// Takes a snapshot of the events and `world` for one agent. An event outside the world is
     /// never reached.
     pub fn view(&mut self, world: &World, agent: &Agent) -> Result<EventView> {
-        let is_alike = |own: &Agent| {
-            own.leave_solid_start == agent.leave_solid_start && own.rules == agent.rules
-        };
+        let rules = agent.rules.for_distances();
+        let is_alike =
+            |own: &Agent| own.leave_solid_start == agent.leave_solid_start && own.rules == rules;
         let old = self
             .kinds
             .iter()
@@ -153,7 +153,7 @@ impl Events {
             }
             old => {
                 let mut own = Agent::default();
-                (own.rules, own.leave_solid_start) = (agent.rules.clone(), agent.leave_solid_start);
+                (own.rules, own.leave_solid_start) = (rules, agent.leave_solid_start);
                 let mut distances = DistanceTables::new(world, &self.list, own)?;
                 old.iter().for_each(|(old, edited)| distances.inherit(old, edited, false));
                 Arc::new(distances)

@@ -17,8 +17,10 @@ pub(crate) use moves::Neighbour;
 use crate::agent::MoveRules;
 use crate::bake::LowerBounds;
 use crate::costs::{AgentCosts, CellCost, MarkedLines, TileMask};
-use crate::geometry::{Cell, Direction, Lattice, LocalPlace, Place, Region, Size, Window};
-use crate::grid::DirectedLink;
+use crate::geometry::{
+    Cell, Direction, Lattice, LocalCell, LocalPlace, Place, Region, Size, Window,
+};
+use crate::grid::{DirectedLink, KINDS, edge_bit};
 use crate::map::MapFeatures;
 use crate::plain_grid::PlainGrid;
 use crate::{Map, Result, World};
@@ -27,7 +29,7 @@ use crate::{Map, Result, World};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Move {
     Step(Direction),
-    Link { id: i64, is_worlds: bool },
+    Link { id: i64, is_worlds: bool, kind: u8 },
 }
 
 /// One direction of a link whose ends both exist.
@@ -121,12 +123,7 @@ impl AgentGraph {
         self.costs(place.floor).irregular.get(place.cell, || {
             let state = self.map(place.floor).state();
             let grid = &self.plain(place.floor).expect("the weights are ready").grid;
-            TileMask::irregular(
-                grid,
-                &state.overlay,
-                self.rules.profile().stopping_layers,
-                place.cell,
-            )
+            TileMask::irregular(grid, &state.overlay, self.rules.profile(), place.cell)
         })
     }
 
@@ -134,11 +131,7 @@ impl AgentGraph {
     pub fn irregular_lines(&self, floor: usize) -> &MarkedLines {
         self.costs(floor).irregular.lines.get_or_init(|| {
             let grid = &self.plain(floor).expect("the weights are ready").grid;
-            MarkedLines::irregular(
-                grid,
-                &self.map(floor).state().overlay,
-                self.rules.profile().stopping_layers,
-            )
+            MarkedLines::irregular(grid, &self.map(floor).state().overlay, self.rules.profile())
         })
     }
 
@@ -201,6 +194,45 @@ impl AgentGraph {
         Ok(self.is_open(place)? && self.allows(place))
     }
 
+    /// Whether a move that enters a place may also end there. It may not if the agent would cover a
+    /// cell in a pass-through layer.
+    #[inline]
+    pub fn may_end_on(&self, place: LocalPlace) -> bool {
+        self.rules.profile().pass_through_layers == 0 || self.passed_cell(place).is_none()
+    }
+
+    /// The first cell in a pass-through layer that the agent covers at a place.
+    pub fn passed_cell(&self, place: LocalPlace) -> Option<LocalCell> {
+        let (layers, profile) =
+            (&self.map(place.floor).state().overlay.layers, self.rules.profile());
+        let is_passed = |&cell: &LocalCell| layers.get(cell) & profile.pass_through_layers != 0;
+        if profile.size == 1 {
+            return Some(place.cell).filter(is_passed);
+        }
+        let lattice = self.lattice(place.floor);
+        self.rules.body().filter_map(|offset| lattice.shifted(place.cell, offset)).find(is_passed)
+    }
+
+    /// What an allowed step costs beyond its length times its weight. `ends` are the costs of the
+    /// cell that it leaves and of the cell that it enters.
+    #[inline(always)]
+    pub fn toll(&self, from: LocalPlace, direction: Direction, ends: [CellCost; 2]) -> f64 {
+        match ends[0].has_toll {
+            true => self.crossing_cost(ends[0], ends[1]) + self.thin_wall_cost(from, direction),
+            false => 0.0,
+        }
+    }
+
+    /// The cost of the thin wall that an allowed step crosses, if it crosses one.
+    fn thin_wall_cost(&self, from: LocalPlace, direction: Direction) -> f64 {
+        let (overlay, profile) = (&self.map(from.floor).state().overlay, self.rules.profile());
+        let bit = edge_bit(self.lattice(from.floor).beside(from.cell, direction) - from.cell);
+        match profile.costly_edges() != 0 && overlay.marks.get(from.cell) & bit != 0 {
+            true => profile.edge_costs()[overlay.edge_kinds.get(from.cell, bit)].into(),
+            false => 0.0,
+        }
+    }
+
     /// The extra cost of a step that changes the travel mode.
     #[inline]
     pub fn crossing_cost(&self, from: CellCost, to: CellCost) -> f64 {
@@ -227,7 +259,7 @@ impl AgentGraph {
 
                 let (here, there) = (self.cell_cost(from)?, self.cell_cost(to)?);
                 let cost = self.lattice(from.floor).reported_cost(there.weight, direction);
-                (to, cost + self.crossing_cost(here, there))
+                (to, cost + self.toll(from, direction, [here, there]))
             }
             Move::Link { .. } => {
                 let Some(edge) =
@@ -266,14 +298,16 @@ impl AgentGraph {
         }
     }
 
-    /// Converts a link to an edge. `owner` is the floor whose map has the link, or `None` for the
-    /// world.
+    /// Converts a link to an edge, unless its kind is forbidden. `owner` is the floor whose map has
+    /// the link, or `None` for the world.
     fn edge(&self, link: &DirectedLink, owner: Option<usize>) -> Option<LinkEdge> {
         let locate = |place: Place| {
             self.locate(Place { floor: owner.map_or(place.floor, |floor| floor as i32), ..place })
         };
-        let by = Move::Link { id: link.id, is_worlds: owner.is_none() };
-        Some(LinkEdge { from: locate(link.from)?, to: locate(link.to)?, cost: link.cost, by })
+        let factor = self.rules.profile().link_costs[usize::from(link.kind) % KINDS];
+        let cost = factor.is_finite().then(|| (link.cost * f64::from(factor)).min(1e38))?;
+        let by = Move::Link { id: link.id, is_worlds: owner.is_none(), kind: link.kind };
+        Some(LinkEdge { from: locate(link.from)?, to: locate(link.to)?, cost, by })
     }
 
     /// Every link edge, whether or not the agent can stand on its ends.

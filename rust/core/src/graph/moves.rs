@@ -65,8 +65,9 @@ impl AgentGraph {
             let (step, entered) =
                 if into { (direction.opposite(), here) } else { (direction, cell_cost) };
             if entered.is_open() && (!into || cell_cost.exits.contains(step)) {
-                let cost =
-                    lattice.step_cost(entered.weight, step) + self.crossing_cost(here, cell_cost);
+                let (from, left) = if into { (place.at(cell), cell_cost) } else { (place, here) };
+                let cost = lattice.step_cost(entered.weight, step)
+                    + self.toll(from, step, [left, entered]);
                 visit(Neighbour { place: place.at(cell), cell_cost, by: Move::Step(step), cost })?;
             }
         }
@@ -157,15 +158,17 @@ impl AgentGraph {
     }
 
     /// Visits the places where a path to a blocked goal may end: those where the agent covers the
-    /// goal, or would after one more step. Some of them may be blocked.
+    /// goal, or would after one more step. Some of them may be blocked, or may only be passed.
     pub fn ends_beside(
         &self,
         goal: LocalPlace,
         mut visit: impl FnMut(LocalPlace) -> Result<()>,
     ) -> Result<()> {
-        self.covers(goal).try_for_each(|cover| match self.is_open(cover)? {
-            true => visit(cover),
-            false => self.approaches(cover, &mut visit),
+        self.covers(goal).try_for_each(|cover| {
+            match self.is_open(cover)? && self.may_end_on(cover) {
+                true => visit(cover),
+                false => self.approaches(cover, &mut visit),
+            }
         })
     }
 }

@@ -46,13 +46,14 @@ impl AgentGraph {
             }
             let here = known.or_else(|| self.cell_cost(at).ok())?;
             (here.exits.contains(direction) && (!here.is_stop || at == start)).then_some(())?;
+            let from = at;
             at = at.at(lattice.neighbour(at.cell, direction)?);
             let there = self
                 .cell_cost(at)
                 .ok()
                 .filter(|there| there.is_open() && at != start && self.allows(at))?;
-            cost +=
-                lattice.reported_cost(there.weight, direction) + self.crossing_cost(here, there);
+            cost += lattice.reported_cost(there.weight, direction)
+                + self.toll(from, direction, [here, there]);
             (count, known) = (count - 1, Some(there));
         }
         Some(cost)

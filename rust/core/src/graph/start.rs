@@ -14,7 +14,10 @@ impl MoveRules {
         state.overlay.layers.get(cell) & profile.blocking_layers() != 0
             && !profile.has_body()
             && profile.terrain_cost(state.overlay.terrain.get(cell)) < f32::INFINITY
-            && !state.plain.grid.blocked().get(cell)
+            && match profile.digs() {
+                true => state.plain.grid.weights().get(cell).is_finite(),
+                false => !state.plain.grid.blocked().get(cell),
+            }
     }
 
     /// Removes blocking layers and stop marks from the cells under an agent that has a body. For
@@ -36,7 +39,10 @@ impl MoveRules {
         // An agent of one cell can always leave a stop cell that it starts on.
         let (layers, marks) = match profile.size {
             1 => (profile.blocking_layers(), 0),
-            _ => (profile.blocking_layers() | profile.stopping_layers, STOP),
+            _ => (
+                profile.blocking_layers() | profile.stopping_layers | profile.pass_through_layers,
+                STOP,
+            ),
         };
         if state.overlay.layers.present() & layers | state.overlay.marks.present() & marks != 0 {
             let is_held = |&cell: &LocalCell| {

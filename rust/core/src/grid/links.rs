@@ -22,12 +22,21 @@ pub struct Link {
     pub is_one_way: bool,
     /// Whether paths can take the link.
     pub is_enabled: bool,
+    /// A number from 0 to 31. Each agent has a [cost](crate::Agent::link_cost) for each kind.
+    pub kind: u8,
 }
 
 impl Link {
     /// A link that can be taken both ways.
     pub fn new(from: impl Into<Place>, to: impl Into<Place>, cost: f64) -> Self {
-        Self { from: from.into(), to: to.into(), cost, is_one_way: false, is_enabled: true }
+        Self {
+            from: from.into(),
+            to: to.into(),
+            cost,
+            is_one_way: false,
+            is_enabled: true,
+            kind: 0,
+        }
     }
 }
 
@@ -38,6 +47,7 @@ pub(crate) struct DirectedLink {
     pub to: Place,
     pub cost: f64,
     pub id: i64,
+    pub kind: u8,
 }
 
 /// Links are sorted by column within bands of 32 rows, so that those in a tile lie together.
@@ -92,6 +102,11 @@ impl Links {
         self.put(id, Link { cost, ..self.get(id)? })
     }
 
+    /// Sets the [kind](Link::kind) of a link.
+    pub fn set_kind(&mut self, id: i64, kind: u8) -> Result<()> {
+        self.put(id, Link { kind, ..self.get(id)? })
+    }
+
     /// Removes a link.
     pub fn remove(&mut self, id: i64) -> Result<()> {
         self.get(id)?;
@@ -114,7 +129,7 @@ impl Links {
     }
 
     pub(crate) fn put(&mut self, id: i64, link: Link) -> Result<()> {
-        let cost = check_finite_cost(link.cost)?;
+        let cost = super::check_kind(link.kind).and(check_finite_cost(link.cost))?;
         let count = self.0.as_ref().map_or(0, |table| table.by_id.len());
         if id > i32::MAX.into() || count >= Self::MAX_COUNT && self.get(id).is_err() {
             return Err(Error::TooManyLinks);
@@ -173,11 +188,12 @@ impl Links {
 
     fn list_directed(&self, by_end: bool) -> Arc<[DirectedLink]> {
         let mut directed = Vec::new();
-        for (id, Link { from, to, cost, is_one_way, .. }) in
+        for (id, Link { from, to, cost, is_one_way, kind, .. }) in
             self.iter().filter(|(_, link)| link.is_enabled)
         {
-            directed.push(DirectedLink { from, to, cost, id });
-            directed.extend((!is_one_way).then_some(DirectedLink { from: to, to: from, cost, id }));
+            let link = DirectedLink { from, to, cost, id, kind };
+            directed.push(link);
+            directed.extend((!is_one_way).then_some(DirectedLink { from: to, to: from, ..link }));
         }
         directed.sort_by_key(|link| link.key(by_end));
         directed.into()

@@ -1,6 +1,8 @@
 //! What is stored about cells. Clones share their memory until one of them is edited.
 
 mod bits;
+mod edge_kinds;
+mod heights;
 mod lines;
 mod links;
 mod opacity;
@@ -10,6 +12,8 @@ mod transpose;
 mod weight_histogram;
 
 pub(crate) use bits::{BitGrid, Neighbourhood};
+pub(crate) use edge_kinds::{EdgeKinds, KINDS, check_kind};
+pub(crate) use heights::{Height, class_within, slope_class};
 pub(crate) use lines::{BAND, Lines, ThreeLines};
 pub(crate) use links::DirectedLink;
 pub use links::{Link, Links};

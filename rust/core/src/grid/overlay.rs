@@ -1,6 +1,8 @@
-//! The terrain, layers, marks (blocked edges, stop cells and crossings) and opacity of each cell.
+//! The terrain, layers, marks (blocked edges, stop cells and crossings), opacity and height of each
+//! cell.
 
 use super::plane::{Plane, Tile, Value};
+use super::{EdgeKinds, Height};
 use crate::Result;
 use crate::base::bits::{put_bit, set_bits};
 use crate::geometry::{LocalCell, Size, Window};
@@ -25,6 +27,11 @@ pub(crate) struct Overlay {
     pub marks: Plane<u32>,
     /// See [`OpaqueCells`](super::OpaqueCells).
     pub opacity: Plane<u8>,
+    pub edge_kinds: EdgeKinds,
+    pub heights: Plane<Height>,
+    /// The [class](super::slope_class) of each cell's slope. It follows from the heights and from
+    /// which cells are neighbours.
+    pub slopes: Plane<u8>,
 }
 
 impl Overlay {
@@ -34,11 +41,15 @@ impl Overlay {
             layers: Plane::new(size),
             marks: Plane::new(size),
             opacity: Plane::new(size),
+            edge_kinds: EdgeKinds::default(),
+            heights: Plane::new(size),
+            slopes: Plane::new(size),
         }
     }
 
     /// Like [`Plane::moved`]. A blocked edge is kept if both its cells are. An edge that wraps
-    /// around the map is kept along each axis for which `is_unchanged` is set.
+    /// around the map is kept along each axis for which `is_unchanged` is set. The slopes are left
+    /// empty.
     pub fn moved(
         &self,
         size: Size,
@@ -58,7 +69,12 @@ impl Overlay {
                 .filter(leads_out)
                 .fold(marks, |marks, bit| marks ^ 1 << bit)
         };
+        let kinds = self.edge_kinds.0.iter();
+        let kinds = kinds.map(|plane| plane.moved(size, kept, shift, without_loose_edges));
         Ok(Self {
+            edge_kinds: EdgeKinds(kinds.collect::<Result<_>>()?),
+            heights: self.heights.moved(size, kept, shift, |_, height| height)?,
+            slopes: Plane::new(size),
             terrain: self.terrain.moved(size, kept, shift, |_, terrain| terrain)?,
             layers: self.layers.moved(size, kept, shift, |_, layers| layers)?,
             marks: self.marks.moved(size, kept, shift, without_loose_edges)?,
@@ -79,6 +95,13 @@ impl Plane<u8> {
     #[inline]
     pub fn has_values(&self) -> bool {
         self.tally().is_some_and(|values| values.present != [0; 4])
+    }
+
+    /// How many cells have a value above `value`.
+    #[inline]
+    pub fn count_above(&self, value: u8) -> usize {
+        let above = |values: &Counts<256, 4>| values.counts[usize::from(value) + 1..].iter().sum();
+        self.tally().map_or(0u32, above) as usize
     }
 }
 

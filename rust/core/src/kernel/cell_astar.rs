@@ -18,7 +18,7 @@ use crate::geometry::{Direction, Directions, Lattice, LocalCell, LocalPlace, Win
 use crate::graph::{AgentGraph, Move};
 use crate::grid::{TILE_CELLS, index_in_tile, tile_window};
 use crate::path::MoveListBuilder;
-use crate::scratch::{BestFirst, Lease, Pages, PlaceTable, Queue, Scratch};
+use crate::scratch::{BestFirst, Lease, Pages, PlaceTable, Queue, Scratch, spent_at};
 use crate::{Error, Path, Result};
 
 /// The cost of a node that may not be entered, which no candidate beats.
@@ -58,6 +58,8 @@ pub(crate) struct CellAStar {
     start: LocalPlace,
     goals: Places,
     heuristic: GraphHeuristic,
+    /// A node is expanded only if it costs less than this.
+    expansion_limit: f64,
     /// This is 3 if a cell has eight lanes, and otherwise 0.
     lane_bits: u32,
     /// The turn costs of each floor. The list is empty if turns are free.
@@ -104,6 +106,12 @@ impl CellAStar {
         let is_exact = agent.cell_by_cell || agent.max_cells > 0;
         let width = if is_exact { 0.0 } else { search.heuristic.least_weight() * 0.5 };
         search.frontier.reset(problem, search.heuristic.at(graph, *start).min(f64::MAX), width);
+        search.expansion_limit = search.frontier.cost_limit;
+        if agent.overspends() {
+            // The last step may cost anything, so the heuristic cannot rule out a node.
+            search.expansion_limit = spent_at(agent.max_cost());
+            (search.frontier.cost_limit, search.frontier.queue.limit) = (f64::MAX, f64::INFINITY);
+        }
         let first = search.number(graph, *start)? << search.lane_bits;
         for node in first..first + search.lanes() {
             search.improve(graph, node, start.cell, 0.0, ARRIVED);
@@ -202,7 +210,7 @@ impl CellAStar {
                 return Ok(false);
             }
         }
-        if cost >= self.frontier.cost_limit {
+        if cost >= self.expansion_limit {
             self.frontier.has_skipped = true;
             return Ok(false);
         } else if self.lane_bits > 0 {
@@ -292,7 +300,7 @@ impl CellAStar {
             let there = cell_cost(self, number);
             let cost = lattice.step_cost(there.weight, direction)
                 + cost
-                + graph.crossing_cost(here, there);
+                + graph.toll(place, direction, [here, there]);
             if LANE_BITS == 0 && cost < self.costs[number] {
                 self.improve(graph, number, cell, cost, lane as u8);
             } else if LANE_BITS > 0 {

@@ -69,7 +69,7 @@ impl Problem {
 
     #[inline]
     pub(super) fn needs_every_cell(&self) -> bool {
-        self.agent.cell_by_cell || self.may_end_anywhere()
+        self.agent.cell_by_cell || self.agent.overspends() || self.may_end_anywhere()
     }
 
     /// A lower bound on the cost to one goal. It is 0 where finding a better one would take long.

@@ -80,11 +80,12 @@ impl Map {
             plain = costs.resolved()?;
         }
         // Landmarks know only the rules that bind every agent who may use them. Thin walls bind
-        // agents with a body in ways that depend on more than the marks.
+        // agents with a body in ways that depend on more than the marks, and do not bind those
+        // that can cross them.
         let mut bare = Self::from_plain(plain.clone());
         let inner = bare.edit();
         (inner.layout, inner.wraps) = (state.layout, state.wraps);
-        if !own.profile().has_body() {
+        if !own.profile().has_body() && own.profile().passable_edges() == 0 {
             inner.overlay.marks = state.overlay.marks.clone();
         }
         let steps = bare.state().agent_costs(&MoveRules::default());

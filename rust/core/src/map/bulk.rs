@@ -2,7 +2,7 @@
 
 use super::Map;
 use crate::base::memory;
-use crate::geometry::{LocalCell, Region};
+use crate::geometry::{Lattice, LocalCell, Region};
 use crate::grid::{BitGrid, Grid, Plane, Value, check_weight, index_in_tile};
 use crate::{Error, Result};
 
@@ -38,7 +38,9 @@ impl Map {
             (shift.x, region.width) == (0, old_region.width),
             (shift.y, region.height) == (0, old_region.height),
         ];
-        let overlay = old.overlay.moved(size, &kept, shift, is_unchanged)?;
+        let mut overlay = old.overlay.moved(size, &kept, shift, is_unchanged)?;
+        let lattice = Lattice::new(old.layout.tiling, region, old.wraps);
+        overlay.slopes = super::rules::slopes_of(&overlay.heights, &lattice)?;
         let grid = Grid::from_parts(BitGrid::from_rows(size, &rows)?, weights);
         let state = self.edit();
         state.replace_cells(region, grid);
@@ -94,7 +96,11 @@ impl Map {
         self.plane_of(terrains, Ok).map(|terrain| self.edit().overlay.terrain = terrain)
     }
 
-    fn plane_of<T: Value>(&self, values: &[T], check: fn(T) -> Result<T>) -> Result<Plane<T>> {
+    pub(super) fn plane_of<T: Value>(
+        &self,
+        values: &[T],
+        check: fn(T) -> Result<T>,
+    ) -> Result<Plane<T>> {
         self.check_count(values.len())?;
         let size = self.region().size();
         Plane::from_tiles(size, |part, tile| {

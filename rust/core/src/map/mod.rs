@@ -67,7 +67,7 @@ impl Map {
         if !layout.offset.iter().all(|offset| offset.is_finite()) {
             return Err(Error::BadOffset(layout.offset));
         }
-        rules::check_wraps(layout.tiling, self.region(), self.wraps())?;
+        self.set_lattice(layout.tiling, self.wraps())?;
         self.edit().layout = layout;
         Ok(())
     }

@@ -1,13 +1,17 @@
-//! Terrain, layers, edges, stop cells, crossings, links and wrapping.
+//! Terrain, layers, stop cells, crossings, links and wrapping.
 
+mod edges;
+mod heights;
 mod opacity;
 
 use std::sync::Arc;
 
+pub(super) use heights::slopes_of;
+
 use super::Map;
 use crate::agent::layer_bit;
 use crate::geometry::{Cell, LocalCell, Region, Tiling};
-use crate::grid::{CROSSING, Plane, STOP, edge_bit};
+use crate::grid::{CROSSING, Plane, STOP};
 use crate::{Error, Link, Links, Result};
 
 fn put(bits: u32, value: bool) -> impl Fn(u32) -> u32 {
@@ -99,40 +103,6 @@ impl Map {
         (1..=32).find(|&layer| !name.is_empty() && self.layer_name(layer) == Ok(name))
     }
 
-    /// Whether the step from one cell to a neighbour is blocked.
-    pub fn is_edge_blocked(&self, from: Cell, to: Cell) -> Result<bool> {
-        self.has_mark(from, self.edge_bits(from, to)?)
-    }
-
-    /// Blocks or unblocks the step from one cell to a neighbour and, unless `one_way`, the step
-    /// back.
-    pub fn set_edge_blocked(
-        &mut self,
-        from: Cell,
-        to: Cell,
-        is_blocked: bool,
-        one_way: bool,
-    ) -> Result<()> {
-        let (bits, was_blocked) = (self.edge_bits(from, to)?, self.is_edge_blocked(from, to)?);
-        self.set_mark(from, bits, is_blocked)?;
-        if one_way {
-            return Ok(());
-        }
-        let back = self.edge_bits(to, from).and_then(|back| self.set_mark(to, back, is_blocked));
-        back.or_else(|error| self.set_mark(from, bits, was_blocked).and(Err(error)))
-    }
-
-    fn edge_bits(&self, from: Cell, to: Cell) -> Result<u32> {
-        let (lattice, start, end) =
-            (self.state().lattice(), self.region().to_local(from)?, self.region().to_local(to)?);
-        let bits = lattice
-            .directions_to(start, end)
-            .map(|direction| edge_bit(lattice.beside(start, direction) - start));
-        Some(bits.sum())
-            .filter(|&bits| bits != 0 && from != to)
-            .ok_or(Error::NotNeighbours(from, to))
-    }
-
     /// Whether a path may end on `cell` but not pass through it.
     pub fn is_stop(&self, cell: Cell) -> Result<bool> {
         self.has_mark(cell, STOP)
@@ -186,6 +156,6 @@ impl Map {
 
     /// Sets whether the map wraps horizontally and vertically.
     pub fn set_wraps(&mut self, wraps: [bool; 2]) -> Result<()> {
-        check_wraps(self.layout().tiling, self.region(), wraps).map(|()| self.edit().wraps = wraps)
+        self.set_lattice(self.layout().tiling, wraps)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::agent::{CostProfile, MoveRules};
-use crate::bake::{Tables, TablesInUse};
+use crate::bake::{BakedData, Tables, TablesInUse};
 use crate::costs::{AgentCosts, AgentCostsCache, MapRef};
 use crate::geometry::{Lattice, Layout, Region};
 use crate::grid::{Grid, Links, Overlay};
@@ -48,10 +48,23 @@ impl MapState {
     }
 
     /// The baked data that is most likely to serve agents with this profile and no turn cost. An
-    /// agent with a body meets other corners than the map has, so it cannot use the map's own data.
+    /// agent that digs or has a body meets other corners than the map has, so it cannot use the map's
+    /// own data. Nor can an agent that crosses the thin walls which that data allows for.
     pub fn tables_for(&self, profile: &CostProfile) -> Option<&Tables> {
         let own = self.agent_tables.iter().find(|tables| tables.is_for(profile, 0.0));
-        own.or(self.plain.tables.as_ref().map(TablesInUse::tables).filter(|_| !profile.has_body()))
+        let is_misleading = |tables: &Tables| {
+            profile.has_body()
+                || profile.digs()
+                || (matches!(tables.data(), BakedData::Cells(..))
+                    && profile.crosses_thin_walls(&self.overlay))
+        };
+        own.or_else(|| {
+            self.plain
+                .tables
+                .as_ref()
+                .map(TablesInUse::tables)
+                .filter(|tables| !is_misleading(tables))
+        })
     }
 
     /// Like [`tables_for`](Self::tables_for), but it prefers data that knows the agent's turn cost.

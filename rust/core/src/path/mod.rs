@@ -1,5 +1,6 @@
 //! [`Path`], the answer to a query.
 
+mod cut;
 mod move_list;
 mod runs;
 mod smooth;
@@ -7,6 +8,7 @@ mod stale;
 
 use std::sync::Arc;
 
+pub(crate) use cut::PathCutter;
 use move_list::MoveList;
 pub(crate) use move_list::MoveListBuilder;
 pub(crate) use runs::RunBuilder;
@@ -25,7 +27,7 @@ pub enum PathStatus {
     Pending,
     /// The path ends on a goal, or beside a solid one if the agent allows that.
     Found,
-    /// The path ends as close to a goal as the agent can get.
+    /// The path ends as close to a goal as the agent can get, or is a part of a longer path.
     Partial,
     /// No route joins the ends.
     Unreachable,
@@ -61,7 +63,7 @@ pub enum PathStatus {
 pub struct Path {
     status: PathStatus,
     cost: f64,
-    /// How far `cost` is over the agent's limit, because the search measured diagonals a little shorter.
+    /// How far `cost` is over the agent's limit, because of rounding.
     excess: f64,
     turns: Vec<Cell>,
     goal: Place,
@@ -83,6 +85,8 @@ pub struct LinkTaken {
     pub id: i64,
     /// The floor whose map has the link, or `None` if the link belongs to the world.
     pub floor: Option<i32>,
+    /// The [kind](crate::Link::kind) of the link.
+    pub kind: u8,
 }
 
 #[inline]
@@ -216,8 +220,8 @@ impl Path {
             .iter()
             .flat_map(|move_list| move_list.moves.iter().zip(&move_list.places));
         moves.enumerate().filter_map(|(index, (&by, from))| match by {
-            Move::Link { id, is_worlds } => {
-                Some(LinkTaken { index, id, floor: (!is_worlds).then_some(from.floor) })
+            Move::Link { id, is_worlds, kind } => {
+                Some(LinkTaken { index, id, kind, floor: (!is_worlds).then_some(from.floor) })
             }
             Move::Step(_) => None,
         })

@@ -2,6 +2,7 @@
 
 use super::connected::Connected;
 use crate::Result;
+use crate::base::bits::up_to;
 use crate::geometry::{LocalCell, LocalPlace, OutwardScan, Place, scan_rows};
 use crate::graph::AgentGraph;
 use crate::kernel::Places;
@@ -58,7 +59,7 @@ impl Closest {
         }
     }
 
-    /// Offers two more rows of the cells that the agent may enter, on a target's own floor. With
+    /// Offers two more rows of the cells that the agent may end on, on a target's own floor. With
     /// `connected`, it offers only those cells. Returns false when no row is left to scan.
     pub fn scan(
         &mut self,
@@ -96,7 +97,11 @@ struct Scan<'a> {
 impl OutwardScan for Scan<'_> {
     fn word(&self, y: i32, index: usize) -> u64 {
         let floor = self.target.floor as usize;
-        let open = || !self.graph.map(floor).plain().grid.blocked().rows().word(y, index);
+        let grid = &self.graph.map(floor).plain().grid;
+        let open = || match self.graph.rules.profile().digs() {
+            true => up_to((grid.size().width as usize - 64 * index).min(64) - 1),
+            false => !grid.blocked().rows().word(y, index),
+        };
         self.connected.map_or_else(open, |connected| connected.word(self.graph, floor, y, index))
     }
 
@@ -114,10 +119,11 @@ impl OutwardScan for Scan<'_> {
     fn visit(&mut self, cell: LocalCell) {
         let place = LocalPlace { cell, floor: self.target.floor as usize };
         self.closest.offer(place, gap(self.graph, place, self.target), || {
-            self.graph.may_enter(place).unwrap_or_else(|error| {
-                self.outcome = Err(error);
-                false
-            })
+            self.graph.may_end_on(place)
+                && self.graph.may_enter(place).unwrap_or_else(|error| {
+                    self.outcome = Err(error);
+                    false
+                })
         });
     }
 }

@@ -109,10 +109,13 @@ impl Driver {
                 }
             }
             (Phase::ChoosingEnd(closest, part), Some(kernel)) => {
-                let limit = limit_for(problem.agent.max_cost());
+                let limit = limit_for(problem.agent.highest_cost());
                 // A goal that is still in the queue may have a cheaper path, so it does not count as found.
                 let is_found = |place| kernel.frontier().found.is_some_and(|(_, end)| end == place);
-                let may_end_on = |place| is_found(place) || !ends.is_goal(place);
+                let may_end_on = |place| {
+                    (is_found(place) || !ends.is_goal(place))
+                        && (place == ends.start || problem.graph.may_end_on(place))
+                };
                 let cost = |place| {
                     kernel
                         .reached(place)
@@ -135,7 +138,7 @@ impl Driver {
             (Phase::Tracing(trace), Some(kernel)) => {
                 let Some(path) = kernel.trace(problem, trace, work)? else { return Ok(None) };
                 let (status, goal) = ends.outcome(&problem.graph, trace.end);
-                let path = path.within(problem.agent.max_cost());
+                let path = path.within(problem.agent.highest_cost());
                 return path.completed(&problem.graph, ends.start, status, goal).map(Some);
             }
             _ => self.start(work)?,

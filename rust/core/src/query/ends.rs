@@ -32,12 +32,13 @@ impl Ends {
         if !(may_leave || agent.leave_solid_start || graph.is_open(start)?) {
             return Ok(Err(PathStatus::StartSolid));
         }
-        let may_end_on = |place| Ok(place == start || graph.may_enter(place)?);
+        let may_end_on =
+            |place| Ok(place == start || (graph.may_enter(place)? && graph.may_end_on(place)));
         let (mut goals, mut refusal) = (SmallVec::new(), PathStatus::GoalOutside);
         for (place, goal) in asked.iter().filter_map(|&goal| Some((graph.locate(goal)?, goal))) {
             if may_end_on(place)? {
                 goals.push((place, goal));
-            } else if graph.is_open(place)? {
+            } else if graph.is_open(place)? && graph.may_end_on(place) {
                 // The goal is outside the cells that the agent is allowed.
                 continue;
             } else if agent.stop_beside_solid_goal {

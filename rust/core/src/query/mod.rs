@@ -8,6 +8,7 @@ mod ends;
 mod inspect;
 mod probe;
 mod search;
+mod turns;
 
 pub use inspect::Visit;
 pub use search::{Search, SearchStatus};

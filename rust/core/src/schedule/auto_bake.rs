@@ -158,7 +158,7 @@ fn bake_work(map: &Map, agent: &Agent) -> u64 {
     // A subgoal graph has a node for each corner. Landmarks have one or more for each open cell.
     let mut sized = Agent::default();
     let has_subgoals = state.suits_jumps(&agent.rules, Some(&state.plain.grid))
-        && sized.set_size(agent.size()).is_ok()
+        && sized.set_footprint(agent.footprint()).is_ok()
         && profile.has_weights_of(sized.rules.profile());
     // An agent with a size first needs the cells that it fits on.
     let cell_work = if profile.has_body() { 16 } else { 1 };

@@ -10,5 +10,5 @@ mod tiles;
 pub(crate) use pages::Pages;
 pub(crate) use places::PlaceTable;
 pub(crate) use pool::{Lease, Scratch};
-pub(crate) use queue::{BestFirst, Queue, limit_for};
+pub(crate) use queue::{BestFirst, Queue, limit_for, spent_at};
 pub(crate) use tiles::{Node, RING, RING_SPAN, STRIDES, TileTable};

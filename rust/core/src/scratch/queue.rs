@@ -179,10 +179,19 @@ fn grow(bucket: &mut Vec<Entry>) -> usize {
     bucket.capacity() - bucket.len()
 }
 
+/// The share by which a cost may miss a budget and still count as equal to it. Weights are rounded
+/// to 32 bits, and so are their products and sums with an agent's costs. This covers eight roundings.
+const TOLERANCE: f64 = 4.0 * f32::EPSILON as f64;
+
+/// Some of a budget is left only while the cost so far is below this.
+pub(crate) fn spent_at(budget: f64) -> f64 {
+    budget * (1.0 - TOLERANCE)
+}
+
 /// The queue limit for a maximum cost. It is slightly higher, so that rounding cannot hide a path
 /// of exactly that cost.
 pub(crate) fn limit_for(max_cost: f64) -> f64 {
-    (max_cost * (1.0 + 1e-9)).next_up()
+    (max_cost * (1.0 + TOLERANCE)).next_up()
 }
 
 /// The best-first loop of A* and of Dijkstra's algorithm. Every search over a [`Queue`] runs in it.

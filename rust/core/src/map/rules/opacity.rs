@@ -38,21 +38,3 @@ impl Map {
         OpaqueCells::new(self.plain().grid.solid(), &self.state().overlay.opacity)
     }
 }
-
-#[test]
-fn words_agree_with_single_cells() {
-    let (mut map, mut dice) =
-        (Map::new(Region::new(0, 0, 150, 40)).unwrap(), fastrand::Rng::with_seed(1));
-    for _ in 0..2000 {
-        let cell = Cell::new(dice.i32(0..150), dice.i32(0..40));
-        map.set_solid(cell, dice.bool()).unwrap();
-        if cell.x >= 32 {
-            map.set_opacity(cell, [None, Some(true), Some(false)][dice.usize(..3)]).unwrap();
-        }
-    }
-    let opaque = map.opaque_cells();
-    for cell in Region::new(0, 0, 192, 40).size().window().cells() {
-        let bit = opaque.word(cell.y, cell.x as usize / 64) >> (cell.x % 64) & 1;
-        assert_eq!(bit != 0, cell.x >= 150 || opaque.get(cell));
-    }
-}

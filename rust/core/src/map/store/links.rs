@@ -4,7 +4,8 @@ use crate::base::file_header::{append, check_end, take, unwrap, wrap};
 use crate::{Error, Link, Links, Place, Result};
 
 const MAGIC: [u8; 4] = *b"FGLK";
-const VERSION: u16 = 1;
+/// Version 2 adds the kinds, and is written only if a link has one.
+const VERSION: u16 = 2;
 
 /// An id, two ends, a cost, and whether it is one-way and enabled.
 type Stored = (i64, [[i32; 3]; 2], f64, bool, bool);
@@ -12,14 +13,25 @@ type Stored = (i64, [[i32; 3]; 2], f64, bool, bool);
 impl Links {
     /// The links as bytes, the same on every platform.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut body = Vec::new();
+        let (mut body, kinds) = (Vec::new(), self.kinds());
+        let has_kinds = kinds.iter().any(|&kind| kind != 0);
+        if has_kinds {
+            append(&mut body, &&kinds[..])?;
+        }
         self.write(&mut body)?;
-        Ok(wrap(MAGIC, VERSION, &body))
+        Ok(wrap(MAGIC, if has_kinds { VERSION } else { 1 }, &body))
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::read(unwrap(MAGIC, VERSION, bytes)?.1)
+        let (version, mut body) = unwrap(MAGIC, VERSION, bytes)?;
+        let kinds = (version > 1).then(|| take::<&[u8]>(&mut body)).transpose()?;
+        Self::read(body, kinds)
+    }
+
+    /// The kind of each link, oldest first.
+    pub(super) fn kinds(&self) -> Vec<u8> {
+        self.iter().map(|(_, link)| link.kind).collect()
     }
 
     pub(super) fn write(&self, bytes: &mut Vec<u8>) -> Result<()> {
@@ -30,16 +42,20 @@ impl Links {
         })
     }
 
-    pub(super) fn read(mut bytes: &[u8]) -> Result<Self> {
+    pub(super) fn read(mut bytes: &[u8], kinds: Option<&[u8]>) -> Result<Self> {
         let (last_id, count) = take::<(i64, u32)>(&mut bytes)?;
         let (mut links, mut previous) = (Self::after(last_id), 0);
-        for _ in 0..count {
+        if kinds.is_some_and(|kinds| kinds.len() != count as usize) {
+            return Err(Error::Damaged("its links and their kinds differ in number"));
+        }
+        for index in 0..count as usize {
+            let kind = kinds.map_or(0, |kinds| kinds[index]);
             let (id, ends, cost, is_one_way, is_enabled) = take::<Stored>(&mut bytes)?;
             if id <= std::mem::replace(&mut previous, id) || id > last_id {
                 return Err(Error::Damaged("its links are out of order"));
             }
             let [from, to] = ends.map(|[x, y, floor]| Place::new(x, y, floor));
-            links.put(id, Link { from, to, cost, is_one_way, is_enabled })?;
+            links.put(id, Link { from, to, cost, is_one_way, is_enabled, kind })?;
         }
         check_end(bytes).map(|()| links)
     }

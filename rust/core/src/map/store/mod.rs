@@ -7,10 +7,13 @@ use cells::{read_plane, read_solids, write_plane, write_solids};
 use serde::{Deserialize, Serialize};
 
 use super::Map;
-use crate::base::file_header::{append, inflate, take, unwrap, wrap};
-use crate::geometry::{CellShape, Layout, Region, TileLayout, TileOffsetAxis, TileShape, Tiling};
+use crate::base::file_header::{append, check_end, inflate, take, unwrap, wrap};
+use crate::geometry::{
+    CellShape, DiagonalCost, Layout, Region, TileLayout, TileOffsetAxis, TileShape, Tiling,
+};
 use crate::grid::{
-    BitGrid, CROSSING, EDGES, Grid, OPAQUE, Overlay, STOP, TRANSPARENT, Weights, check_weight,
+    BitGrid, CROSSING, EDGES, EdgeKinds, Grid, Height, KINDS, OPAQUE, Overlay, Plane, STOP,
+    TRANSPARENT, Weights, check_weight,
 };
 use crate::{DiagonalMode, Error, Links, Result};
 
@@ -24,10 +27,16 @@ const LAYERS: u8 = 4;
 const MARKS: u8 = 5;
 const RULES: u8 = 6;
 const OPACITY: u8 = 7;
+const HEIGHTS: u8 = 8;
+const DIAGONAL_COST: u8 = 9;
+const LINK_KINDS: u8 = 10;
+/// The thin walls of kind 1. Each further kind has the next tag.
+const EDGE_KINDS: u8 = 11;
+const LAST_TAG: u8 = EDGE_KINDS + KINDS as u8 - 2;
 
 /// The last tag of each version, from version 1. A map is written in the oldest version that has
 /// all its sections.
-const LAST_TAGS: [u8; 3] = [WEIGHTS, RULES, OPACITY];
+const LAST_TAGS: [u8; 3] = [WEIGHTS, RULES, LAST_TAG];
 
 /// An upper bound on the size of the rules section, with the most links and the longest names.
 const MAX_RULE_BYTES: usize = 4 << 20;
@@ -81,7 +90,7 @@ impl Map {
         append(&mut body, &header)?;
         let (grid, overlay, size) =
             (&self.plain().grid, &self.state().overlay, self.region().size());
-        for tag in SOLIDS..=OPACITY {
+        for tag in SOLIDS..=LAST_TAG {
             let plain = match tag {
                 SOLIDS => write_solids(grid),
                 WEIGHTS => write_plane(size, grid.weights(), grid.weights().histogram().is_none()),
@@ -89,7 +98,15 @@ impl Map {
                 LAYERS => write_plane(size, &overlay.layers, overlay.layers.present() == 0),
                 MARKS => write_plane(size, &overlay.marks, overlay.marks.present() == 0),
                 RULES => self.write_rules(),
-                _ => write_plane(size, &overlay.opacity, !overlay.opacity.has_values()),
+                OPACITY => write_plane(size, &overlay.opacity, !overlay.opacity.has_values()),
+                HEIGHTS => write_plane(size, &overlay.heights, overlay.heights.is_flat()),
+                DIAGONAL_COST if self.plain().diagonal == DiagonalCost::SQRT_2 => continue,
+                DIAGONAL_COST => Ok(self.diagonal_cost().to_le_bytes().into()),
+                LINK_KINDS => Ok(self.links().kinds()),
+                _ => match overlay.edge_kinds.0.get(usize::from(tag - EDGE_KINDS)) {
+                    Some(walls) => write_plane(size, walls, walls.present() == 0),
+                    None => continue,
+                },
             }?;
             if plain.iter().any(|&byte| byte != 0) {
                 append(&mut body, &(tag, &miniz_oxide::deflate::compress_to_vec(&plain, 6)[..]))?;
@@ -123,7 +140,7 @@ impl Map {
             ..Layout::default()
         };
 
-        let (size, mut sections) = (region.size(), [None; OPACITY as usize + 1]);
+        let (size, mut sections) = (region.size(), [None; LAST_TAG as usize + 1]);
         while !rest.is_empty() {
             let (tag, deflated) = take::<(u8, &[u8])>(&mut rest)?;
             let is_known = (SOLIDS..=LAST_TAGS[usize::from(version) - 1]).contains(&tag);
@@ -131,7 +148,20 @@ impl Map {
                 return Err(Error::Damaged("it has an unknown or repeated section"));
             }
         }
-        let [_, solids, weights, terrain, layers, marks, rules, opacity] = sections;
+        let [
+            _,
+            solids,
+            weights,
+            terrain,
+            layers,
+            marks,
+            rules,
+            opacity,
+            heights,
+            diagonal_cost,
+            link_kinds,
+            edge_kinds @ ..,
+        ] = sections;
         let solids = solids.map_or_else(|| BitGrid::new(size), |bytes| read_solids(size, bytes))?;
         let weights = weights
             .map_or(Ok(Weights::new(size)), |bytes| read_plane(size, bytes, check_weight))?;
@@ -143,9 +173,34 @@ impl Map {
             marks: marks.map_or(Ok(plain.marks), |bytes| read_plane(size, bytes, check_marks))?,
             opacity: opacity
                 .map_or(Ok(plain.opacity), |bytes| read_plane(size, bytes, check_opacity))?,
+            ..plain
         };
-        rules.map_or(Ok(()), |bytes| map.read_rules(&inflate(bytes, MAX_RULE_BYTES)?))?;
+        map.read_edge_kinds(&edge_kinds)?;
+        let link_kinds = link_kinds.map(|bytes| inflate(bytes, Links::MAX_COUNT)).transpose()?;
+        if let Some(bytes) = rules {
+            map.read_rules(&inflate(bytes, MAX_RULE_BYTES)?, link_kinds.as_deref())?;
+        }
+        if let Some(bytes) = heights {
+            map.replace_heights(read_plane(size, bytes, |height: Height| Height::new(height.0))?)?;
+        }
+        if let Some(bytes) = diagonal_cost {
+            let mut rest = &inflate(bytes, size_of::<f64>())?[..];
+            map.set_diagonal_cost(take(&mut rest)?).and(check_end(rest))?;
+        }
         Ok(map)
+    }
+
+    fn read_edge_kinds(&mut self, sections: &[Option<&[u8]>]) -> Result<()> {
+        let (size, overlay) = (self.region().size(), &mut self.edit().overlay);
+        let count = sections.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let planes = sections[..count].iter().map(|section| {
+            section.map_or(Ok(Plane::new(size)), |bytes| read_plane(size, bytes, Ok))
+        });
+        overlay.edge_kinds = EdgeKinds(planes.collect::<Result<_>>()?);
+        match overlay.edge_kinds.agrees_with(&overlay.marks, size) {
+            true => Ok(()),
+            false => Err(Error::Damaged("its thin walls and their kinds do not match")),
+        }
     }
 
     fn write_rules(&self) -> Result<Vec<u8>> {
@@ -161,7 +216,7 @@ impl Map {
         self.links().write(&mut bytes).map(|()| bytes)
     }
 
-    fn read_rules(&mut self, mut bytes: &[u8]) -> Result<()> {
+    fn read_rules(&mut self, mut bytes: &[u8], link_kinds: Option<&[u8]>) -> Result<()> {
         use TileLayout::{
             DiamondDown, DiamondRight, Stacked, StackedOffset, StairsDown, StairsRight,
         };
@@ -185,6 +240,6 @@ impl Map {
         };
         self.set_wraps(wraps)?;
         (1..=32).zip(layer_names).try_for_each(|(layer, name)| self.set_layer_name(layer, name))?;
-        Links::read(bytes).map(|links| *self.links_mut() = links)
+        Links::read(bytes, link_kinds).map(|links| *self.links_mut() = links)
     }
 }
