@@ -1,6 +1,6 @@
 //! The methods that read and write the solid cells, the weights and the positions of a map.
 
-use fast_grid::{Layout, Map};
+use fast_grid::{Layout, Map, Region};
 use godot::prelude::*;
 
 use super::{FastGridMap, This};
@@ -14,32 +14,34 @@ pub(super) fn register(api: &Api<FastGridMap>) {
     api.getter("is_in_bounds(cell)", |this: &This, at| this.read(Map::region).contains(cell(at)));
     api.method_with(
         "set_solid(cell, solid)",
-        |this: &This, at, solid| this.edit(|map| map.set_solid(cell(at), solid)),
+        |this: &This, at, solid| this.edit_cells(only(at), |map| map.set_solid(cell(at), solid)),
         vslice![true],
     );
     api.getter("is_solid(cell)", |this: &This, at| this.read(|map| map.is_solid(cell(at))));
     api.method("set_weight(cell, weight)", |this: &This, at, weight| {
-        this.edit(|map| map.set_weight(cell(at), weight))
+        this.edit_cells(only(at), |map| map.set_weight(cell(at), weight))
     });
     api.getter("get_weight(cell)", |this: &This, at| this.read(|map| map.weight(cell(at))));
     api.method_with(
         "fill_solid_region(region, solid)",
-        |this: &This, rect, solid| this.edit(|map| map.fill_solid(region(rect), solid)),
+        |this: &This, rect, solid| {
+            this.edit_cells(Some(region(rect)), |map| map.fill_solid(region(rect), solid))
+        },
         vslice![true],
     );
     api.method("fill_weight_region(region, weight)", |this: &This, rect, weight| {
-        this.edit(|map| map.fill_weight(region(rect), weight))
+        this.edit_cells(Some(region(rect)), |map| map.fill_weight(region(rect), weight))
     });
 
     api.getter("get_solids()", |this: &This| {
         convert::packed(this.cells.snapshot().solids().map(u8::from))
     });
     api.method("set_solids(solids)", |this: &This, solids: PackedByteArray| {
-        this.edit(|map| map.set_solids(solids.as_slice()))
+        this.edit_cells(None, |map| map.set_solids(solids.as_slice()))
     });
     api.getter("get_weights()", |this: &This| convert::packed(this.cells.snapshot().weights()));
     api.method("set_weights(weights)", |this: &This, weights: PackedFloat32Array| {
-        this.edit(|map| map.set_weights(weights.as_slice()))
+        this.edit_cells(None, |map| map.set_weights(weights.as_slice()))
     });
     api.method("copy_from_grid(grid)", |this: &This, grid| this.replace(copy_of(grid)?));
 
@@ -52,6 +54,11 @@ pub(super) fn register(api: &Api<FastGridMap>) {
     api.getter("get_cell_at(position)", |this: &This, position: Vector2| {
         this.read(Map::layout).cell_at(position.to_array()).map(id)
     });
+}
+
+#[inline]
+fn only(at: Vector2i) -> Option<Region> {
+    Some(Region::new(at.x, at.y, 1, 1))
 }
 
 /// Copies the cells of an `AStarGrid2D` or a `FastAStarGrid2D`.

@@ -8,7 +8,7 @@ mod storage;
 mod text;
 
 use fast_grid::compat::AStarGrid;
-use fast_grid::{CellShape, DiagonalMode, Layout, Link, Links, Map};
+use fast_grid::{CellShape, DiagonalMode, Layout, Link, Links, Map, Region};
 use godot::prelude::*;
 
 use crate::classes::common::baking::Bakes;
@@ -16,6 +16,7 @@ use crate::classes::common::data::UnreadBytes;
 use crate::classes::common::map_baking::MapBakes;
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::field::FastGridField;
+use crate::classes::obstacle::covers::Covers;
 use crate::classes::path::FastGridPath;
 use crate::classes::search::FastGridSearch;
 use crate::ffi::{self, Api, Class, Handle, ScriptEnum, Usage, class};
@@ -31,6 +32,7 @@ class!(
 pub struct MapState {
     object: Handle<Resource>,
     pub cells: SharedCells,
+    pub covers: Covers,
     bakes: Bakes<MapBakes>,
     unread: UnreadBytes,
 }
@@ -208,7 +210,13 @@ impl FastGridMap {
 
 impl MapState {
     fn new(object: Handle<Resource>, cells: SharedCells) -> Self {
-        Self { object, cells, bakes: Bakes::new(object), unread: UnreadBytes::default() }
+        Self {
+            object,
+            cells,
+            covers: Covers::default(),
+            bakes: Bakes::new(object),
+            unread: UnreadBytes::default(),
+        }
     }
 
     #[inline]
@@ -221,9 +229,16 @@ impl MapState {
         self.cells.edit(|grid| edit(grid.map_mut()))
     }
 
+    /// Edits the solid cells and weights that lie under the map's obstacles. The edit may change
+    /// only the cells in `part`, or any cell if that is `None`.
+    #[inline]
+    pub fn edit_cells<R>(&self, part: Option<Region>, edit: impl FnOnce(&mut Map) -> R) -> R {
+        self.edit(|map| self.covers.edit_under(map, part, edit))
+    }
+
     /// Edits the map, and then emits `changed`.
     fn edit_and_signal(&self, edit: impl FnOnce(&mut Map) -> fast_grid::Result<()>) -> Result<()> {
-        self.edit(edit)?;
+        self.edit_cells(None, edit)?;
         self.object.emit_changed();
         Ok(())
     }

@@ -31,7 +31,7 @@ impl Stored for MapState {
     }
 
     fn to_bytes(&self) -> Result<PackedByteArray> {
-        Ok(self.cells.snapshot().to_bytes()?.into())
+        Ok(self.read(|map| self.covers.uncovered(map)).to_bytes()?.into())
     }
 
     fn load_bytes(&self, bytes: &PackedByteArray) -> Result<()> {
