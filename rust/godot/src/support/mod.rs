@@ -6,6 +6,7 @@ pub mod convert;
 pub mod engine;
 mod enums;
 pub mod error;
+pub mod footprint;
 pub mod monitors;
 pub mod node;
 pub mod options;
