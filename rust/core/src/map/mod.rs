@@ -5,12 +5,15 @@ mod bulk;
 mod features;
 mod import;
 mod rules;
+mod side_view;
 mod state;
 mod store;
 mod world;
 
 pub(crate) use features::MapFeatures;
 pub use import::{Legend, Shading, Tile};
+#[allow(unused_imports)]
+pub use side_view::SideView;
 pub(crate) use state::MapState;
 use triomphe::Arc;
 pub use world::World;

@@ -19,7 +19,7 @@ pub(crate) struct MapState {
     pub layer_names: Option<Arc<[String; 32]>>,
     /// Baked data for the weights of particular agents, with the latest last.
     pub agent_tables: Vec<Tables>,
-    costs_cache: AgentCostsCache,
+    pub(super) costs_cache: AgentCostsCache,
 }
 
 impl MapState {
