@@ -6,6 +6,7 @@ use fast_grid::Agent;
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
+use crate::classes::common::links::kind;
 use crate::ffi::{Api, StateOf, Usage, class};
 use crate::support::cells::CellId;
 use crate::support::convert::{self, layer, layers, terrain, within};
@@ -34,6 +35,7 @@ pub fn register() {
     let api = Api::<FastGridAgent>::new();
     register_body(&api);
     register_costs(&api);
+    register_kinds(&api);
     register_bounds(&api);
     let switch = |name, setter, getter, field: fn(&mut Agent) -> &mut bool| {
         api.property(
@@ -59,6 +61,13 @@ pub fn register() {
         "set_stop_beside_solid_goal(enabled)",
         "get_stop_beside_solid_goal()",
         |agent| &mut agent.stop_beside_solid_goal,
+    );
+    api.property(
+        "allow_overspend",
+        ("set_allow_overspend(enabled)", |this: &This, enabled| {
+            this.agent.edit(|agent| agent.set_allow_overspend(enabled))
+        }),
+        ("get_allow_overspend()", |this: &This| this.agent.read(Agent::allows_overspend)),
     );
     api.property(
         "player",
@@ -88,6 +97,19 @@ fn register_body(api: &Api<FastGridAgent>) {
         }),
         ("get_size()", |this: &This| i64::from(this.agent.read(Agent::size))),
     );
+    // This follows `size`, so that it is loaded later and a rectangle keeps its shape.
+    api.property(
+        "footprint",
+        ("set_footprint(footprint)", |this: &This, footprint: Vector2i| {
+            let side = |side: i32| within("side", side.into(), 1..=Agent::MAX_SIZE);
+            this.try_edit(
+                |agent| Ok(agent.set_footprint([side(footprint.x)?, side(footprint.y)?])?),
+            )
+        }),
+        ("get_footprint()", |this: &This| {
+            Vector2i::from_array(this.agent.read(Agent::footprint).map(i32::from))
+        }),
+    );
     api.property(
         "wall_distance",
         ("set_wall_distance(cells)", |this: &This, cells| {
@@ -111,6 +133,21 @@ fn register_body(api: &Api<FastGridAgent>) {
         ["wall_cost", "set_wall_cost(cost)", "get_wall_cost()"],
         |agent, cost| agent.set_wall_cost(cost as f32),
         |agent| agent.wall_cost().into(),
+    );
+    cost(
+        ["solid_cost", "set_solid_cost(cost)", "get_solid_cost()"],
+        |agent, cost| agent.set_solid_cost(cost as f32),
+        |agent| agent.solid_cost().into(),
+    );
+    cost(
+        ["max_climb", "set_max_climb(height)", "get_max_climb()"],
+        |agent, height| agent.set_max_climb(height as f32),
+        |agent| agent.max_climb().into(),
+    );
+    cost(
+        ["max_drop", "set_max_drop(height)", "get_max_drop()"],
+        |agent, height| agent.set_max_drop(height as f32),
+        |agent| agent.max_drop().into(),
     );
     cost(
         ["turn_cost", "set_turn_cost(cost)", "get_turn_cost()"],
@@ -199,6 +236,40 @@ fn register_costs(api: &Api<FastGridAgent>) {
         ["stopping_layers", "set_stopping_layers(layers)", "get_stopping_layers()"],
         Agent::set_stopping_layers,
         Agent::stopping_layers,
+    );
+    mask(
+        api,
+        ["pass_through_layers", "set_pass_through_layers(layers)", "get_pass_through_layers()"],
+        Agent::set_pass_through_layers,
+        Agent::pass_through_layers,
+    );
+}
+
+/// Registers the costs of the kinds of thin wall and of link.
+fn register_kinds(api: &Api<FastGridAgent>) {
+    let costs = |[setter, getter]: [&'static str; 2],
+                 names: [&'static str; 3],
+                 set: fn(&mut Agent, u8, f32) -> fast_grid::Result<()>,
+                 get: fn(&Agent, u8) -> fast_grid::Result<f32>| {
+        api.method(setter, move |this: &This, number, cost| {
+            this.try_edit(|agent| Ok(set(agent, kind(number)?, cost)?))
+        });
+        api.getter(getter, move |this: &This, number| -> Result<f32> {
+            this.agent.read(|agent| Ok(get(agent, kind(number)?)?))
+        });
+        table(api, names, 0..=31, set, get);
+    };
+    costs(
+        ["set_edge_cost(kind, cost)", "get_edge_cost(kind)"],
+        ["edge_costs", "set_edge_costs(costs)", "get_edge_costs()"],
+        Agent::set_edge_cost,
+        Agent::edge_cost,
+    );
+    costs(
+        ["set_link_cost(kind, cost)", "get_link_cost(kind)"],
+        ["link_costs", "set_link_costs(costs)", "get_link_costs()"],
+        Agent::set_link_cost,
+        Agent::link_cost,
     );
 }
 

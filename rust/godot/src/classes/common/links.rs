@@ -6,6 +6,13 @@ use godot::prelude::*;
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::ffi::Api;
 use crate::support::cells::CellId;
+use crate::support::convert::within;
+use crate::support::error::Result;
+
+/// Checks the kind of a link or of a thin wall.
+pub fn kind(number: i64) -> Result<u8> {
+    within("kind", number, 0..=31)
+}
 
 pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     let add = |this: &S, from: S::CellId, to: S::CellId, cost, one_way| {
@@ -22,6 +29,13 @@ pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     );
     api.method("set_link_cost(id, cost)", |this: &S, id, cost| {
         this.edit_links(|links| links.set_cost(id, cost))
+    });
+    api.method("set_link_kind(id, kind)", |this: &S, id, number| -> Result<()> {
+        let kind = kind(number)?;
+        Ok(this.edit_links(|links| links.set_kind(id, kind))?)
+    });
+    api.getter("get_link_kind(id)", |this: &S, id| {
+        this.links().get(id).map(|link| i64::from(link.kind))
     });
     api.getter("has_link(id)", |this: &S, id| this.links().get(id).is_ok());
     api.getter("get_link_ids()", |this: &S| {

@@ -8,3 +8,4 @@ pub mod map_baking;
 pub mod map_or_world;
 pub mod queries;
 pub mod task;
+pub mod turns;

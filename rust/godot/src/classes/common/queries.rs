@@ -51,6 +51,7 @@ pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     }
     register_cell_queries::<S>(api, no_agent);
     crate::classes::common::floods::register::<S>(api);
+    crate::classes::common::turns::register::<S>(api);
 }
 
 fn register_cell_queries<S: MapOrWorld>(api: &Api<S::Class>, no_agent: &[Variant]) {

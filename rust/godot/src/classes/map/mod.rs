@@ -22,6 +22,7 @@ use crate::classes::search::FastGridSearch;
 use crate::ffi::{self, Api, Class, Handle, ScriptEnum, Usage, class};
 use crate::support::convert::{self, region};
 use crate::support::error::Result;
+use crate::support::real::VectorConv;
 use crate::support::shared::{Shared, SharedCells};
 
 class!(
@@ -65,16 +66,16 @@ pub fn register() {
     shown.property(
         "offset",
         ("set_offset(offset)", |this: &This, offset: Vector2| {
-            this.edit_layout(|layout| layout.offset = offset.to_array())
+            this.edit_layout(|layout| layout.offset = offset.as_f32())
         }),
-        ("get_offset()", |this: &This| Vector2::from_array(this.read(Map::layout).offset)),
+        ("get_offset()", |this: &This| Vector2::from_f32(this.read(Map::layout).offset)),
     );
     shown.property(
         "cell_size",
         ("set_cell_size(cell_size)", |this: &This, size: Vector2| {
-            this.edit_layout(|layout| layout.cell_size = size.to_array())
+            this.edit_layout(|layout| layout.cell_size = size.as_f32())
         }),
-        ("get_cell_size()", |this: &This| Vector2::from_array(this.read(Map::layout).cell_size)),
+        ("get_cell_size()", |this: &This| Vector2::from_f32(this.read(Map::layout).cell_size)),
     );
     layout_enum(
         &shown,

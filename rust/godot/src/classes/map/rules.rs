@@ -1,16 +1,19 @@
-//! The methods for a map's movement rules: terrain, layers, blocked edges, stops and crossings.
+//! The methods for a map's movement rules: terrain, layers, heights, thin walls, stops and crossings.
 
 use fast_grid::{Cell, Map};
 use godot::prelude::*;
 
 use super::{FastGridMap, This};
+use crate::classes::common::links::kind;
 use crate::ffi::Api;
 use crate::support::convert::{self, cell, layer, region, terrain};
 use crate::support::error::Result;
+use crate::support::results::IntOrMinusOne;
 
 pub(super) fn register(api: &Api<FastGridMap>) {
     register_terrain(api);
     register_layers(api);
+    register_heights(api);
     api.method_with(
         "set_edge_blocked(from, to, blocked, one_way)",
         |this: &This, from, to, blocked, one_way| {
@@ -20,6 +23,17 @@ pub(super) fn register(api: &Api<FastGridMap>) {
     );
     api.getter("is_edge_blocked(from, to)", |this: &This, from, to| {
         this.read(|map| map.is_edge_blocked(cell(from), cell(to)))
+    });
+    api.method_with(
+        "set_edge_kind(from, to, kind, one_way)",
+        |this: &This, from, to, number, one_way| -> Result<()> {
+            this.edit(|map| Ok(map.set_edge_kind(cell(from), cell(to), kind(number)?, one_way)?))
+        },
+        vslice![false],
+    );
+    api.getter("get_edge_kind(from, to)", |this: &This, from, to| {
+        let kind = this.read(|map| map.edge_kind(cell(from), cell(to)));
+        kind.map(|kind| IntOrMinusOne(kind.map_or(-1, i64::from)))
     });
 
     type Setter = fn(&mut Map, Cell, bool) -> fast_grid::Result<()>;
@@ -48,6 +62,20 @@ fn register_terrain(api: &Api<FastGridMap>) {
     api.getter("get_terrains()", |this: &This| convert::packed(this.cells.snapshot().terrains()));
     api.method("set_terrains(terrains)", |this: &This, terrains: PackedByteArray| {
         this.edit(|map| map.set_terrains(terrains.as_slice()))
+    });
+}
+
+fn register_heights(api: &Api<FastGridMap>) {
+    api.method("set_height(cell, height)", |this: &This, at, height| {
+        this.edit(|map| map.set_height(cell(at), height))
+    });
+    api.getter("get_height(cell)", |this: &This, at| this.read(|map| map.height(cell(at))));
+    api.method("fill_height_region(region, height)", |this: &This, rect, height| {
+        this.edit(|map| map.fill_height(region(rect), height))
+    });
+    api.getter("get_heights()", |this: &This| convert::packed(this.cells.snapshot().heights()));
+    api.method("set_heights(heights)", |this: &This, heights: PackedFloat32Array| {
+        this.edit(|map| map.set_heights(heights.as_slice()))
     });
 }
 
