@@ -247,7 +247,7 @@ func test_bad_seeds_are_refused() -> void:
 		[[Vector2i(0, 0)], "Array of cells"],
 		[[["x"]], "seeds[0]"],
 		[[{Vector2i(0, 0): "x"}], "values()[0]"],
-		[[{Vector2i(0, 0): -1}], "-1"],
+		[[{Vector2i(0, 0): -INF}], "-inf"],
 		[[[], NAN], "NaN"],
 		[[[], 1.0, null, 3], "KIND_AWAY"],
 	]

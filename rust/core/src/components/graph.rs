@@ -35,6 +35,8 @@ pub(crate) struct ComponentGraph {
     links: Vec<Links>,
     draft: Mutex<Draft>,
     edges: OnceLock<Edges>,
+    /// For each node, the lowest node of its weakly connected component.
+    areas: OnceLock<Vec<u32>>,
     /// For some lists of start nodes, a bit for each node that they lead to.
     results: Mutex<BTreeMap<Nodes, Arc<[u64]>>>,
 }
@@ -118,6 +120,7 @@ impl ComponentGraph {
             links,
             draft: draft.into(),
             edges: OnceLock::new(),
+            areas: OnceLock::new(),
             results: Mutex::default(),
         })
     }
@@ -188,6 +191,20 @@ impl ComponentGraph {
         Ok(1)
     }
 
+    /// Numbers the components so that two have the same number if edges join them, in whichever
+    /// direction. The graph must be complete.
+    pub fn areas(&self) -> Result<impl Fn(usize, Component) -> u32> {
+        let edges = self.edges.get().expect("the graph is complete");
+        let areas = match self.areas.get() {
+            Some(areas) => areas,
+            None => {
+                let areas = edges.weak_roots()?;
+                self.areas.get_or_init(|| areas)
+            }
+        };
+        Ok(|floor, component| areas[self.node(floor, component) as usize])
+    }
+
     /// Does `work` toward finding what some components lead to. The graph must be complete. `paused`
     /// holds the search between calls.
     pub fn reach(
@@ -222,6 +239,21 @@ impl ComponentGraph {
 }
 
 impl Edges {
+    /// For each node, the lowest node that edges in either direction join it to.
+    fn weak_roots(&self) -> Result<Vec<u32>> {
+        let mut roots = memory::collect(self.roots.iter().copied())?;
+        for (from, mut edge) in (0..).zip(self.heads.iter().copied()) {
+            while edge > 0 {
+                let (to, next) = self.lists[edge as usize - 1];
+                join(&mut roots, from, to);
+                edge = next;
+            }
+        }
+        let mut flattened = 0;
+        while flatten_next(&mut roots, &mut flattened).is_some() {}
+        Ok(roots)
+    }
+
     fn add(&mut self, ends: [u32; 2]) -> Result<()> {
         let [from, to] = ends.map(|node| self.roots[node as usize]);
         if from != to {

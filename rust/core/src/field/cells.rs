@@ -29,10 +29,11 @@ impl CellFlood {
             let cell = read_entry(id).0;
             let place = flood.labels.places.place_of(cell);
             // A stop cell that is a seed passes on its own cost, whatever its label.
-            if !has_lanes && key > flood.labels.least(cell) && flood.seeds.get(place) == FAR {
+            if key >= flood.spent
+                || (!has_lanes && key > flood.labels.least(cell) && flood.seeds.get(place) == FAR)
+            {
                 return Ok(false);
             }
-
             self.expand(flood, queue, cell, place).map(|()| true)
         })
     }

@@ -13,7 +13,7 @@ use crate::costs::CellCost;
 use crate::geometry::{Direction, LocalPlace, Size};
 use crate::graph::{AgentGraph, Move, Neighbour};
 use crate::map::MapFeatures;
-use crate::scratch::{Lease, Queue};
+use crate::scratch::{Lease, Queue, spent_at};
 use crate::{Map, Result};
 
 /// The direction of arrival for a cell that will be expanded in every direction.
@@ -41,8 +41,17 @@ pub(super) struct Flood {
     pub graph: AgentGraph,
     /// Whether a label is the cost of going to a seed, and not of coming from one.
     pub is_toward: bool,
+    /// The cost that a label of 0 stands for. A queue cannot hold negative labels, so this is the
+    /// lowest starting cost if that is negative.
+    pub base: f64,
+    /// No cost above this is reported, although rounding can leave a label slightly higher.
+    pub ceiling: f64,
+    /// If the labels are a [sum of fields](super::sum), the sum for a cell that no part reaches.
+    pub unreached_sum: Option<f64>,
     /// Only labels below this are kept.
     pub limit: f64,
+    /// No move starts from a label of this or more. It is finite only if the last move may overspend.
+    pub spent: f64,
     /// Whether only seeds may have labels.
     pub is_confined: bool,
     /// Whether the caller may have its answer long before the flood reaches its limit.
@@ -67,7 +76,11 @@ impl Flood {
         Ok(Self {
             graph,
             is_toward,
+            base: 0.0,
+            ceiling: FAR,
+            unreached_sum: None,
             limit,
+            spent: FAR,
             is_confined: false,
             may_end_early: false,
             seeds,
@@ -91,6 +104,30 @@ impl Flood {
             self.pending_seed_tiles.end = self.seeds.tile_count();
         }
         Ok(())
+    }
+
+    /// Changes the starting cost of one place in a finished flood, or removes its seed if the cost is
+    /// over the limit. The labels then need a repair.
+    pub fn replace_seed(&mut self, place: LocalPlace, cost: f64) -> Result<()> {
+        let cell = self.seeds.add(place)?;
+        let own = &mut self.seeds.lanes_mut(cell)[0];
+        self.seed_count =
+            self.seed_count + usize::from(cost < self.limit) - usize::from(*own < FAR);
+        *own = if cost < self.limit { cost } else { FAR };
+        self.least_seed = self.least_seed.min(*own);
+        Ok(())
+    }
+
+    /// Creates a finished flood with no labels, to which fields can be added.
+    pub fn for_sum(graph: AgentGraph) -> Result<Self> {
+        let labels = Labels::new(&graph, 0)?;
+        Ok(Self { labels, unreached_sum: Some(0.0), is_done: true, ..Self::new(graph, true, FAR)? })
+    }
+
+    /// Lets the last move of each route go over the budget. This must be called after the seeds are
+    /// added.
+    pub fn overspend(&mut self, budget: f64) {
+        (self.limit, self.spent) = (FAR, spent_at(budget));
     }
 
     /// Resumes a finished flood from these cells.
@@ -204,6 +241,12 @@ impl Flood {
             self.is_short(area) || (self.may_end_early && self.features() == MapFeatures::Rules);
         if graph.floors().is_empty()
             || self.has_rules_everywhere()
+            || self.spent < FAR
+            || graph
+                .world
+                .floors()
+                .iter()
+                .any(|map| map.state().digs_round_corners(graph.rules.profile()))
             || (is_short && graph.world.floors().iter().any(has_own_weights))
         {
             return Ok(Some(cells));
@@ -212,6 +255,7 @@ impl Flood {
         for floor in graph.floors() {
             let Some(plain) = graph.advance_plain(floor, work)? else { return Ok(None) };
             let histogram = plain.grid.weights().histogram();
+            weighted += graph.rules.profile().steep_cells(&graph.map(floor).state().overlay);
             weighted += histogram.map_or(0, |histogram| histogram.total() - histogram.infinite());
         }
         // Runs gain nothing where most cells are seeds, as in a flee field.
@@ -240,6 +284,19 @@ impl Flood {
         16.0 * side * side * self.seeds.tile_count() as f64 <= area as f64
     }
 
+    /// The cost that a label stands for.
+    #[inline]
+    pub fn reported(&self, label: f64) -> f64 {
+        let cost = label + self.base;
+        if cost > self.ceiling && label < FAR { self.ceiling } else { cost }
+    }
+
+    /// Whether a cell is left out of a movement range because the agent may only pass through it.
+    #[inline]
+    pub fn hides(&self, place: LocalPlace) -> bool {
+        !self.is_toward && !self.graph.may_end_on(place) && self.seeds.get(place) == FAR
+    }
+
     /// Whether a cell may be given a label by a move.
     #[inline(always)]
     pub fn may_label(&self, place: LocalPlace, cell_cost: CellCost) -> bool {
@@ -257,12 +314,13 @@ impl Flood {
         cell_cost: CellCost,
         by: Move,
     ) -> (f64, Option<usize>) {
+        let unspent = |label: f64| if label < self.spent { label } else { FAR };
         match self.labels.places.find(place) {
-            _ if cell_cost.is_stop => (self.seeds.get(place), None),
+            _ if cell_cost.is_stop => (unspent(self.seeds.get(place)), None),
             Some(cell) if self.labels.lane_bits > 0 => {
                 let with_turn = |lane: Direction| {
                     let turn = self.graph.turn_cost(place.floor, Move::Step(lane), by);
-                    (self.labels.lanes(cell)[lane.index()] + turn, Some(lane.index()))
+                    (unspent(self.labels.lanes(cell)[lane.index()]) + turn, Some(lane.index()))
                 };
                 self.graph
                     .lattice(place.floor)
@@ -270,7 +328,7 @@ impl Flood {
                     .map(with_turn)
                     .fold((FAR, None), |best, next| if next.0 < best.0 { next } else { best })
             }
-            cell => (cell.map_or(FAR, |cell| self.labels.least(cell)), Some(0)),
+            cell => (cell.map_or(FAR, |cell| unspent(self.labels.least(cell))), Some(0)),
         }
     }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use crate::geometry::{LocalCell, LocalPlace, Window};
 use crate::graph::AgentGraph;
-use crate::grid::{EDGES, Grid, Plane, STOP, TILE, Value, parts_by_tile, tile_window};
+use crate::grid::{Grid, Plane, TILE, Value, parts_by_tile, tile_window};
 
 /// A bit for each cell of a tile, row by row.
 pub(super) type TileBits = [u32; TILE];
@@ -56,8 +56,12 @@ pub(super) fn irregular_cells(graph: &AgentGraph, place: LocalPlace) -> TileBits
     let axes = if lattice.tiling().is_square_like() { 1 } else { 2 };
     let body = axes * (i32::from(profile.size) - 1);
     let margin = lattice.reach * (1 + body + i32::from(profile.has_travel_modes()));
-    if overlay.marks.present() & (EDGES | STOP) != 0 {
-        tile.mark_near(&overlay.marks, margin, |marks| marks & (EDGES | STOP) != 0);
+    let (relevant, gentle) = (profile.relevant_marks(overlay), profile.gentle_slope());
+    if relevant != 0 {
+        tile.mark_near(&overlay.marks, margin, |marks| marks & relevant != 0);
+    }
+    if profile.steep_cells(overlay) > 0 {
+        tile.mark_near(&overlay.slopes, margin, |slope| slope > gentle);
     }
     if overlay.layers.present() & profile.stopping_layers != 0 {
         tile.mark_near(&overlay.layers, margin, |layers| layers & profile.stopping_layers != 0);

@@ -1,8 +1,12 @@
 //! Cost fields, also known as Dijkstra maps and flow fields. A flood from a set of seeds gives each
 //! cell a cost, called its label, from which directions and paths are read.
 
+mod any_angle;
+mod avoid;
 mod blocks;
+mod cell_cache;
 mod cells;
+mod digital_line;
 mod flood;
 mod irregular;
 mod labels;
@@ -14,15 +18,19 @@ mod repair;
 mod runs;
 mod seeds;
 mod steer;
+mod sum;
 mod trace;
 
+use std::sync::atomic::{AtomicU16, AtomicU32};
 use std::time::Instant;
 
+use cell_cache::CellCache;
+pub(crate) use digital_line::DigitalLine;
 use flood::Flood;
 use seeds::{Seed, Settings};
 pub(crate) use steer::Basis;
 
-use crate::base::{check_cost, check_finite_cost};
+use crate::base::check_cost;
 use crate::geometry::{LocalPlace, Place};
 use crate::graph::AgentGraph;
 use crate::runtime::Job;
@@ -60,11 +68,16 @@ pub struct Field {
     world: World,
     /// The usable seeds, sorted by place.
     seeds: Vec<Seed>,
+    /// Whether the settings have changed since the flood began.
+    has_new_settings: bool,
+    /// How many times an update has applied new settings.
+    revision: u64,
     stage: Stage,
     steps: u64,
     /// The cheapest cells that have been listed so far, in order of cost.
     order: Vec<(f64, LocalPlace)>,
-    headings: steer::Headings,
+    headings: CellCache<AtomicU16>,
+    aims: CellCache<AtomicU32>,
 }
 
 enum Stage {
@@ -78,8 +91,11 @@ enum Stage {
 }
 
 impl Field {
-    /// Creates a field that has done no work yet. Each seed has a starting cost. Costs above
-    /// `max_cost` or the agent's cost limit are not kept.
+    /// The [bravery](Self::set_bravery) of a new field.
+    pub const DEFAULT_BRAVERY: f64 = 0.25;
+
+    /// Creates a field that has done no work yet. Each seed has a starting cost, which may be
+    /// negative. Costs above `max_cost` or the agent's cost limit are not kept.
     pub fn new(
         world: &World,
         kind: FloodKind,
@@ -87,22 +103,63 @@ impl Field {
         max_cost: f64,
         agent: &Agent,
     ) -> Result<Self> {
-        for &(seed, cost) in seeds {
-            world.floor(seed.floor)?.region().to_local(seed.cell).and(check_finite_cost(cost))?;
-        }
+        seeds::check(world, seeds)?;
         let max_cost = check_cost(max_cost)?.min(agent.max_cost());
-        let settings = Settings { kind, seeds: seeds.into(), max_cost, agent: agent.clone() };
+        let (seeds, bravery) = (seeds.into(), Self::DEFAULT_BRAVERY);
+        let settings = Settings { kind, seeds, max_cost, bravery, agent: agent.clone() };
         let (graph, resolved) = settings.resolve_seeds(world)?;
         let stage = settings.begin(graph, &resolved)?;
-        Ok(Self {
+        Ok(Self::from_parts(settings, world, resolved, stage))
+    }
+
+    fn from_parts(settings: Settings, world: &World, seeds: Vec<Seed>, stage: Stage) -> Self {
+        Self {
             settings,
             world: world.clone(),
-            seeds: resolved,
+            seeds,
+            has_new_settings: false,
+            revision: 0,
             stage,
             steps: 0,
             order: Vec::new(),
-            headings: Default::default(),
-        })
+            headings: CellCache::default(),
+            aims: CellCache::default(),
+        }
+    }
+
+    /// Replaces the seeds, which must lie in `world`. The costs stay as they are until the next
+    /// [`update`](Self::update).
+    pub fn set_seeds(&mut self, world: &World, seeds: &[(Place, f64)]) -> Result<()> {
+        if self.is_sum() {
+            return Err(Error::UnsuitableField(
+                "a sum of fields has no seeds; move the seeds of its parts, and combine them again",
+            ));
+        }
+        seeds::check(world, seeds)?;
+        self.has_new_settings |= self.settings.seeds != seeds;
+        self.settings.seeds = seeds.into();
+        Ok(())
+    }
+
+    /// Sets how far an agent in a flee field will run toward the seeds to reach a safer place, from
+    /// 0.01 to 100. One unit of distance from the seeds is worth `1 + bravery` units of walking. If
+    /// the field has done any work, the change needs an [`update`](Self::update).
+    pub fn set_bravery(&mut self, bravery: f64) -> Result<()> {
+        let (name, least, most) = ("bravery", 0.01, 100.0);
+        if !(least..=most).contains(&bravery) {
+            return Err(Error::BadNumber { name, value: bravery, least, most });
+        }
+        let is_in_use = matches!(self.stage, Stage::Inverting(..) | Stage::Flooding(_))
+            && self.settings.kind == FloodKind::Away;
+        self.has_new_settings |= is_in_use && bravery != self.settings.bravery;
+        self.settings.bravery = bravery;
+        Ok(())
+    }
+
+    /// A number that changes whenever an update applies new seeds or a new bravery.
+    #[doc(hidden)]
+    pub fn seed_revision(&self) -> u64 {
+        self.revision
     }
 
     /// Says that a new field may be dropped before it is finished, so it should prepare little.
@@ -141,29 +198,36 @@ impl Field {
         }
     }
 
-    /// Whether `world` differs from the field's snapshot in a way that affects the agent.
+    /// Whether the field has new seeds, or `world` differs from the field's snapshot in a way that
+    /// affects the agent.
     pub fn is_stale_in(&self, world: &World) -> bool {
         let graph = |world| AgentGraph::new(world, &self.settings.agent.rules);
         let has_moved = |(new, old): (&Map, &Map)| new.layout() != old.layout();
-        !world.is_copy_of(&self.world)
-            && (world.floors().iter().zip(self.world.floors()).any(has_moved)
-                || graph(world)
-                    .changes_since(&graph(&self.world))
-                    .is_none_or(|changes| !changes.is_empty()))
+        self.has_new_settings
+            || !world.is_copy_of(&self.world)
+                && (world.floors().iter().zip(self.world.floors()).any(has_moved)
+                    || graph(world)
+                        .changes_since(&graph(&self.world))
+                        .is_none_or(|changes| !changes.is_empty()))
     }
 
-    /// Applies the edits in `world`. Once the field has finished again, it is equal to a new field.
+    /// Applies the edits in `world`, and any new seeds. Once the field has finished again, it is
+    /// equal to a new field. A [sum](Self::weighted) keeps its costs, and only takes the new moves.
     pub fn update(&mut self, world: &World) -> Result<()> {
-        if world.is_copy_of(&self.world) && !matches!(self.stage, Stage::Failed(_)) {
+        let has_failed = matches!(self.stage, Stage::Failed(_));
+        if world.is_copy_of(&self.world) && !has_failed && !self.has_new_settings {
             return Ok(());
+        } else if self.is_sum() {
+            return self.update_sum(world);
         }
         let (graph, resolved) = self.settings.resolve_seeds(world)?;
         let old = std::mem::replace(&mut self.stage, Stage::Failed(Error::OutOfMemory));
-        let may_repair = self.settings.kind != FloodKind::Away && resolved == self.seeds;
+        let moved = self.settings.seeds_to_repair(&self.seeds, &resolved);
         (self.world, self.seeds) = (world.clone(), resolved);
-        let stage = match old {
-            Stage::Flooding(mut flood) if may_repair && flood.is_done() => {
-                match flood.repair(graph.clone()) {
+        self.revision += u64::from(std::mem::take(&mut self.has_new_settings));
+        let stage = match (old, moved) {
+            (Stage::Flooding(mut flood), Some(moved)) if flood.is_done() => {
+                match flood.repair(graph.clone(), &moved) {
                     Ok(true) => Ok(Stage::Flooding(flood)),
                     _ => self.settings.begin(graph, &self.seeds),
                 }
@@ -176,7 +240,12 @@ impl Field {
     }
 
     fn enter(&mut self, stage: Stage) {
-        (self.stage, self.order, self.headings) = (stage, Vec::new(), Default::default());
+        self.stage = stage;
+        self.clear_caches();
+    }
+
+    fn clear_caches(&mut self) {
+        (self.order, self.headings, self.aims) = Default::default();
     }
 
     #[inline]
@@ -193,7 +262,7 @@ impl Field {
             }
             _ => {
                 let stage = std::mem::replace(&mut self.stage, Stage::Failed(Error::OutOfMemory));
-                seeds::advance_flee(stage).map(|stage| self.stage = stage)
+                self.settings.advance_flee(stage).map(|stage| self.stage = stage)
             }
         };
         self.steps += max_steps - left;

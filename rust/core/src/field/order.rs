@@ -38,7 +38,7 @@ impl Field {
     fn list_more(&mut self, count: usize) -> Result<bool> {
         let (last, mut batch, mut highest) =
             (self.order.last().copied(), Vec::new(), f64::INFINITY);
-        let least = last.map_or(0.0, |last| last.0);
+        let least = last.map_or(f64::MIN, |last| last.0);
         let keep_cheapest = |batch: &mut Vec<(f64, LocalPlace)>| {
             let highest = batch.select_nth_unstable_by(count - 1, compare).1.0;
             batch.truncate(count);

@@ -18,8 +18,10 @@ impl Field {
         let beside = |cell, side: usize| {
             lattice.beside(cell, Direction::from_index(ring[side % ring.len()]))
         };
-        let is_in =
-            |cell| lattice.size.contains(cell) && flood.cost(LocalPlace { cell, floor }) < FAR;
+        let is_in = |cell| {
+            let place = LocalPlace { cell, floor };
+            lattice.size.contains(cell) && flood.cost(place) < FAR && !flood.hides(place)
+        };
         let (region, third) =
             (map.region(), if layout.tiling.shape == TileShape::Hexagon { 1.0 / 3.0 } else { 0.5 });
         let centre = |cell: LocalCell| {

@@ -17,6 +17,12 @@ impl Field {
         Some((flood, flood.graph.locate(place)?))
     }
 
+    /// Like [`locate`](Self::locate), unless the flood [hides](Flood::hides) the place.
+    #[inline]
+    fn locate_end(&self, place: Place) -> Option<(&Flood, LocalPlace)> {
+        self.locate(place).filter(|&(flood, local)| !flood.hides(local))
+    }
+
     /// A cell that the agent cannot enter has no label, but an agent that stands on it may be
     /// allowed to leave.
     fn best_exit(&self, flood: &Flood, place: LocalPlace) -> Result<Option<(TraceStep, f64)>> {
@@ -29,10 +35,16 @@ impl Field {
     /// The cost of a cell; infinite where it is not reached.
     #[inline]
     pub fn cost(&self, place: Place) -> Result<f64> {
-        let Some((flood, local)) = self.locate(place) else { return Ok(FAR) };
-        match flood.cost(local) {
-            FAR => Ok(self.best_exit(flood, local)?.map_or(FAR, |(_, cost)| cost)),
-            cost => Ok(cost),
+        let Some((flood, local)) = self.locate_end(place) else { return Ok(FAR) };
+        Ok(flood.reported(self.label(flood, local)?))
+    }
+
+    /// The label of a cell, or the label that it would have by its [best exit](Self::best_exit).
+    #[inline]
+    pub(super) fn label(&self, flood: &Flood, place: LocalPlace) -> Result<f64> {
+        match flood.cost(place) {
+            FAR => Ok(self.best_exit(flood, place)?.map_or(FAR, |(_, cost)| cost)),
+            label => Ok(label),
         }
     }
 
@@ -71,7 +83,7 @@ impl Field {
     /// The seed at the other end of a cell's route. In a flee field, this is the cell where the
     /// route ends.
     pub fn seed(&self, place: Place) -> Result<Option<Place>> {
-        let Some((flood, local)) = self.locate(place) else { return Ok(None) };
+        let Some((flood, local)) = self.locate_end(place) else { return Ok(None) };
         Ok(self
             .trail(flood, local, true)?
             .map(|trail| self.requested(flood, trail.last().map_or(local, |(node, _)| node.place))))
@@ -90,16 +102,18 @@ impl Field {
     /// otherwise at the cell. Its cost does not include the seed's starting cost.
     pub fn path(&self, place: Place) -> Result<Path> {
         let no_path = || Ok(Path::none(PathStatus::Unreachable));
-        let Some((flood, local)) = self.locate(place) else { return no_path() };
+        let Some((flood, local)) = self.locate_end(place) else { return no_path() };
         let Some(trail) = self.trail(flood, local, true)? else { return no_path() };
         let seed = trail.last().map_or(local, |(node, _)| node.place);
         let moves = trail.iter().map(|&(_, by)| by);
-        match flood.is_toward {
+        let path = match flood.is_toward {
             true => {
                 MoveListBuilder::lay(&flood.graph, local, moves.rev(), self.requested(flood, seed))
             }
             false => MoveListBuilder::lay(&flood.graph, seed, moves, place),
-        }
+        }?;
+        let start = flood.seeds.get(seed) + flood.base;
+        Ok(if flood.ceiling < FAR { path.within((flood.ceiling - start).max(0.0)) } else { path })
     }
 
     /// Each reached cell with its cost, in no particular order.
@@ -109,13 +123,14 @@ impl Field {
             (0..flood.labels.tile_count())
                 .flat_map(|tile| flood.labels.in_tile(tile))
                 .filter(move |&(_, cost)| cost < bound)
-                .map(|(cell, cost)| (flood.labels.places.place_of(cell), cost))
+                .map(|(cell, cost)| (flood.labels.places.place_of(cell), flood.reported(cost)))
+                .filter(|&(place, _)| !flood.hides(place))
         })
     }
 
     /// Costs below this are final.
     pub(crate) fn settled_below(&self) -> f64 {
-        self.flood().map_or(0.0, Flood::settled_below)
+        self.flood().map_or(0.0, |flood| flood.settled_below() + flood.base)
     }
 
     /// The number of cells that are reached.
@@ -135,7 +150,7 @@ impl Field {
         self.reached().filter(|(place, _)| place.floor == floor as usize).for_each(
             |(LocalPlace { cell, .. }, cost)| {
                 costs[cell.y as usize * size.width as usize + cell.x as usize] =
-                    (cost as f32).min(f32::MAX);
+                    (cost as f32).clamp(f32::MIN, f32::MAX);
             },
         );
         Ok(costs)

@@ -10,8 +10,9 @@ use crate::geometry::LocalPlace;
 use crate::graph::AgentGraph;
 
 impl Flood {
-    /// Returns false if a new flood would be as fast. This flood must then be discarded.
-    pub fn repair(&mut self, graph: AgentGraph) -> Result<bool> {
+    /// `seeds` has the new starting cost of each place whose seed has changed. Returns false if a new
+    /// flood would be as fast. This flood must then be discarded.
+    pub fn repair(&mut self, graph: AgentGraph, seeds: &[(LocalPlace, f64)]) -> Result<bool> {
         let Some(changes) = graph.changes_since(&self.graph) else { return Ok(false) };
         self.graph = graph;
         // Checking a cell takes about as long as flooding this many.
@@ -21,6 +22,17 @@ impl Flood {
             let Some(left) = budget.checked_sub(window.area()) else { return Ok(false) };
             budget = left;
             touched.extend(window.cells().map(|cell| LocalPlace { cell, floor }));
+        }
+        for &(place, cost) in seeds {
+            let Some(left) = budget.checked_sub(9) else { return Ok(false) };
+            budget = left;
+            self.replace_seed(place, cost - self.base)?;
+            touched.push(place);
+            // A seed on a stop cell supports its neighbours directly, and not through its label.
+            self.graph.each_move(place, self.is_toward, |next| {
+                touched.push(next.place);
+                Ok(())
+            })?;
         }
         let mut to_check = touched.clone();
         while let Some(place) = to_check.pop() {

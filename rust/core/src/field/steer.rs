@@ -1,7 +1,6 @@
 //! Reads a field as a flow field: a direction of movement for each cell or position.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Field;
 use super::flood::Flood;
@@ -10,7 +9,6 @@ use crate::geometry::{
     Cell, Direction, Directions, Lattice, Layout, LocalCell, LocalPlace, Place, TileShape,
 };
 use crate::graph::Move;
-use crate::grid::TILE_CELLS;
 use crate::{DiagonalMode, Result};
 
 /// A cell's heading: the direction of its step in the low bits, and these flags.
@@ -20,14 +18,18 @@ const KNOWN: u16 = 1 << 4;
 /// This is computed separately, because few cells need it.
 const CLEAR: u16 = 1 << 5;
 const CLEAR_KNOWN: u16 = 1 << 6;
+/// The cell's diagonal step could also be made as two straight steps, first along x or first along
+/// y.
+const AROUND_X: u16 = 1 << 7;
+const AROUND_Y: u16 = 1 << 8;
+const AROUND_KNOWN: u16 = 1 << 9;
 
-/// A cache of the headings of a finished field, indexed by cell number.
-#[derive(Default)]
-pub(super) struct Headings(OnceLock<Vec<OnceLock<Box<[AtomicU16; TILE_CELLS]>>>>);
+/// A distance, in cells, that is too short to see but longer than the rounding of a position.
+const MARGIN: f32 = 1.0 / 256.0;
 
-type Vector = [f32; 2];
+pub(super) type Vector = [f32; 2];
 
-fn vector(offset: LocalCell) -> Vector {
+pub(super) fn vector(offset: LocalCell) -> Vector {
     [offset.x as f32, offset.y as f32]
 }
 
@@ -63,6 +65,27 @@ impl Basis {
     }
 }
 
+/// The direction for a cell that has no step, which is zero but for one case. A unit that squeezes
+/// between two walls can land exactly on the corner where they touch, and so in one of the walls. It
+/// then heads for the cheaper of the two cells beside that corner.
+#[inline]
+fn leave_corner(flood: &Flood, place: LocalPlace, within: Vector) -> Result<Vector> {
+    let lattice = flood.graph.lattice(place.floor);
+    if within.iter().any(|part| part.abs() < 0.5 - MARGIN)
+        || lattice.is_hex()
+        || flood.cost(place) < FAR
+    {
+        return Ok([0.0; 2]);
+    }
+    let [x, y] = within.map(|part| part.signum() as i32);
+    let cost =
+        |side| lattice.shifted(place.cell, side).map_or(FAR, |cell| flood.cost(place.at(cell)));
+    let [across, down] = [LocalCell::new(x, 0), LocalCell::new(0, y)];
+    let side = vector(if cost(across) < cost(down) { across } else { down });
+    let is_between = cost(across).max(cost(down)) < FAR;
+    Ok([0, 1].map(|axis| if is_between { side[axis] - within[axis] } else { 0.0 }))
+}
+
 impl Field {
     /// The unit vector from the middle of a cell to that of the next. It is zero on a seed, at a
     /// link and where the field has not reached.
@@ -79,11 +102,27 @@ impl Field {
         &self,
         floor: i32,
         positions: impl Iterator<Item = [f32; 2]>,
+        take: impl FnMut([f32; 2]),
+    ) -> Result<()> {
+        let steer = |flood: &_, place, within| self.steer(flood, place, within);
+        self.each_direction(floor, [0.0; 2], positions, steer, take)
+    }
+
+    /// Finds the cell of each position, and converts what `steer` gives for it to a unit direction.
+    /// A position lies `shift` beyond the cell that it stands for, in lattice coordinates.
+    #[inline]
+    pub(super) fn each_direction(
+        &self,
+        floor: i32,
+        shift: Vector,
+        positions: impl Iterator<Item = [f32; 2]>,
+        steer: impl Fn(&Flood, LocalPlace, Vector) -> Result<Vector>,
         mut take: impl FnMut([f32; 2]),
     ) -> Result<()> {
         let layout = self.world.floor(floor)?.layout();
         let basis = Basis::of(layout);
-        for position in positions {
+        let shift = basis.to_world(shift);
+        for position in positions.map(|[x, y]| [x - shift[0], y - shift[1]]) {
             let cell = layout.cell_at(position).ok();
             let Some(((flood, place), cell)) =
                 cell.and_then(|cell| self.locate(Place { cell, floor })).zip(cell)
@@ -93,7 +132,7 @@ impl Field {
             };
             let centre = layout.centre_of(cell);
             let within = basis.to_points([position[0] - centre[0], position[1] - centre[1]]);
-            take(unit(basis.to_world(self.steer(flood, place, within)?)));
+            take(unit(basis.to_world(steer(flood, place, within)?)));
         }
         Ok(())
     }
@@ -101,20 +140,17 @@ impl Field {
     /// `within` is the offset from the centre of the cell. It and the result are in lattice
     /// coordinates.
     fn steer(&self, flood: &Flood, place: LocalPlace, within: Vector) -> Result<Vector> {
-        let Some(step) = self.step(flood, place)? else { return Ok([0.0; 2]) };
-        let (lattice, own) = (flood.graph.lattice(place.floor), vector(step));
+        let Some(step) = self.step(flood, place)? else {
+            return leave_corner(flood, place, within);
+        };
+        let lattice = flood.graph.lattice(place.floor);
         let shifted =
             |offset: LocalCell| lattice.shifted(place.cell, offset).map(|cell| place.at(cell));
-        let is_clear =
-            |toward: LocalCell| match shifted(LocalCell::new(toward.x.min(0), toward.y.min(0))) {
-                Some(corner) if !lattice.is_hex() => self.is_clear(flood, corner),
-                _ => Ok(false),
-            };
         let toward = LocalCell::new(
             if within[0] < 0.0 { -1 } else { 1 },
             if within[1] < 0.0 { -1 } else { 1 },
         );
-        if is_clear(toward)? {
+        if self.is_clear_toward(flood, place, toward)? {
             let least_agreement =
                 i32::from(flood.graph.map(place.floor).diagonal_mode() != DiagonalMode::Never);
             let ([across, down], mut sum) = (within.map(f32::abs), [0.0; 2]);
@@ -136,13 +172,37 @@ impl Field {
             }
             return Ok(sum);
         }
+        self.head_for_next(flood, place, within)
+    }
+
+    /// Like [`steer`](Self::steer), but it always points into the next cell.
+    pub(super) fn head_for_next(
+        &self,
+        flood: &Flood,
+        place: LocalPlace,
+        within: Vector,
+    ) -> Result<Vector> {
+        let Some(step) = self.step(flood, place)? else {
+            return leave_corner(flood, place, within);
+        };
+        let (lattice, own) = (flood.graph.lattice(place.floor), vector(step));
         // A line to the next cell's centre could cross a wall, but a line to where the cells touch
         // cannot.
         let is_tight = match lattice.is_hex() {
             true => lattice.tiling().shape == TileShape::HalfOffsetSquare,
-            false => step.x != 0 && step.y != 0 && !is_clear(step)?,
+            false => step.x != 0 && step.y != 0 && !self.is_clear_toward(flood, place, step)?,
         };
-        let aim = [0, 1].map(|axis| own[axis] * if is_tight { 0.5 } else { 1.0 } - within[axis]);
+        // Rounding can put a unit on either side of a corner, so it passes on an open side if it can.
+        let shares = match is_tight {
+            true if !lattice.is_hex() => match self.ways_around(flood, place, step)? {
+                0 => [0.5; 2],
+                AROUND_Y => [0.5 - MARGIN, 0.5 + MARGIN],
+                _ => [0.5 + MARGIN, 0.5 - MARGIN],
+            },
+            true => [0.5; 2],
+            false => [1.0; 2],
+        };
+        let aim = [0, 1].map(|axis| own[axis] * shares[axis] - within[axis]);
         Ok(if aim[0].abs() + aim[1].abs() < 1e-3 { own } else { aim })
     }
 
@@ -156,14 +216,7 @@ impl Field {
         known: u16,
         compute: impl FnOnce() -> Result<u16>,
     ) -> Result<u16> {
-        let Some(cell) = flood.labels.places.find(place).filter(|_| flood.is_done()) else {
-            return compute();
-        };
-        let tiles = self.headings.0.get_or_init(|| {
-            flood.labels.places.corners().iter().map(|_| OnceLock::new()).collect()
-        });
-        let heading = &tiles[cell / TILE_CELLS]
-            .get_or_init(|| Box::new([const { AtomicU16::new(0) }; _]))[cell % TILE_CELLS];
+        let Some(heading) = self.headings.get(flood, place) else { return compute() };
         if heading.load(Relaxed) & known == 0 {
             heading.fetch_or(compute()? | known, Relaxed);
         }
@@ -172,7 +225,7 @@ impl Field {
 
     /// The offset of the step from a cell toward its seed, in lattice coordinates.
     #[inline]
-    fn step(&self, flood: &Flood, place: LocalPlace) -> Result<Option<LocalCell>> {
+    pub(super) fn step(&self, flood: &Flood, place: LocalPlace) -> Result<Option<LocalCell>> {
         let heading = self.cached(flood, place, KNOWN, || {
             Ok(match self.trail(flood, place, false)?.unwrap_or_default().first() {
                 Some(&(_, Move::Step(step))) => {
@@ -182,6 +235,41 @@ impl Field {
             })
         })?;
         Ok((heading & HAS_STEP != 0).then(|| Direction::from_index(heading.into()).offset()))
+    }
+
+    /// Which of [`AROUND_X`] and [`AROUND_Y`] hold for a cell whose step is the diagonal `step`.
+    fn ways_around(&self, flood: &Flood, place: LocalPlace, step: LocalCell) -> Result<u16> {
+        let [across, down] =
+            [LocalCell::new(step.x, 0), LocalCell::new(0, step.y)].map(Direction::of);
+        let heading = self.cached(flood, place, AROUND_KNOWN, || {
+            let (graph, mut ways) = (&flood.graph, 0);
+            for (first, second, way) in [(across, down, AROUND_X), (down, across, AROUND_Y)] {
+                if let Some(beside) = graph.exit(place, first)?
+                    && flood.cost(beside) < FAR
+                    && !graph.cell_cost(beside)?.is_stop
+                    && graph.exit(beside, second)?.is_some()
+                {
+                    ways |= way;
+                }
+            }
+            Ok(ways)
+        })?;
+        Ok(heading & (AROUND_X | AROUND_Y))
+    }
+
+    /// Whether a cell and its three neighbours in a diagonal direction are [clear](CLEAR).
+    #[inline]
+    pub(super) fn is_clear_toward(
+        &self,
+        flood: &Flood,
+        place: LocalPlace,
+        toward: LocalCell,
+    ) -> Result<bool> {
+        let lattice = flood.graph.lattice(place.floor);
+        match lattice.shifted(place.cell, LocalCell::new(toward.x.min(0), toward.y.min(0))) {
+            Some(corner) if !lattice.is_hex() => self.is_clear(flood, place.at(corner)),
+            _ => Ok(false),
+        }
     }
 
     #[inline]

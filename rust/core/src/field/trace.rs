@@ -14,7 +14,7 @@ use crate::grid::{index_in_tile, tile_window};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Node {
     pub place: LocalPlace,
-    lane: Option<usize>,
+    pub lane: Option<usize>,
 }
 
 /// A node that is one move nearer to the seed, and that move.
@@ -79,7 +79,9 @@ impl Flood {
                     .filter(|&other| lane.is_some_and(|lane| other > lane));
                 for lane in std::iter::once(lane).chain(others.map(Some)) {
                     let next = Node { place: source.place, lane };
-                    if self.label(next) + lane.map_or(0.0, turn) + source.cost <= label {
+                    if self.label(next) < self.spent
+                        && self.label(next) + lane.map_or(0.0, turn) + source.cost <= label
+                    {
                         visit((next, source.by), self.label(next) < label);
                     }
                 }
@@ -95,8 +97,11 @@ impl Flood {
         let lattice = agent_costs.lattice();
         let is_inner =
             tile_window(place.cell, lattice.size).grown(-lattice.reach).contains(place.cell);
-        let is_simple =
-            is_inner && self.labels.lane_bits == 0 && !self.graph.has_links && node.lane.is_some();
+        let is_simple = is_inner
+            && self.spent == FAR
+            && self.labels.lane_bits == 0
+            && !self.graph.has_links
+            && node.lane.is_some();
         let neighbours = agent_costs.neighbour_indices(place.cell);
         // If no special rule applies in or around the cell, all its neighbours are tested at once.
         if let Some(cell) = self.labels.places.find(place).filter(|_| {
@@ -137,7 +142,9 @@ impl Flood {
     /// Adds the next step toward the seed, or all the steps across cells that cost nothing. It adds
     /// nothing at a seed.
     pub fn extend_trail(&self, node: Node, trail: &mut Trail) -> Result<()> {
-        if self.is_seed(node) {
+        if self.unreached_sum.is_some() {
+            return self.descend(node, trail);
+        } else if self.is_seed(node) {
             return Ok(());
         }
         if let Some(trace_step) = self.first_lower(node)? {

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::components::{Component, ComponentGraph, FloorComponents, Reached, Traversal};
 use crate::geometry::{LocalPlace, Window};
 use crate::graph::AgentGraph;
+use crate::grid::Links;
 use crate::map::MapFeatures;
 use crate::plain_grid::PlainGrid;
 
@@ -191,5 +192,27 @@ impl Connected {
     pub fn word(&self, graph: &AgentGraph, floor: usize, y: i32, index: usize) -> u64 {
         let has = |component| self.has(floor, component);
         ready_components(graph, floor).map_or(0, |components| components.word(y, index, has))
+    }
+}
+
+impl AgentGraph {
+    /// Brings the components of a floor up to date.
+    pub fn components(&self, floor: usize) -> Result<FloorComponents<'_>> {
+        loop {
+            if let Some(components) = advance_components(self, floor, 256)? {
+                return Ok(components);
+            }
+        }
+    }
+
+    /// Completes the graph that one-way steps form between the components of all floors, with the
+    /// links if `has_links` is set.
+    pub fn component_graph(&self, floors: &[FloorComponents]) -> Result<Arc<ComponentGraph>> {
+        let links = self.world.floors().iter().map(|map| map.links()).chain([self.world.links()]);
+        let none = Links::default();
+        let links = links.map(|links| if self.has_links { links } else { &none });
+        let components = self.costs(0).component_graphs.get(floors, links)?;
+        while !components.advance(floors, |index| links_in_square(self, index), 256)? {}
+        Ok(components)
     }
 }

@@ -8,23 +8,29 @@ use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::common::task;
 use crate::classes::field;
 use crate::ffi::{Api, Enum};
-use crate::support::convert;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 
 pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     let defaults = vslice![f64::INFINITY, Variant::nil()];
     for (signature, kind) in [
         ("flood(seeds, max_cost, agent)", FloodKind::Outward),
         ("flood_toward(seeds, max_cost, agent)", FloodKind::Toward),
-        ("flood_away(seeds, max_cost, agent)", FloodKind::Away),
     ] {
-        let flood = move |this: &S, seeds, max_cost, agent| -> Result<_> {
-            let mut field = begin(this, kind, seeds, max_cost, agent)?;
-            field.finish()?;
-            Ok(Some(task::already_done(field::create::<S::Field>(field, this.source().clone()))))
+        let flood = move |this: &S, seeds, max_cost, agent| {
+            finish(this, begin(this, kind, seeds, max_cost, agent)?)
         };
         api.timed(1).method_with(signature, flood, defaults);
     }
+    let flee = |this: &S, seeds, max_cost, agent, bravery| {
+        let mut field = begin(this, FloodKind::Away, seeds, max_cost, agent)?;
+        field.set_bravery(bravery)?;
+        finish(this, field)
+    };
+    api.timed(1).method_with(
+        "flood_away(seeds, max_cost, agent, bravery)",
+        flee,
+        vslice![f64::INFINITY, Variant::nil(), Field::DEFAULT_BRAVERY],
+    );
     let start = |this: &S, seeds, max_cost, agent, kind: Enum<S::Field, FloodKind>| -> Result<_> {
         Ok(Some(field::create::<S::Field>(
             begin(this, kind.get()?, seeds, max_cost, agent)?,
@@ -38,8 +44,11 @@ pub fn register<S: MapOrWorld>(api: &Api<S::Class>) {
     );
 }
 
-/// Prepares a flood. `seeds` is an array of cells, or a dictionary from each cell to its starting
-/// cost.
+fn finish<S: MapOrWorld>(this: &S, mut field: Field) -> Result<Option<Gd<S::Field>>> {
+    field.finish()?;
+    Ok(Some(task::already_done(field::create::<S::Field>(field, this.source().clone()))))
+}
+
 fn begin<S: MapOrWorld>(
     this: &S,
     kind: FloodKind,
@@ -47,18 +56,6 @@ fn begin<S: MapOrWorld>(
     max_cost: f64,
     agent: AgentArg,
 ) -> Result<Field> {
-    let expected = "an Array of cells, or a Dictionary from cells to starting costs";
-    let (cells, costs) = match (seeds.try_to::<AnyArray>(), seeds.try_to::<AnyDictionary>()) {
-        (Ok(cells), _) => (cells, Vec::new()),
-        (_, Ok(costs)) => (
-            costs.keys_array(),
-            convert::elements("seeds.values()", "float", &costs.values_array(), convert::number)?,
-        ),
-        _ => return Err(Error::bad_value("seeds", &seeds, expected)),
-    };
-    let seeds: Vec<_> = convert::places::<S::CellId>("seeds", &cells)?
-        .into_iter()
-        .zip(costs.into_iter().chain(std::iter::repeat(0.0)))
-        .collect();
+    let seeds = field::read_seeds::<S::CellId>(&seeds)?;
     Ok(Field::new(&this.world(), kind, &seeds, max_cost, &agent_of(&agent))?)
 }

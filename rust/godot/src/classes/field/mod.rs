@@ -1,8 +1,13 @@
 //! `FastGridField` and `FastGridWorldField`: the cost and the direction at each cell, as found by a
 //! flood from some seed cells (a Dijkstra map, or flow field).
 
-use std::sync::Arc;
+mod arguments;
+mod desire;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub use arguments::{keyed, read_seeds, state_of};
 use fast_grid::schedule::Job;
 use fast_grid::{Field, FloodKind, Place};
 use godot::prelude::*;
@@ -14,6 +19,7 @@ use crate::support::cells::{CellId, CellSource};
 use crate::support::convert::{self, ids_of};
 use crate::support::engine::{Image, Nullable};
 use crate::support::error::Result;
+use crate::support::real::VectorConv;
 use crate::support::results::Cost;
 
 class!(FastGridField(FieldState): RefCounted, no_init);
@@ -34,6 +40,21 @@ impl FastGridWorldField {
 pub struct FieldState {
     work: Work<Field>,
     pub source: Arc<dyn CellSource>,
+    seed_edits: AtomicU64,
+}
+
+impl FieldState {
+    /// Returns how often the seeds or the bravery have been set, without taking the lock.
+    #[allow(dead_code, reason = "followers will read it")]
+    pub fn seed_edits(&self) -> u64 {
+        self.seed_edits.load(Relaxed)
+    }
+
+    fn edit_seeds(&self, edit: impl FnOnce(&mut Field) -> fast_grid::Result<()>) -> Result<()> {
+        self.with(edit)?;
+        self.seed_edits.fetch_add(1, Relaxed);
+        Ok(())
+    }
 }
 
 type This = FieldState;
@@ -51,7 +72,7 @@ pub fn create<C: Class<Base = RefCounted, State = FieldState>>(
     field: Field,
     source: Arc<dyn CellSource>,
 ) -> Gd<C> {
-    C::create(|object| FieldState { work: Work::new(object, field), source })
+    C::create(|object| FieldState { work: Work::new(object, field), source, seed_edits: 0.into() })
 }
 
 pub fn register() {
@@ -60,16 +81,29 @@ pub fn register() {
     api.getter("get_costs()", |this: &This| costs(this, 0));
     api.getter("get_image()", |this: &This| image(this, 0));
     api.getter("get_outline()", |this: &This| outline(this, 0));
-    api.timed(0).getter("get_directions(positions)", |this: &This, positions| {
-        directions(this, positions, 0)
-    });
+    for (signature, is_smooth) in
+        [("get_directions(positions)", false), ("get_smooth_directions(positions)", true)]
+    {
+        api.timed(0).getter(signature, move |this: &This, positions| {
+            directions(this, positions, 0, is_smooth)
+        });
+    }
+    desire::register::<FastGridField, Vector2i>(&api);
 
     let api = register_class::<FastGridWorldField, FastGridWorldPath>();
     api.getter("get_region(floor)", region);
     api.getter("get_costs(floor)", costs);
     api.getter("get_image(floor)", image);
     api.getter("get_outline(floor)", outline);
-    api.timed(0).getter("get_directions(positions, floor)", directions);
+    for (signature, is_smooth) in [
+        ("get_directions(positions, floor)", false),
+        ("get_smooth_directions(positions, floor)", true),
+    ] {
+        api.timed(0).getter(signature, move |this: &This, positions, floor| {
+            directions(this, positions, floor, is_smooth)
+        });
+    }
+    desire::register::<FastGridWorldField, Vector3i>(&api);
 }
 
 fn register_class<C: Class<State = This>, P: PathClass>() -> Api<C> {
@@ -94,6 +128,13 @@ fn register_class<C: Class<State = This>, P: PathClass>() -> Api<C> {
         Result::Ok(())
     };
     api.timed(1).method_with("update(finish)", update, vslice![true]);
+    api.method("set_seeds(seeds)", |this: &This, seeds: Variant| {
+        let (seeds, world) = (read_seeds::<P::CellId>(&seeds)?, this.source.world());
+        this.edit_seeds(|field| field.set_seeds(&world, &seeds))
+    });
+    api.method("set_bravery(bravery)", |this: &This, bravery| {
+        this.edit_seeds(|field| field.set_bravery(bravery))
+    });
 
     api.getter("get_cost(cell)", |this: &This, at: P::CellId| {
         this.with(|field| field.cost(at.place())).map(Cost)
@@ -102,7 +143,7 @@ fn register_class<C: Class<State = This>, P: PathClass>() -> Api<C> {
         this.with(|field| field.cost(at.place())).map(f64::is_finite)
     });
     api.getter("get_direction(cell)", |this: &This, at: P::CellId| {
-        this.with(|field| field.direction(at.place())).map(Vector2::from_array)
+        this.with(|field| field.direction(at.place())).map(Vector2::from_f32)
     });
     let cell = |find: fn(&Field, Place) -> fast_grid::Result<Option<Place>>| {
         move |this: &This, at: P::CellId| {
@@ -142,7 +183,7 @@ fn register_class<C: Class<State = This>, P: PathClass>() -> Api<C> {
     api
 }
 
-fn floor_of(number: i64) -> i32 {
+pub fn floor_of(number: i64) -> i32 {
     number.clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
@@ -175,13 +216,14 @@ fn directions(
     this: &This,
     positions: PackedVector2Array,
     floor: i64,
+    is_smooth: bool,
 ) -> fast_grid::Result<PackedVector2Array> {
     let (mut found, positions) =
-        (Vec::with_capacity(positions.len()), positions.as_slice().iter().map(Vector2::to_array));
-    this.with(|field| {
-        field.directions(floor_of(floor), positions, |direction| {
-            found.push(Vector2::from_array(direction))
-        })
+        (Vec::with_capacity(positions.len()), positions.as_slice().iter().map(Vector2::as_f32));
+    let take = |direction| found.push(Vector2::from_f32(direction));
+    this.with(|field| match is_smooth {
+        true => field.smooth_directions(floor_of(floor), positions, take),
+        false => field.directions(floor_of(floor), positions, take),
     })?;
     Ok(found[..].into())
 }
