@@ -12,7 +12,6 @@ mod world;
 
 pub(crate) use features::MapFeatures;
 pub use import::{Legend, Shading, Tile};
-#[allow(unused_imports)]
 pub use side_view::SideView;
 pub(crate) use state::MapState;
 use triomphe::Arc;

@@ -4,6 +4,7 @@ mod cells;
 mod image;
 mod opacity;
 mod rules;
+mod side_view;
 mod storage;
 mod text;
 
@@ -135,6 +136,7 @@ pub fn register() {
     text::register();
     rules::register(&api);
     opacity::register(&api);
+    side_view::register(&api);
     crate::classes::common::links::register::<This>(&api);
     crate::classes::common::queries::register::<This>(&api);
     crate::classes::common::map_baking::register::<This>(&api);
