@@ -1,10 +1,12 @@
 //! Compares two snapshots of a map or of walls. The result is cached, so that an edit is examined
 //! once and not once for each unit.
 
-use super::{Position, distance};
+use super::budget::CHANGED_CELL;
+use super::{PlanningBudget, Position, distance};
 use crate::geometry::{LocalPlace, Place};
 use crate::graph::AgentGraph;
 use crate::kernel::GraphHeuristic;
+use crate::runtime::Job;
 use crate::{Agent, Field, FloodKind, Result, Walls, World};
 
 /// A centre and a radius.
@@ -13,13 +15,15 @@ type Circle = (Position, f64);
 const MAX_ENTRIES: usize = 16;
 /// With more changed cells than this, planning again is as fast as examining them.
 const MAX_CHANGED_CELLS: usize = 1 << 16;
+/// Examining the changed cells cannot be spread over several ticks, so a budget allows fewer.
+const MAX_CELLS_IN_BUDGET: usize = 1 << 10;
 /// The first few units that may have a shortcut simply plan again. After that, two floods from the
 /// cheaper cells give the exact answer for all the others.
 const QUERIES_BEFORE_FLOODS: u32 = 8;
 
 /// The differences between the most recent pairs of snapshots.
 #[derive(Default)]
-pub struct MapDiffCache {
+pub(super) struct MapDiffCache {
     cells: Vec<([World; 2], Agent, Option<MapDiff>)>,
     walls: Vec<([Walls; 2], Option<Vec<Circle>>)>,
 }
@@ -46,13 +50,19 @@ impl MapDiffCache {
         old: &World,
         new: &World,
         agent: &Agent,
+        budget: &mut PlanningBudget,
     ) -> Result<Option<&mut MapDiff>> {
+        let max_cells = if budget.is_limited() { MAX_CELLS_IN_BUDGET } else { MAX_CHANGED_CELLS };
         let entry = find_or_add(
             &mut self.cells,
             |([one, other], own, _)| {
                 one.is_copy_of(old) && other.is_copy_of(new) && own.rules == agent.rules
             },
-            || Ok(([old.clone(), new.clone()], agent.clone(), MapDiff::between(old, new, agent)?)),
+            || {
+                let diff = MapDiff::within(old, new, agent, max_cells)?;
+                budget.spend((32 + diff.as_ref().map_or(0, |diff| diff.cell_count)) * CHANGED_CELL);
+                Ok(([old.clone(), new.clone()], agent.clone(), diff))
+            },
         );
         Ok(entry?.2.as_mut())
     }
@@ -67,9 +77,12 @@ impl MapDiffCache {
     }
 }
 
-pub(super) struct MapDiff {
-    /// Circles that cover every cell where a step became more expensive or impossible.
-    pub costlier_areas: Vec<Circle>,
+pub(crate) struct MapDiff {
+    /// The floor, centre and radius of circles that cover every cell where a step became more
+    /// expensive or impossible.
+    pub costlier_areas: Vec<(i32, Position, f64)>,
+    /// The number of cells that were examined.
+    cell_count: u64,
     /// The cells where a step became cheaper or possible. Any new shortcut passes through one.
     cheaper_cells: Vec<LocalPlace>,
     world: World,
@@ -81,20 +94,23 @@ pub(super) struct MapDiff {
 }
 
 impl MapDiff {
-    fn between(old: &World, world: &World, agent: &Agent) -> Result<Option<Self>> {
-        let (layout, [before, graph]) = (
-            world.floor(0)?.layout(),
-            [old, world].map(|world| AgentGraph::new(world, &agent.rules)),
-        );
-        let changes = graph.changes_since(&before).filter(|changes| {
-            changes.iter().map(|(_, window)| window.area()).sum::<usize>() <= MAX_CHANGED_CELLS
-        });
-        let Some(changes) = changes.filter(|_| old.floors()[0].layout() == layout) else {
+    /// Returns `None` if the snapshots differ too much to compare.
+    #[allow(dead_code)]
+    pub fn between(old: &World, world: &World, agent: &Agent) -> Result<Option<Self>> {
+        Self::within(old, world, agent, MAX_CHANGED_CELLS)
+    }
+
+    fn within(old: &World, world: &World, agent: &Agent, max_cells: usize) -> Result<Option<Self>> {
+        let [before, graph] = [old, world].map(|world| AgentGraph::new(world, &agent.rules));
+        let Some(changes) = graph.changes_since(&before) else { return Ok(None) };
+        let cell_count: usize = changes.iter().map(|(_, window)| window.area()).sum();
+        let has_moved = |floor| graph.map(floor).layout() != before.map(floor).layout();
+        if cell_count > max_cells || graph.floors().any(has_moved) {
             return Ok(None);
-        };
+        }
         let (mut costlier_areas, mut cheaper_cells) = (Vec::new(), Vec::new());
         for (floor, window) in changes {
-            let mut is_costlier = false;
+            let (layout, mut is_costlier) = (graph.map(floor).layout(), false);
             for place in window.cells().map(|cell| LocalPlace { cell, floor }) {
                 let [was, is] = [&before, &graph].map(|graph| graph.moves(place));
                 let ([was, is], stops) = (
@@ -115,6 +131,7 @@ impl MapDiff {
                 .map(|corner| distance(position(centre), position(corner)))
                 .fold(0.0, f64::max);
             costlier_areas.extend(is_costlier.then_some((
+                floor as i32,
                 position(centre),
                 radius + 0.5 * distance(layout.cell_size, [0.0; 2]),
             )));
@@ -125,6 +142,7 @@ impl MapDiff {
         heuristic.aim(&graph, &cheaper_cells);
         Ok(Some(Self {
             costlier_areas,
+            cell_count: cell_count as u64,
             cheaper_cells,
             world: world.clone(),
             graph,
@@ -136,14 +154,19 @@ impl MapDiff {
 
     /// Returns whether a path between `ends` may now cost less than `cost`. Without a cost, it
     /// returns whether any new path may exist.
-    pub fn may_shorten(&mut self, ends: [Place; 2], cost: Option<f64>) -> Result<bool> {
+    pub fn may_shorten(
+        &mut self,
+        ends: [Place; 2],
+        cost: Option<f64>,
+        budget: &mut PlanningBudget,
+    ) -> Result<bool> {
         let ([Some(from), Some(to)], Some(cost), false) =
             (ends.map(|end| self.graph.locate(end)), cost, self.cheaper_cells.is_empty())
         else {
             return Ok(!self.cheaper_cells.is_empty());
         };
         // The path then ends beside its goal, where the bounds below are not valid.
-        if !self.graph.may_enter(to)? {
+        if !(self.graph.may_enter(to)? && self.graph.may_end_on(to)) {
             return Ok(true);
         }
         // Without links, open ground costs the same both ways.
@@ -158,19 +181,19 @@ impl MapDiff {
             let seeds: Vec<_> =
                 self.cheaper_cells.iter().map(|&place| (self.graph.place(place), 0.0)).collect();
             let mut agent = Agent::default();
-            (agent.rules, agent.leave_solid_start) = (self.graph.rules.clone(), true);
-            let flood = |kind| {
-                Field::new(&self.world, kind, &seeds, 2.0 * cost, &agent)
-                    .and_then(|mut field| field.finish().map(|()| field))
-            };
+            (agent.rules, agent.leave_solid_start) = (self.graph.rules.for_distances(), true);
+            let flood = |kind| Field::new(&self.world, kind, &seeds, 2.0 * cost, &agent);
             self.floods =
                 Some(([flood(FloodKind::Toward)?, flood(FloodKind::Outward)?], 2.0 * cost));
         }
-        match &self.floods {
-            Some(([toward, outward], _)) => {
-                Ok(toward.cost(ends[0])? + outward.cost(ends[1])? < cost)
+        let Some((floods, _)) = &mut self.floods else { return Ok(true) };
+        for flood in floods.iter_mut() {
+            while !flood.is_done() && budget.has_half_left() {
+                budget.flood_a_little(flood);
             }
-            _ => Ok(true),
         }
+        // Until the floods are done, units plan again.
+        let is_known = floods.iter_mut().all(|flood| flood.is_done() && flood.finish().is_ok());
+        Ok(!is_known || floods[0].cost(ends[0])? + floods[1].cost(ends[1])? < cost)
     }
 }

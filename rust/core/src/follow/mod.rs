@@ -1,26 +1,59 @@
 //! Path following: plans waypoints for one unit, moves the unit along them, and plans again only
-//! when an edit to the map or the walls can affect its path.
+//! when an edit or a move of the target can affect its path.
 
+mod budget;
 mod diff;
+mod footprint;
+mod leg;
+mod links;
 mod plan;
+mod planner;
+mod replan;
+mod revise;
+mod steering;
 mod walker;
 mod waypoints;
 
-pub use diff::MapDiffCache;
+pub use budget::PlanningBudget;
+#[allow(unused_imports)]
+pub(crate) use diff::MapDiff;
+#[allow(unused_imports)]
+pub(crate) use footprint::Footprint;
+pub use links::LinkMode;
 use plan::Snapshot;
-pub use walker::{Transform, WalkEvent, Walker};
+pub use planner::{Effort, Planner};
+pub use walker::{Transform, WalkEvent, WalkSettings, Walker};
 
-use crate::{Agent, Field, Map, Walls};
+use crate::{Agent, Field, Walls, World};
 
 pub type Position = [f32; 2];
+
+/// A position on one floor.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Location {
+    pub position: Position,
+    pub floor: i32,
+}
 
 /// What a path is planned on.
 #[derive(Clone, Copy)]
 pub enum PathSource<'a> {
-    Map(&'a Map, &'a Agent),
+    /// The number tells maps apart. Only units with the same number share their work.
+    World(&'a World, &'a Agent, u64),
     Walls(&'a Walls),
     /// A finished field that leads toward its seeds or away from them.
     Field(&'a Field),
+}
+
+impl<'a> PathSource<'a> {
+    /// The cells and the agent, unless the source is walls.
+    pub fn grid(self) -> Option<(&'a World, &'a Agent)> {
+        match self {
+            Self::World(world, agent, _) => Some((world, agent)),
+            Self::Field(field) => Some((field.world(), field.agent())),
+            Self::Walls(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +66,7 @@ pub enum Segment {
 #[derive(Clone, Copy, Debug)]
 pub struct Waypoint {
     pub position: Position,
+    pub floor: i32,
     /// How the unit gets here from the previous waypoint.
     pub segment: Segment,
     /// A lower bound on the cost of the path up to this waypoint.
@@ -40,8 +74,12 @@ pub struct Waypoint {
 }
 
 impl Waypoint {
-    fn at(position: Position) -> Self {
-        Self { position, segment: Segment::Walk, min_cost_so_far: 0.0 }
+    fn at(Location { position, floor }: Location) -> Self {
+        Self { position, floor, segment: Segment::Walk, min_cost_so_far: 0.0 }
+    }
+
+    pub fn location(&self) -> Location {
+        Location { position: self.position, floor: self.floor }
     }
 }
 
@@ -53,9 +91,28 @@ pub struct Plan {
     pub next: usize,
     /// Whether the last waypoint is the target. If not, the path is partial.
     pub reaches_target: bool,
+    /// Which of several targets the path leads to.
+    pub target_index: usize,
     /// The work of the search, for an [`AutoBake`](crate::schedule::AutoBake).
     pub work: u64,
     snapshot: Snapshot,
+}
+
+/// Returns the dot product of the vectors from `a` to `b` and from `c` to `d`.
+#[inline]
+fn dot([a, b]: [Position; 2], [c, d]: [Position; 2]) -> f32 {
+    (b[0] - a[0]) * (d[0] - c[0]) + (b[1] - a[1]) * (d[1] - c[1])
+}
+
+/// The distance between two points in `f32`, as it is for the engine's vectors.
+#[inline]
+fn gap(from: Position, to: Position) -> f32 {
+    dot([from, to], [from, to]).sqrt()
+}
+
+#[inline]
+fn lerp(from: Position, to: Position, share: f32) -> Position {
+    [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share)
 }
 
 fn distance(a: Position, b: Position) -> f64 {
@@ -63,19 +120,17 @@ fn distance(a: Position, b: Position) -> f64 {
     (x * x + y * y).sqrt()
 }
 
-fn distance_to_segment(point: Position, [from, to]: [Position; 2]) -> f64 {
-    let [along, own] = [to, point].map(|end| [end[0] - from[0], end[1] - from[1]]);
-    let share = (own[0] * along[0] + own[1] * along[1])
-        / (along[0] * along[0] + along[1] * along[1]).max(f32::MIN_POSITIVE);
-    distance(own, along.map(|part| part * share.clamp(0.0, 1.0)))
+/// The point of a line segment that is nearest to `point`.
+#[inline]
+fn closest_on(point: Position, line @ [from, to]: [Position; 2]) -> Position {
+    let share = dot([from, point], line) / dot(line, line).max(f32::MIN_POSITIVE);
+    lerp(from, to, share.clamp(0.0, 1.0))
 }
 
 impl Plan {
     /// Returns the remaining line segments for a unit that is at `at`.
-    fn segments(&self, at: Position) -> impl Iterator<Item = [Position; 2]> {
-        self.waypoints
-            .iter()
-            .skip(self.next)
-            .scan(at, |last, next| Some([std::mem::replace(last, next.position), next.position]))
+    fn segments(&self, at: Location) -> impl Iterator<Item = [Waypoint; 2]> {
+        let ahead = self.waypoints.iter().skip(self.next);
+        ahead.scan(Waypoint::at(at), |last, &next| Some([std::mem::replace(last, next), next]))
     }
 }

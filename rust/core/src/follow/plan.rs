@@ -1,152 +1,224 @@
-//! Plans a unit's waypoints, and decides after an edit whether they must be planned again.
+//! Makes the plan of a unit: on a grid, from a field, from a given path or round polygon walls.
 
-use super::diff::MapDiffCache;
-use super::waypoints::{Footprint, WaypointBuilder};
-use super::{PathSource, Plan, Position, Waypoint, distance, distance_to_segment};
+use smallvec::SmallVec;
+
+use super::budget::{LINE_CELL, PATH_CELL, PLAN, WALL_PATH};
+use super::footprint::Ground;
+use super::waypoints::{Style, WaypointBuilder};
+use super::{Location, Plan, PlanningBudget, Position, Waypoint, distance};
 use crate::geometry::Place;
-use crate::{Agent, PathStatus, Result, WallStatus, Walls, World};
+use crate::path::Steps;
+use crate::{Agent, Field, Path, PathStatus, Result, WallStatus, Walls, World};
 
-/// The snapshot for which a plan is known to be the best.
+pub(super) type Targets = SmallVec<[Location; 1]>;
+
+/// What a plan was made on.
 #[derive(Default)]
 pub(super) enum Snapshot {
     #[default]
     Nothing,
-    Grid(GridSnapshot),
-    /// The walls and the target.
-    Walls(Walls, Position),
+    Grid(Box<GridSnapshot>),
+    /// The walls for which the plan is known to be the best, and the newest walls.
+    Walls([Walls; 2]),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Search,
+    Field,
+    /// The game chose the path, so a shortcut does not replace it.
+    Given,
 }
 
 pub(super) struct GridSnapshot {
-    world: World,
-    agent: Agent,
-    footprint: Footprint,
-    ends: [Place; 2],
+    /// The world for which the plan is known to be the best.
+    pub checked: World,
+    pub request: Request,
+    pub origin: Origin,
     /// The cost of the whole path, according to its map or its field.
-    cost: f64,
+    pub cost: f64,
+    /// If the last waypoint is the target itself, the highest weight that its leg may enter.
+    pub last_weight: Option<f32>,
+}
+
+/// What a unit asks for on a grid, in the source's coordinates.
+pub(super) struct Request {
+    /// Its snapshot is renewed after each edit.
+    pub ground: Ground,
+    pub from: Location,
+    /// The centre of the cell where the unit ends its current step, if it must do that first.
+    via: Option<Location>,
+    pub start: Place,
+    targets: Targets,
+    pub goals: SmallVec<[Place; 1]>,
+    pub style: Style,
+}
+
+impl Request {
+    pub fn new(
+        (world, agent): (&World, &Agent),
+        from: Location,
+        via: Option<Location>,
+        targets: &[Location],
+        style: Style,
+    ) -> Result<Self> {
+        let mut agent = agent.clone();
+        (agent.allow_partial_path, agent.leave_solid_start) = (style.allows_partial_path, false);
+        let mut ground = Ground::new(world.clone(), agent);
+        let start = ground.start_cell(via.unwrap_or(from))?;
+        let goals = targets.iter().map(|&target| ground.place(target)).collect::<Result<_>>()?;
+        Ok(Self { ground, from, via, start, targets: targets.into(), goals, style })
+    }
+
+    /// Makes the plan for a path that a search or a shared field has found in `world`.
+    pub fn into_plan(self, path: &Path, world: World, budget: &mut PlanningBudget) -> Result<Plan> {
+        let steps = self.steps(path)?;
+        let target_index = self.goals.iter().position(|&goal| Some(goal) == path.goal_place());
+        let plan = self.lay(steps, world, Origin::Search, path.cost(), target_index, budget)?;
+        Ok(Plan { reaches_target: path.status() == PathStatus::Found, ..plan })
+    }
+
+    /// Makes the plan that follows a field to its end.
+    pub fn down_field(self, field: &Field, budget: &mut PlanningBudget) -> Result<Plan> {
+        let (path, cost) = (field.path(self.start)?, field.cost(self.start)?);
+        let (steps, origin) = (self.steps(&path)?, Origin::Field);
+        let plan = self.lay(steps, field.world().clone(), origin, cost, None, budget)?;
+        Ok(Plan { reaches_target: path.status() == PathStatus::Found, ..plan })
+    }
+
+    /// Makes the plan that follows a path of the game, from the unit's cell if that is on the path,
+    /// and otherwise after a walk to its start. Returns `None` if the unit cannot get there.
+    pub fn along(self, path: &Path, world: &World) -> Result<Option<Plan>> {
+        let (Some(mut steps), graph) = (self.steps(path)?, &self.ground.graph) else {
+            return Ok(None);
+        };
+        if let Some(own) = steps.places.iter().position(|&place| graph.place(place) == self.start) {
+            steps.places.drain(..own);
+            steps.moves.drain(..own);
+            let turns = steps.turns.iter().filter(|&&turn| turn > own).map(|turn| turn - own);
+            steps.turns = std::iter::once(0).chain(turns).collect();
+        } else {
+            let approach =
+                world.find_path(self.start, graph.place(steps.places[0]), &self.ground.agent);
+            let (Some(mut whole), PathStatus::Found) = (self.steps(&approach)?, approach.status())
+            else {
+                return Ok(None);
+            };
+            whole.turns.extend(steps.turns[1..].iter().map(|turn| turn + whole.moves.len()));
+            whole.places.extend(&steps.places[1..]);
+            whole.moves.extend(steps.moves);
+            steps = whole;
+        }
+        let mut budget = PlanningBudget::UNLIMITED;
+        let plan = self.lay(Some(steps), world.clone(), Origin::Given, 0.0, None, &mut budget)?;
+        Ok(Some(Plan { reaches_target: true, ..plan }))
+    }
+
+    fn steps(&self, path: &Path) -> Result<Option<Steps>> {
+        // A unit that goes from cell to cell takes the steps that the map's rules allow.
+        let radius = if self.style.is_cell_to_cell { 0.0 } else { self.style.radius };
+        Steps::new(path, &self.ground.graph, radius)
+    }
+
+    fn lay(
+        self,
+        steps: Option<Steps>,
+        checked: World,
+        origin: Origin,
+        cost: f64,
+        target_index: Option<usize>,
+        budget: &mut PlanningBudget,
+    ) -> Result<Plan> {
+        let Self { ground, style, .. } = &self;
+        let (mut waypoints, mut last_weight) = (Vec::new(), None);
+        budget.spend(PLAN);
+        if let Some(steps) = &steps {
+            let end = steps.places[steps.moves.len()];
+            // A large agent stops at the centre of its cells, because it might not fit elsewhere.
+            let is_exact = |&index: &usize| {
+                self.goals[index] == ground.graph.place(end)
+                    && ground.agent.size() == 1
+                    && !style.is_cell_to_cell
+            };
+            let target = target_index.filter(is_exact).map(|index| self.targets[index]);
+            let (from, mut tested) = (self.via.unwrap_or(self.from), 0);
+            waypoints = WaypointBuilder { ground, steps, style: *style, from, target }
+                .build(&mut tested)?;
+            if from != self.from {
+                waypoints.insert(0, Waypoint::at(self.from));
+            }
+            if target.is_some() {
+                last_weight = Some(ground.graph.cell_cost(end)?.weight);
+            }
+            budget.spend(steps.places.len() as u64 * PATH_CELL + tested * LINE_CELL);
+        }
+        let snapshot = GridSnapshot { checked, request: self, origin, cost, last_weight };
+        Ok(Plan {
+            next: waypoints.len().min(1),
+            waypoints,
+            target_index: target_index.unwrap_or(0),
+            snapshot: Snapshot::Grid(snapshot.into()),
+            ..Plan::default()
+        })
+    }
 }
 
 impl Plan {
-    /// Plans a path to the target, or as close to it as possible. A field ignores `target`.
-    pub(super) fn new(
-        source: PathSource,
-        from: Position,
-        target: Position,
-        is_smooth: bool,
+    /// Plans the shortest path to any of the targets or, failing that, toward the nearest one.
+    pub(super) fn around_walls(
+        walls: &Walls,
+        from: Location,
+        targets: &[Location],
+        allows_partial_path: bool,
+        budget: &mut PlanningBudget,
     ) -> Result<Self> {
-        let (world, mut agent) = match source {
-            PathSource::Walls(walls) => return Self::around_walls(walls, from, target),
-            PathSource::Map(map, agent) => (World::from(map.clone()), agent.clone()),
-            PathSource::Field(field) => (field.world().clone(), field.agent().clone()),
-        };
-        (agent.allow_partial_path, agent.leave_solid_start) = (true, false);
-        let footprint = Footprint::new(world.floor(0)?.layout(), &agent);
-        let (start, goal) = (footprint.start_cell(&world, &agent, from)?, footprint.place(target)?);
-        let (path, cost, target, work) = match source {
-            PathSource::Field(field) => (field.path(start)?, field.cost(start)?, None, 0),
-            _ => {
-                let (path, work) = world.find_nearest_with_work(start, &[goal], &agent);
-                // A large agent stops at the centre of its cells, because it might not fit
-                // elsewhere.
-                let target =
-                    (path.places().last() == Some(goal) && agent.size() == 1).then_some(target);
-                (path.clone(), path.cost(), target, work)
-            }
-        };
-        let waypoints = WaypointBuilder { path: &path, world: &world, agent: &agent, footprint }
-            .waypoints(from, target, is_smooth)?;
-        Ok(Self {
-            next: waypoints.len().min(1),
-            waypoints,
-            reaches_target: path.status() == PathStatus::Found,
-            work,
-            snapshot: Snapshot::Grid(GridSnapshot {
-                world,
-                agent,
-                footprint,
-                ends: [start, goal],
-                cost,
-            }),
-        })
-    }
-
-    fn around_walls(walls: &Walls, from: Position, target: Position) -> Result<Self> {
         const TRIES: u8 = 16;
+        let (floor, from) = (from.floor, from.position);
         let (start, mut plan) = (walls.closest_open_point(from)?.unwrap_or(from), Self::default());
-        // If the target is unreachable, try points that are closer and closer to the start.
-        for back in 0..TRIES {
-            let aim = [0, 1].map(|axis| {
-                target[axis] + (from[axis] - target[axis]) * f32::from(back) / f32::from(TRIES)
-            });
-            let goal = walls.closest_open_point(aim)?.unwrap_or(aim);
-            let path = walls.find_path(start, goal)?;
-            if path.status() == WallStatus::Found {
-                let points = (start != from).then_some(from).into_iter().chain(path.points());
-                (plan.waypoints, plan.next, plan.reaches_target) =
-                    (points.map(Waypoint::at).collect(), 1, goal == target);
-                break;
+        let mut best = (true, f64::INFINITY);
+        for (index, target) in targets.iter().map(|target| target.position).enumerate() {
+            // If the target is unreachable, try points that are closer and closer to the start.
+            for back in 0..if allows_partial_path { TRIES } else { 1 } {
+                let aim = [0, 1].map(|axis| {
+                    target[axis] + (from[axis] - target[axis]) * f32::from(back) / f32::from(TRIES)
+                });
+                let goal = walls.closest_open_point(aim)?.unwrap_or(aim);
+                let (path, is_partial) = (walls.find_path(start, goal)?, goal != target);
+                budget.spend(WALL_PATH);
+                if path.status() == WallStatus::Found {
+                    let rank = if is_partial { distance(goal, target) } else { path.length() };
+                    if (is_partial, rank) < best && (allows_partial_path || !is_partial) {
+                        let points =
+                            (start != from).then_some(from).into_iter().chain(path.points());
+                        let waypoint =
+                            |position: Position| Waypoint::at(Location { position, floor });
+                        (plan.waypoints, plan.next) = (points.map(waypoint).collect(), 1);
+                        (plan.reaches_target, plan.target_index) = (!is_partial, index);
+                        best = (is_partial, rank);
+                    }
+                    break;
+                }
             }
         }
-        Ok(Self { snapshot: Snapshot::Walls(walls.clone(), target), ..plan })
+        Ok(Self { snapshot: Snapshot::Walls([walls.clone(), walls.clone()]), ..plan })
     }
 
-    /// Returns true if no edit since the last call can have blocked the rest of the path, or opened
-    /// a shorter one.
-    pub(super) fn is_still_best(
-        &mut self,
-        source: PathSource,
-        at: Position,
-        diffs: &mut MapDiffCache,
-    ) -> Result<bool> {
-        let mut snapshot = std::mem::take(&mut self.snapshot);
-        let is_still_best = match (&mut snapshot, source) {
-            (Snapshot::Walls(old, target), PathSource::Walls(new)) => {
-                let left: f64 = self.segments(at).map(|[from, to]| distance(from, to)).sum();
-                let is_far = |&(centre, radius): &(Position, f64)| {
-                    self.reaches_target
-                        && distance(at, centre) + distance(centre, *target) - 2.0 * radius > left
-                };
-                diffs
-                    .for_walls(&std::mem::replace(old, new.clone()), new)
-                    .is_some_and(|circles| circles.iter().all(is_far))
-            }
-            (Snapshot::Grid(cells), PathSource::Map(map, _)) => {
-                self.is_still_best_on_grid(cells, map.clone().into(), at, diffs, true)?
-            }
-            (Snapshot::Grid(cells), PathSource::Field(field)) => {
-                field.cost(cells.ends[0])? == cells.cost
-                    && self.is_still_best_on_grid(cells, field.world().clone(), at, diffs, false)?
-            }
-            _ => false,
-        };
-        self.snapshot = snapshot;
-        Ok(is_still_best)
+    pub(super) fn grid(&self) -> Option<&GridSnapshot> {
+        if let Snapshot::Grid(grid) = &self.snapshot { Some(grid) } else { None }
     }
 
-    fn is_still_best_on_grid(
-        &self,
-        cells: &mut GridSnapshot,
-        world: World,
-        at: Position,
-        diffs: &mut MapDiffCache,
-        checks_shortcuts: bool,
-    ) -> Result<bool> {
-        let old = std::mem::replace(&mut cells.world, world);
-        let Some(diff) = diffs.for_grid(&old, &cells.world, &cells.agent)? else {
-            return Ok(false);
-        };
-        let is_crossed = |&([x, y], radius): &(Position, f64)| {
-            self.segments(at).any(|segment| {
-                distance_to_segment(
-                    [x + cells.footprint.shift[0], y + cells.footprint.shift[1]],
-                    segment,
-                ) <= radius
-            })
-        };
-        let min_cost_so_far =
-            self.next.checked_sub(1).map_or(0.0, |last| self.waypoints[last].min_cost_so_far);
-        let left = self.reaches_target.then_some(cells.cost - min_cost_so_far);
-        Ok(!(diff.costlier_areas.iter().any(is_crossed)
-            || (checks_shortcuts
-                && diff.may_shorten([cells.footprint.place(at)?, cells.ends[1]], left)?)))
+    #[inline]
+    pub(super) fn ground(&self) -> Option<&Ground> {
+        self.grid().map(|grid| &grid.request.ground)
+    }
+
+    /// Whether the unit is following a path that the game gave it.
+    pub fn is_given(&self) -> bool {
+        self.grid().is_some_and(|grid| grid.origin == Origin::Given)
+    }
+
+    /// The newest snapshot of the world that the plan has seen.
+    pub fn world(&self) -> Option<&World> {
+        self.ground().map(|ground| &ground.graph.world)
     }
 }

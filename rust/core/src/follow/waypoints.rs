@@ -1,164 +1,180 @@
 //! Turns a path of cells into waypoints, for a unit that is rarely at the centre of a cell.
 //!
-//! No waypoint leads back to the centre of the first cell. Otherwise, a unit that plans in every
-//! frame would never leave that cell.
+//! A waypoint leads back to the centre of the first cell only if the way forward is not clear.
+//! Otherwise, a unit that plans in every frame would never leave that cell.
 
-use super::{Position, Segment, Waypoint, distance};
-use crate::geometry::{Layout, Place};
-use crate::graph::AgentGraph;
-use crate::{Agent, Path, Result, World};
+use super::footprint::Ground;
+use super::{Location, Segment, Waypoint};
+use crate::graph::Move;
+use crate::path::Steps;
+use crate::{DiagonalMode, Result};
 
-/// Converts between positions and cells for an agent. The position of a large agent is the centre
-/// of all the cells that it covers.
+/// The settings that decide which waypoints a unit gets.
 #[derive(Clone, Copy)]
-pub(super) struct Footprint {
-    layout: Layout,
-    pub shift: Position,
+pub(super) struct Style {
+    pub is_smooth: bool,
+    pub is_cell_to_cell: bool,
+    pub allows_partial_path: bool,
+    /// In the units of the map's positions.
+    pub radius: f32,
 }
 
-impl Footprint {
-    pub fn new(layout: Layout, agent: &Agent) -> Self {
-        let spread = f32::from(agent.size() - 1) / 2.0;
-        Self { layout, shift: crate::field::Basis::of(layout).to_world([spread; 2]) }
-    }
-
-    pub fn place(&self, [x, y]: Position) -> Result<Place> {
-        self.layout.cell_at([x - self.shift[0], y - self.shift[1]]).map(Place::from)
-    }
-
-    fn position(&self, place: Place) -> Position {
-        let [x, y] = self.layout.centre_of(place.cell);
-        [x + self.shift[0], y + self.shift[1]]
-    }
-
-    /// Returns the cell at a position or, if the agent cannot stand there, the nearest cell where
-    /// it can.
-    pub fn start_cell(&self, world: &World, agent: &Agent, at: Position) -> Result<Place> {
-        let (own, mut lifted) = (self.place(at)?, world.clone());
-        let is_only_on_layer = agent.rules.clear_start(&mut lifted, own)?;
-        let graph = AgentGraph::new(&lifted, &agent.rules);
-        let is_open = |place: &Place| {
-            graph.locate(*place).is_some_and(|local| {
-                graph.cell_cost(local).is_ok_and(|cell_cost| cell_cost.is_open())
-            })
-        };
-        if is_only_on_layer || is_open(&own) {
-            return Ok(own);
-        }
-        let [width, height] = self.layout.cell_size;
-        let around = (-2..=2i8).flat_map(|y| {
-            (-2..=2i8).map(move |x| {
-                [at[0] + f32::from(x) * width / 2.0, at[1] + f32::from(y) * height / 2.0]
-            })
-        });
-        let near = around.filter_map(|position| self.place(position).ok()).filter(is_open);
-        match near.min_by(|&a, &b| {
-            distance(at, self.position(a)).total_cmp(&distance(at, self.position(b)))
-        }) {
-            Some(place) => Ok(place),
-            None => Ok(world.closest_open_place(own, agent)?.unwrap_or(own)),
-        }
+impl Style {
+    /// Whether the unit may move only along the two axes of a floor.
+    pub fn keeps_to_axes(&self, ground: &Ground, floor: usize) -> bool {
+        !self.is_smooth
+            && ground.graph.map(floor).diagonal_mode() == DiagonalMode::Never
+            && !ground.graph.lattice(floor).is_hex()
     }
 }
 
 pub(super) struct WaypointBuilder<'a> {
-    pub path: &'a Path,
-    pub world: &'a World,
-    pub agent: &'a Agent,
-    pub footprint: Footprint,
+    pub ground: &'a Ground,
+    pub steps: &'a Steps,
+    pub style: Style,
+    pub from: Location,
+    /// Where the unit stops in the last cell, unless that is the centre.
+    pub target: Option<Location>,
 }
 
 impl WaypointBuilder<'_> {
-    /// Builds the waypoints. If `target` is given, it must be in the last cell of the path.
-    pub fn waypoints(
-        &self,
-        from: Position,
-        target: Option<Position>,
-        is_smooth: bool,
-    ) -> Result<Vec<Waypoint>> {
-        let (places, graph): (Vec<_>, _) =
-            (self.path.places().collect(), AgentGraph::new(self.world, &self.agent.rules));
-        let Some(last) = places.len().checked_sub(1) else { return Ok(Vec::new()) };
-        let mut segments = vec![Segment::Walk; places.len() + 1];
-        self.path.links().for_each(|link| segments[link.index + 1] = Segment::Link(link.id));
-        self.path.wrap_indices().iter().for_each(|index| segments[index + 1] = Segment::Wrap);
-        let marks = |cells: Vec<Place>| -> Vec<bool> {
-            let mut cells = cells.into_iter().peekable();
-            places.iter().map(|place| cells.next_if_eq(place).is_some()).collect()
-        };
-        // The second cell and the last but one are kept, because a line from anywhere in a cell to
-        // the centre of the next cell touches no other cell.
-        let mut unsmoothed = marks(self.path.turning_places().collect());
-        (unsmoothed[0], unsmoothed[last]) = (false, target.is_none());
-        unsmoothed[last.min(1)] |= last > 1;
-        unsmoothed[last.saturating_sub(1)] |= last > 1 && target.is_some();
-        let mut kept = unsmoothed.clone();
-        if is_smooth && last > 1 {
-            // Smoothing tests lines between cell centres. The first and the last line do not end at
-            // a centre, so they are tested again.
-            kept = marks(self.path.smooth(self.world)?);
-            let (second, last_but_one) = (
-                (1..last).find(|&at| kept[at]).unwrap_or(last),
-                (1..last).rfind(|&at| kept[at]).unwrap_or(0),
-            );
-            let position = |at: usize| match (at, target) {
-                (0, _) => from,
-                (_, Some(target)) if at == last => target,
-                _ => self.footprint.position(places[at]),
+    /// Builds the waypoints. It adds the number of cells on the lines that it tests to `tested`.
+    pub fn build(&self, tested: &mut u64) -> Result<Vec<Waypoint>> {
+        let Self { ground: Ground { graph, .. }, steps, .. } = self;
+        let kept = self.choose(tested)?;
+        let (mut waypoints, mut walked) = (vec![Waypoint::at(self.from)], 0u32);
+        let (least_weight, mut segment) = (graph.least_weight(), Segment::Walk);
+        for (index, &place) in steps.places.iter().enumerate() {
+            let onward = match steps.moves.get(index) {
+                Some(&Move::Link { id, .. }) => Segment::Link(id),
+                Some(_) if steps.walked(graph, index).is_none() => Segment::Wrap,
+                _ => Segment::Walk,
             };
-            (kept[0], kept[last]) = (unsmoothed[0], unsmoothed[last]);
-            for [first, end] in [[0, second], [last_but_one, last]] {
-                if !self.is_clear(&graph, [first, end].map(position), &places[first..=end])? {
-                    (first + 1..end).for_each(|at| kept[at] = unsmoothed[at]);
-                }
+            if kept[index] || [segment, onward] != [Segment::Walk; 2] {
+                let min_cost_so_far = least_weight * f64::from(walked);
+                let centre = Waypoint::at(self.ground.centre(place));
+                waypoints.push(Waypoint { segment, min_cost_so_far, ..centre });
             }
+            (walked, segment) = (walked + u32::from(onward == Segment::Walk), onward);
         }
-        kept[0] |= self.footprint.place(from)? != places[0];
-        let (mut waypoints, mut steps) = (vec![Waypoint::at(from)], 0);
-        for (index, (&place, segments)) in places.iter().zip(segments.windows(2)).enumerate() {
-            steps += u32::from(index > 0 && segments[0] == Segment::Walk);
-            let min_cost_so_far = graph.costs(0).least_weight * f64::from(steps);
-            waypoints.extend((kept[index] || segments != [Segment::Walk; 2]).then(|| Waypoint {
-                position: self.footprint.position(place),
-                segment: segments[0],
-                min_cost_so_far,
-            }));
-        }
-        waypoints.extend(target.map(Waypoint::at));
+        waypoints.extend(self.target.map(Waypoint::at));
         waypoints
             .dedup_by(|next, last| next.segment == Segment::Walk && next.position == last.position);
+        if waypoints.len() > 2 {
+            let last = waypoints.len() - 1;
+            self.square_off(&mut waypoints, last);
+        }
+        if waypoints.len() > 1 {
+            self.square_off(&mut waypoints, 1);
+        }
         Ok(waypoints)
     }
 
-    /// Returns whether a line uses only allowed steps, and enters no cell that costs more than the
-    /// most expensive cell of `stretch`.
-    fn is_clear(
-        &self,
-        graph: &AgentGraph,
-        [from, to]: [Position; 2],
-        stretch: &[Place],
-    ) -> Result<bool> {
-        let weight = |&place: &Place| {
-            graph.cell_cost(graph.locate(place)?).ok().map(|cell_cost| cell_cost.weight)
-        };
-        let (greatest_weight, samples) =
-            (stretch[1..].iter().filter_map(weight).fold(0.0, f32::max), 16 * stretch.len());
-        let Some(mut last) = graph.locate(self.footprint.place(from)?) else { return Ok(false) };
-        for share in (1..=samples).map(|sample| sample as f32 / samples as f32) {
-            let place = self
-                .footprint
-                .place([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share))?;
-            let Some(local) = graph.locate(place) else { return Ok(false) };
-            if local != last {
-                let cell_cost = graph.cell_cost(local)?;
-                let may_pass = cell_cost.weight <= greatest_weight
-                    && (!cell_cost.is_stop || stretch.last() == Some(&place));
-                if !may_pass || !graph.moves(last)?.iter().any(|&(to, _)| to == local) {
-                    return Ok(false);
-                }
-                last = local;
-            }
+    /// Says for each cell whether its centre is a waypoint.
+    fn choose(&self, tested: &mut u64) -> Result<Vec<bool>> {
+        let Self { ground, steps, style, target, .. } = self;
+        let last = steps.moves.len();
+        if style.is_cell_to_cell {
+            return Ok(vec![true; last + 1]);
         }
-        Ok(true)
+        let marks = |indices: &[usize]| {
+            let mut marks = vec![false; last + 1];
+            indices.iter().for_each(|&index| marks[index] = true);
+            marks
+        };
+        // The second cell and the last but one are kept, so that a line that does not end at a
+        // centre is only one step long.
+        let mut turns = marks(&steps.turns);
+        turns[last.min(1)] |= last > 1;
+        turns[last.saturating_sub(1)] |= last > 1 && target.is_some();
+        let mut kept = match style.is_smooth && last > 1 {
+            true => marks(&steps.smooth(&ground.graph, style.radius, tested)?),
+            false => turns.clone(),
+        };
+        kept[0] = false;
+        kept[last] = target.is_none();
+        kept[0] |= ground.place(self.from)? != ground.graph.place(steps.places[0]);
+        if last == 0 {
+            return Ok(kept);
+        }
+
+        // Smoothing tests lines between centres. The first and the last line do not end at a centre,
+        // so they are tested again.
+        let mut is_clear = |kept: &[bool], ends: [usize; 2]| {
+            *tested += (ends[1] - ends[0]) as u64;
+            self.is_clear(kept, ends)
+        };
+        let begin = (0..last).rfind(|&index| kept[index]).unwrap_or(0);
+        if target.is_some() && !is_clear(&kept, [begin, last])? {
+            let is_enough = begin + 1 < last
+                && is_clear(&kept, [begin, last - 1])?
+                && is_clear(&kept, [last - 1, last])?;
+            kept[last - usize::from(is_enough)] = true;
+        }
+        let (mut first, end) = (0, (1..last).find(|&index| kept[index]).unwrap_or(last));
+        while first < end && !is_clear(&kept, [first, end])? {
+            if first == 0 && !kept[0] && !is_clear(&kept, [0, 1])? {
+                kept[0] = true;
+                continue;
+            }
+            first = (first + 1..end).find(|&index| turns[index]).unwrap_or(end);
+            kept[first] = true;
+        }
+        Ok(kept)
+    }
+
+    /// Whether the line between the waypoints in two cells of the path is clear, and enters no cell
+    /// that costs more than the most expensive cell of the path between them.
+    fn is_clear(&self, kept: &[bool], [first, end]: [usize; 2]) -> Result<bool> {
+        let Self { ground, steps, style, .. } = self;
+        let location = |index: usize| match self.target {
+            _ if index == 0 && !kept[0] => self.from,
+            Some(target) if index == steps.moves.len() && !kept[index] => target,
+            _ => ground.centre(steps.places[index]),
+        };
+        let mut max_weight = f32::INFINITY;
+        if end == first + 1 {
+            let lattice = ground.graph.lattice(steps.places[first].floor);
+            let step = steps.walked(&ground.graph, first);
+            // A line across a side touches no other cell.
+            if step.is_none_or(|step| !lattice.is_diagonal(step) && style.radius == 0.0) {
+                return Ok(true);
+            }
+        } else {
+            max_weight = steps.places[first + 1..=end].iter().try_fold(0f32, |most, &place| {
+                ground.graph.cell_cost(place).map(|cost| most.max(cost.weight))
+            })?;
+        }
+        let ends = [first, end].map(location);
+        let is_step = || ends == [first, end].map(|index| ground.centre(steps.places[index]));
+        Ok((end == first + 1 && is_step()) || ground.is_clear(ends, max_weight, style.radius)?)
+    }
+
+    /// On a floor without diagonal steps, adds a corner to the leg that ends at `index` if that leg
+    /// is slanted. The first leg begins with its sideways part, and the last leg ends with it.
+    fn square_off(&self, waypoints: &mut Vec<Waypoint>, index: usize) {
+        /// A sideways part of less than this much of a cell is rounding.
+        const TOLERANCE: f64 = 1e-3;
+        let (ground, ends) = (self.ground, [waypoints[index - 1], waypoints[index]]);
+        if ends[1].segment != Segment::Walk
+            || !self.style.keeps_to_axes(ground, ends[0].floor as usize)
+        {
+            return;
+        }
+        let [Some(from), Some(to)] = ends.map(|end| ground.point(end.location())) else { return };
+        let ([x, y], floor) = (ground.graph.ray([from, to]).span, from.place.floor);
+        let [start, end] = [from, to].map(|end| ground.graph.lattice(floor).point(end.place.cell));
+        let sideways = match (start.x == end.x, start.y == end.y) {
+            _ if x.abs().min(y.abs()) < TOLERANCE => return,
+            (true, true) if x.abs() < y.abs() => [x, 0.0],
+            (true, false) => [x, 0.0],
+            (_, true) => [0.0, y],
+            (false, false) => return,
+        };
+        let by = ground.graph.axes(floor).to_world(sideways);
+        let (anchor, sign) = if index == 1 { (ends[0], 1.0) } else { (ends[1], -1.0) };
+        let position =
+            [0, 1].map(|axis| (f64::from(anchor.position[axis]) + sign * by[axis]) as f32);
+        waypoints.insert(index, Waypoint { position, segment: Segment::Walk, ..ends[0] });
     }
 }

@@ -62,7 +62,6 @@ impl Axes {
         [0, 1].map(|axis| x * self.0[0][axis] + y * self.0[1][axis])
     }
 
-    #[allow(dead_code)]
     pub fn to_axial(self, [x, y]: Vector) -> Vector {
         let [[a, b], [c, d]] = self.0;
         [x * d - y * c, y * a - x * b].map(|part| part / (a * d - b * c))

@@ -17,6 +17,7 @@ pub(crate) struct LineCost {
     pub cost: f64,
     /// The highest weight of the cells after the first.
     pub greatest_weight: f32,
+    /// Whether the line changes the travel mode, or crosses a thin wall that has a cost.
     pub changes_mode: bool,
 }
 
@@ -56,7 +57,8 @@ impl AgentGraph {
                 }
                 cost += cost_within(here.weight, share - entered);
                 worst.greatest_weight = worst.greatest_weight.max(there.weight);
-                worst.changes_mode |= here.travel_mode != there.travel_mode;
+                worst.changes_mode |= here.travel_mode != there.travel_mode
+                    || self.toll(at, direction, [here, there]) > 0.0;
                 (at, here, entered) = (next, there, share);
             }
             worst.cost =
@@ -97,17 +99,18 @@ impl AgentGraph {
     }
 
     /// Whether the agent can move straight between two points of one floor. The line may enter no
-    /// cell with a weight above `max_weight`, and may pass through no stop cell.
-    #[allow(dead_code)]
+    /// cell with a weight above `max_weight`, and may pass through no stop cell. If that limit is
+    /// finite, the line may pay no toll either.
     pub fn is_walkable(&self, ends: [CellPoint; 2], max_weight: f32) -> Result<bool> {
         let (mut at, end) = (ends[0].place, ends[1].place);
         for (direction, _) in self.ray(ends) {
-            match self.step(at, direction)? {
-                Some((to, cost)) if cost.weight <= max_weight && (!cost.is_stop || to == end) => {
-                    at = to;
-                }
-                _ => return Ok(false),
+            let Some((to, cost)) = self.step(at, direction)? else { return Ok(false) };
+            let pays_toll = max_weight.is_finite()
+                && self.toll(at, direction, [self.cell_cost(at)?, cost]) > 0.0;
+            if cost.weight > max_weight || pays_toll || (cost.is_stop && to != end) {
+                return Ok(false);
             }
+            at = to;
         }
         // A line that ends on the border of a cell has not entered that cell yet.
         let last = self.lattice(at.floor).directions_to(at.cell, end.cell).next();

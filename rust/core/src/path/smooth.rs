@@ -33,7 +33,6 @@ impl Path {
     }
 
     /// An agent with the movement rules that the path was found with.
-    #[allow(dead_code)]
     pub(crate) fn agent(&self) -> Agent {
         let mut agent = Agent::default();
         agent.rules = self.rules.clone();

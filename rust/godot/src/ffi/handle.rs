@@ -1,12 +1,12 @@
-//! Weak references to objects, with direct versions of the four engine calls that a follower makes
+//! Weak references to objects, with direct versions of the engine calls that a follower makes
 //! in every frame. Through a `Gd`, each of those calls takes a global lock and prepares an error
 //! message, which costs more than the call itself.
 
 use std::marker::PhantomData;
 use std::sync::LazyLock;
 
-use godot::builtin::{StringName, Transform2D, Variant, Vector2};
-use godot::classes::{Node, Node2D, Object, Resource};
+use godot::builtin::{StringName, Transform2D, Variant, Vector2, Vector3};
+use godot::classes::{Node, Node2D, Node3D, Object, Resource};
 use godot::obj::{Gd, GodotClass, Inherits, InstanceId};
 use godot::sys::{self, interface_fn};
 
@@ -42,6 +42,10 @@ static GET_POSITION: LazyLock<usize> =
     LazyLock::new(|| method("Node2D", "get_global_position", 3341600327));
 static SET_POSITION: LazyLock<usize> =
     LazyLock::new(|| method("Node2D", "set_global_position", 743155724));
+static GET_POSITION_3D: LazyLock<usize> =
+    LazyLock::new(|| method("Node3D", "get_global_position", 3360562783));
+static SET_POSITION_3D: LazyLock<usize> =
+    LazyLock::new(|| method("Node3D", "set_global_position", 3460891852));
 static GET_TRANSFORM: LazyLock<usize> =
     LazyLock::new(|| method("CanvasItem", "get_global_transform", 3814499831));
 
@@ -134,5 +138,19 @@ impl Handle<Node2D> {
     pub fn global_transform(&self) -> Option<Transform2D> {
         // SAFETY: the method takes nothing and returns a `Transform2D`.
         unsafe { self.call(*GET_TRANSFORM, ()) }
+    }
+}
+
+impl Handle<Node3D> {
+    #[inline]
+    pub fn global_position(&self) -> Option<Vector3> {
+        // SAFETY: the method takes nothing and returns a `Vector3`.
+        unsafe { self.call(*GET_POSITION_3D, ()) }
+    }
+
+    #[inline]
+    pub fn set_global_position(&self, position: Vector3) {
+        // SAFETY: the method takes a `Vector3` and returns nothing.
+        unsafe { self.call::<_, ()>(*SET_POSITION_3D, position) };
     }
 }

@@ -1,24 +1,35 @@
 //! `FastGridFollower`: moves its parent along a path or a field, and finds a new path when the map
-//! changes. The movement itself is the core's `Walker`.
+//! changes. The movement itself is the core's `Walker`. `FastGridFollower3D` has the same state, and
+//! differs only in its [`FollowerClass`].
 
+mod methods;
+mod planning;
 mod properties;
 mod signals;
 mod source;
+mod space;
+mod step;
+mod targets;
 mod ticker;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use fast_grid::follow::{MapDiffCache, Position};
+use fast_grid::Path;
+use fast_grid::follow::{LinkMode, WalkSettings};
 use godot::classes::Engine;
 use godot::prelude::*;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
+use planning::Turn;
 use properties::Settings;
-use source::{Source, SourceTransform};
+use source::Source;
+pub use space::{Body, FollowerClass, Point};
+use space::{Height, SourceTransform};
 pub use ticker::KEY as TICKER;
+use ticker::TickerState;
 
-use crate::ffi::{Api, Class, GetState, Handle, ScriptEnum, class, report};
-use crate::support::error::Result;
-use crate::support::node::{as_warning, check_amount, connect_own_signals};
+use crate::ffi::{Api, Class, GetState, Handle, ScriptEnum, class};
+use crate::support::node::{as_warning, connect_own_signals};
+use crate::support::real::VectorConv;
 
 class!(FastGridFollower(FollowerState): Node);
 
@@ -41,28 +52,46 @@ impl ScriptEnum for Callback {
     const LABELS: &str = "Physics,Idle,Manual";
 }
 
+impl ScriptEnum for LinkMode {
+    const NAME: &str = "LinkMode";
+    const VALUES: &[(Self, &str)] = &[
+        (Self::Jump, "LINK_MODE_JUMP"),
+        (Self::Walk, "LINK_MODE_WALK"),
+        (Self::Wait, "LINK_MODE_WAIT"),
+    ];
+    const LABELS: &str = "Jump,Walk,Wait";
+}
+
 pub struct FollowerState {
     node: Handle<Node>,
+    is_3d: bool,
     inner: Mutex<Inner>,
 }
 
 #[derive(Default)]
 struct Inner {
+    /// The follower itself and its tree's ticker. They are set when it first enters the tree.
+    own: Weak<FollowerState>,
+    ticker: Option<Arc<TickerState>>,
     settings: Settings,
     source: Source,
     /// Whether `source` has been worked out from the current settings.
     is_resolved: bool,
     /// The node to move. It is only set while the follower is in the tree.
-    parent: Handle<Node2D>,
+    parent: Body,
     /// The node whose coordinates the source uses, if those are not global.
     source_node: Handle<Node2D>,
-    /// The ticker's cache. It is set when the follower first enters the tree.
-    diffs: Option<Arc<Mutex<MapDiffCache>>>,
     walker: Walker,
-    /// The versions of the source and of the agent that the walker's plan is valid for.
-    planned_versions: Option<[u64; 2]>,
+    /// The targets as they were set, with their heights.
+    targets: smallvec::SmallVec<[Point; 1]>,
+    /// A path of the game that the walker has not been given yet.
+    given_path: Option<Path>,
+    height: Option<Height>,
+    /// The versions of the source and of the agent that the walker has been told about.
+    seen_versions: Option<[u64; 2]>,
+    turn: Turn,
     is_emitting: bool,
-    /// The number of times that the plan has been discarded for a new target or source.
+    /// The number of times that the follower has been given a new target or source.
     restarts: u64,
     #[cfg(debug_assertions)]
     must_panic: bool,
@@ -80,6 +109,12 @@ impl FastGridFollower {
     fn waypoint_reached(details: VarDictionary);
 
     #[signal]
+    fn cell_entered(cell: Vector2i);
+
+    #[signal]
+    fn floor_changed(floor: i64);
+
+    #[signal]
     fn link_reached(details: VarDictionary);
 
     #[signal]
@@ -92,17 +127,7 @@ impl FastGridFollower {
 #[godot_api]
 impl INode for FastGridFollower {
     fn init(base: Base<Node>) -> Self {
-        Self::with_state(base, |node| {
-            connect_own_signals(
-                node,
-                &[("tree_entered", "_on_entered"), ("tree_exiting", "_on_exiting")],
-            );
-            let mut inner = Inner::default();
-            inner.walker.speed = 100.0;
-            inner.walker.path_desired_distance = 1.0;
-            inner.walker.path_max_distance = 16.0;
-            FollowerState { node, inner: Mutex::new(inner) }
-        })
+        Self::with_state(base, FollowerState::new::<Self>)
     }
 
     #[func(gd_self)]
@@ -111,108 +136,126 @@ impl INode for FastGridFollower {
     }
 }
 
-pub fn register() {
-    let api = Api::<FastGridFollower>::new();
-    api.enumeration::<Callback>();
-    properties::register(&api);
-    ticker::register();
-    api.method("_on_entered()", This::on_entered);
-    api.method("_on_exiting()", |this: &This| this.inner.lock().parent = Handle::default());
-    api.getter("get_warnings()", This::warnings);
-    api.method("advance(delta)", |this: &This, delta| {
-        check_amount("delta", delta)
-            .map(|delta| this.step(this.inner.lock(), Some(delta), |_, _| ()))
-    });
-    api.method("stop()", This::stop);
-    api.method("get_next_path_position()", |this: &This| {
-        Vector2::from_array(this.query(|walker, at| walker.next_waypoint().unwrap_or(at)))
-    });
-    api.method("get_next_velocity(delta)", |this: &This, delta| -> Result<Vector2> {
-        let delta = check_amount("delta", delta)? as f32;
-        Ok(Vector2::from_array(this.query(|walker, at| walker.velocity(at, delta))))
-    });
-    api.method("is_navigation_finished()", |this: &This| this.query(|walker, _| !walker.is_moving));
-    api.method("is_target_reached()", |this: &This| {
-        this.query(|walker, _| walker.is_target_reached)
-    });
-    api.method("is_target_reachable()", |this: &This| {
-        this.query(|walker, _| walker.plan.reaches_target)
-    });
-    api.method("get_final_position()", |this: &This| {
-        Vector2::from_array(this.query(|walker, at| {
-            walker.waypoint(walker.plan.waypoints.len().wrapping_sub(1)).unwrap_or(at)
-        }))
-    });
-    api.method("distance_to_target()", |this: &This| {
-        let (at, target) =
-            this.query(|walker, at| (Vector2::from_array(at), walker.current_target()));
-        target.map_or(0.0, |target| f64::from(at.distance_to(Vector2::from_array(target))))
-    });
-    api.method("get_current_navigation_path()", |this: &This| {
-        this.query(|walker, _| path_of(walker))
-    });
-    api.method("get_current_navigation_path_index()", |this: &This| {
-        this.query(|walker, _| {
-            walker.plan.next.min(walker.plan.waypoints.len().saturating_sub(1)) as i64
-        })
-    });
+impl FollowerClass for FastGridFollower {
+    type Vector = Vector2;
+    type Parent = Node2D;
+    const IS_3D: bool = false;
+
+    fn point(vector: Vector2) -> Point {
+        Point { position: vector.as_f32(), height: 0.0 }
+    }
+
+    fn vector(point: Point) -> Vector2 {
+        Vector2::from_f32(point.position)
+    }
+
+    fn body(node: Option<&Gd<Node2D>>) -> Body {
+        Body::Flat(Handle::to(node))
+    }
 }
 
-fn path_of(walker: &Walker) -> PackedVector2Array {
-    walker.waypoints_from(0).map(Vector2::from_array).collect()
+pub fn register() {
+    let api = register_class::<FastGridFollower>();
+    properties::register_2d(&api);
+    planning::register();
+    ticker::register();
+}
+
+/// Registers the members that both followers have.
+pub fn register_class<C: FollowerClass>() -> Api<C> {
+    let api = Api::<C>::new();
+    api.enumeration::<Callback>();
+    api.enumeration::<LinkMode>();
+    properties::register(&api);
+    targets::register(&api);
+    methods::register(&api);
+    api.method("_on_entered()", This::on_entered::<C>);
+    api.method("_on_exiting()", This::on_exiting);
+    api.getter("get_warnings()", This::warnings);
+    api
 }
 
 impl FollowerState {
+    pub fn new<C: FollowerClass>(node: Handle<Node>) -> Self {
+        connect_own_signals(
+            node,
+            &[("tree_entered", "_on_entered"), ("tree_exiting", "_on_exiting")],
+        );
+        // The distances are in pixels, or in metres in three dimensions.
+        let [speed, precision, path_max_distance] =
+            if C::IS_3D { [5.0, 0.1, 1.0] } else { [100.0, 1.0, 16.0] };
+        let mut inner = Inner::default();
+        inner.walker.settings = WalkSettings {
+            speed,
+            path_desired_distance: precision,
+            path_max_distance,
+            allow_partial_path: true,
+            precision: precision as f32,
+            ..WalkSettings::default()
+        };
+        Self { node, is_3d: C::IS_3D, inner: Mutex::new(inner) }
+    }
+
     /// Returns the current path in global coordinates, without planning a new one.
     pub fn path(&self) -> PackedVector2Array {
-        path_of(&self.inner.lock().walker)
+        self.inner.lock().walker.waypoints_from(0).map(Vector2::from_f32).collect()
     }
 
-    fn parent(&self) -> Option<Gd<Node2D>> {
-        self.node.get()?.get_parent()?.try_cast().ok()
+    pub fn floor(&self) -> i64 {
+        self.inner.lock().walker.floor.into()
     }
 
-    fn on_entered(&self) {
+    fn on_entered<C: FollowerClass>(&self) {
         if let Some(node) = self.node.get().filter(|_| !Engine::singleton().is_editor_hint())
             && let Some(tree) = node.get_tree_or_null()
         {
-            let mut inner = self.inner.lock();
-            inner
-                .diffs
-                .get_or_insert_with(|| ticker::add(tree, &node.cast::<FastGridFollower>().state()));
-            (inner.parent, inner.is_resolved) = (Handle::to(self.parent().as_ref()), false);
+            let parent = node.get_parent().and_then(|parent| parent.try_cast().ok());
+            let (own, mut inner) = (node.cast::<C>().state(), self.inner.lock());
+            inner.own = Arc::downgrade(&own);
+            inner.ticker.get_or_insert_with(|| ticker::add(tree, &own));
+            (inner.parent, inner.is_resolved) = (C::body(parent.as_ref()), false);
+            inner.count_in(true);
         }
     }
 
-    fn warnings(&self) -> PackedStringArray {
-        let Settings { tile_sync, map, walls, .. } = self.settings();
+    fn on_exiting(&self) {
+        let mut inner = self.inner.lock();
+        inner.parent = Body::default();
+        inner.count_in(false);
+    }
+
+    pub fn warnings(&self) -> PackedStringArray {
+        let Settings { tile_sync, map, world, walls, .. } = self.settings();
+        let class = if self.is_3d { "Node3D" } else { "Node2D" };
+        let parent = self.node.get().and_then(|node| node.get_parent());
         let problems = [
             (
-                self.parent().is_none(),
-                "the parent is not a Node2D; make this follower a child of the node that it \
-                 should move",
+                !parent.is_some_and(|parent| parent.is_class(class)),
+                &*format!(
+                    "the parent is not a {class}; make this follower a child of the node that it \
+                     should move"
+                ),
             ),
             (
                 map.is_some() && walls.is_some(),
                 "both map and walls are set, so the map is ignored; clear one of them",
             ),
             (
+                world.is_some() && walls.is_some(),
+                "both world and walls are set, so the world is ignored; clear one of them",
+            ),
+            (
+                map.is_some() && world.is_some(),
+                "both map and world are set, so the map is ignored; clear one of them",
+            ),
+            (
                 map.is_some() && tile_sync.get().is_some(),
                 "both map and tile_sync are set, so the tiles are ignored; clear map to \
                  follow them",
             ),
-        ];
-        problems
-            .into_iter()
-            .filter(|&(applies, _)| applies)
-            .map(|(_, problem)| as_warning(problem))
-            .collect()
-    }
-
-    fn stop(&self) {
-        self.restart(|inner| {
-            (inner.walker.target, inner.settings.field, inner.is_resolved) = (None, None, false)
-        });
+        ]
+        .map(|(applies, problem)| applies.then(|| as_warning(problem)));
+        problems.into_iter().flatten().collect()
     }
 
     /// Stops a follower whose tick has panicked, so that it does not panic again in every frame.
@@ -225,73 +268,13 @@ impl FollowerState {
         );
     }
 
+    fn class_name(&self) -> &'static str {
+        if self.is_3d { "FastGridFollower3D" } else { "FastGridFollower" }
+    }
+
     fn log_error(&self, problem: &str) {
         if let Some(node) = self.node.get() {
-            godot_error!("FastGridFollower \"{}\": {problem}.", node.get_name());
+            godot_error!("{} \"{}\": {problem}.", self.class_name(), node.get_name());
         }
-    }
-
-    /// Moves the parent for one frame. The first follower that needs `delta` fills it in.
-    #[inline]
-    fn tick(&self, callback: Callback, delta: &mut Option<f64>) {
-        #[cfg(debug_assertions)]
-        assert!(!std::mem::take(&mut self.inner.lock().must_panic), "a test asked for this panic");
-        let inner = self.inner.lock();
-        let is_due = inner.settings.callback == callback
-            && inner.settings.move_parent
-            && inner.parent.is_set()
-            && !(inner.is_resolved && inner.is_idle());
-        if is_due && self.node.can_process() {
-            if delta.is_none() {
-                *delta = self.node.get().map(|node| match callback {
-                    Callback::Idle => node.get_process_delta_time(),
-                    _ => node.get_physics_process_delta_time(),
-                });
-            }
-            self.step(inner, *delta, |_, _| ());
-        }
-    }
-
-    /// Updates the plan, and then reads from the walker. `read` also gets the parent's position.
-    fn query<R>(&self, read: impl FnOnce(&Walker, Position) -> R) -> R {
-        self.step(self.inner.lock(), None, read)
-    }
-
-    /// Updates the plan and, if `delta` is given, moves the parent for that many seconds. The lock
-    /// is released before the parent moves and before any signal is emitted.
-    #[inline]
-    fn step<R>(
-        &self,
-        mut inner: MutexGuard<Inner>,
-        delta: Option<f64>,
-        read: impl FnOnce(&Walker, Position) -> R,
-    ) -> R {
-        if !inner.is_resolved {
-            MutexGuard::unlocked(&mut inner, || self.resolve_source());
-        }
-        let parent = inner.parent;
-        let Some(at) = parent.global_position().map(|at| at.to_array()) else {
-            return read(&inner.walker, [0.0; 2]);
-        };
-        if let Some(transform) = inner.source_node.global_transform() {
-            inner.walker.transform = SourceTransform(transform);
-        }
-        let outcome = inner.update_plan(at);
-        let to = delta.map(|delta| inner.walker.walk(at, delta));
-        if to.is_none() && !inner.settings.move_parent {
-            inner.walker.catch_up(at);
-        }
-        let answer = read(&inner.walker, at);
-        // Signals that are caused by a handler's own calls wait until the next step.
-        let must_emit = !inner.is_emitting && !inner.walker.events.is_empty();
-        drop(inner);
-        outcome.unwrap_or_else(|error| report::<FastGridFollower, _>("target_position", &error));
-        if let Some(to) = to.filter(|&to| to != at) {
-            parent.set_global_position(Vector2::from_array(to));
-        }
-        if must_emit {
-            self.emit_pending();
-        }
-        answer
     }
 }

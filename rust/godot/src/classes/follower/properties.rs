@@ -1,17 +1,22 @@
-//! The properties of a follower, and how they decide what it follows.
+//! The properties of a follower, apart from its targets.
+
+use std::sync::Arc;
 
 use fast_grid::FloodKind;
+use fast_grid::follow::LinkMode;
 use godot::prelude::*;
 
-use super::source::{Source, SourceTransform};
-use super::{Callback, FastGridFollower, FollowerState, Inner, This};
-use crate::classes::agent::FastGridAgent;
+use super::{Body, Callback, FastGridFollower, FollowerClass, FollowerState, Inner, This};
+use crate::classes::agent::{AgentState, FastGridAgent};
 use crate::classes::common::task::Task;
 use crate::classes::field::FastGridField;
 use crate::classes::map::FastGridMap;
 use crate::classes::tile_sync::FastGridTileSync;
 use crate::classes::walls::FastGridWalls;
+use crate::classes::world::FastGridWorld;
 use crate::ffi::{Api, Enum, GetState, Handle, Hint, Usage};
+use crate::support::cells::CellSource;
+use crate::support::convert::within;
 use crate::support::error::{Error, Result};
 use crate::support::node::{check_amount, property};
 
@@ -19,9 +24,14 @@ use crate::support::node::{check_amount, property};
 pub struct Settings {
     pub tile_sync: Handle<FastGridTileSync>,
     pub map: Option<Gd<FastGridMap>>,
+    pub world: Option<Gd<FastGridWorld>>,
     pub walls: Option<Gd<FastGridWalls>>,
     pub field: Option<Gd<FastGridField>>,
     pub agent: Option<Gd<FastGridAgent>>,
+    /// The cells and the agent of the path that was passed to `follow_path`.
+    pub given: Option<(Arc<dyn CellSource>, Arc<AgentState>)>,
+    pub target_node: Body,
+    pub target_floor: i32,
     pub callback: Callback,
     pub move_parent: bool,
 }
@@ -31,63 +41,101 @@ impl Default for Settings {
         Self {
             tile_sync: Handle::default(),
             map: None,
+            world: None,
             walls: None,
             field: None,
             agent: None,
+            given: None,
+            target_node: Body::default(),
+            target_floor: 0,
             callback: Callback::default(),
             move_parent: true,
         }
     }
 }
 
-pub(super) fn register(api: &Api<FastGridFollower>) {
-    macro_rules! resources {
-        ($($name:ident),*) => {$(
-            property!(
-                api,
-                $name,
-                |this: &This, value| this.change_source(|settings| settings.$name = value),
-                |this: &This| this.settings().$name
-            );
-        )*};
-    }
+macro_rules! resources {
+    ($api:expr; $($name:ident),*) => {$(
+        property!(
+            $api,
+            $name,
+            |this: &This, value| this.change_source(|settings| settings.$name = value),
+            |this: &This| this.settings().$name
+        );
+    )*};
+}
+
+pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
     macro_rules! amounts {
-        ($hint:literal: $($name:ident),*) => {$(
+        ($hint:expr; $($name:ident),*) => {$(
             let set = |this: &This, value| {
                 let value = check_amount(stringify!($name), value);
-                value.map(|value| this.inner.lock().walker.$name = value)
+                value.map(|value| this.inner.lock().walker.settings.$name = value)
             };
-            let get = |this: &This| this.inner.lock().walker.$name;
+            let get = |this: &This| this.inner.lock().walker.settings.$name;
             property!(api.with_hint(Hint::RANGE, $hint), $name, set, get);
         )*};
     }
+    macro_rules! switches {
+        ($($name:ident),*) => {$(
+            let set = |this: &This, enabled| this.inner.lock().walker.settings.$name = enabled;
+            property!(api, $name, set, |this: &This| this.inner.lock().walker.settings.$name);
+        )*};
+    }
+    resources!(api; map, world, agent);
+    let unstored = api.with_usage(Usage::NONE);
+    property!(unstored, field, This::set_field, |this: &This| this.settings().field);
+
+    let [speed, distance] = match C::IS_3D {
+        true => ["0,100,0.01,or_greater,suffix:m/s", "0,100,0.01,or_greater,suffix:m"],
+        false => ["0,1000,0.01,or_greater,suffix:px/s", "0,1000,0.01,or_greater,suffix:px"],
+    };
+    amounts!(speed; speed);
+    amounts!(distance; radius, path_desired_distance, target_desired_distance, path_max_distance);
+    switches!(smooth_path, cell_to_cell, cost_affects_speed, allow_partial_path);
+
+    let set_mode = |this: &This, mode: Enum<C, LinkMode>| {
+        mode.get().map(|mode| this.inner.lock().walker.settings.link_mode = mode)
+    };
+    let mode = |this: &This| Enum::<C, _>::from(this.inner.lock().walker.settings.link_mode);
+    property!(api, link_mode, set_mode, mode);
+    let set_move = |this: &This, enabled| this.inner.lock().settings.move_parent = enabled;
+    property!(api, move_parent, set_move, |this: &This| this.settings().move_parent);
+    let set_callback = |this: &This, callback: Enum<C, Callback>| {
+        callback.get().map(|callback| this.inner.lock().settings.callback = callback)
+    };
+    let callback = |this: &This| Enum::<C, _>::from(this.settings().callback);
+    property!(api, process_callback, set_callback, callback);
+}
+
+/// Registers the properties that only the follower in two dimensions has.
+pub(super) fn register_2d(api: &Api<FastGridFollower>) {
     let set_tile_sync = |this: &This, sync: Option<Gd<FastGridTileSync>>| {
         this.change_source(|settings| settings.tile_sync = Handle::to(sync.as_ref()))
     };
     property!(api, tile_sync, set_tile_sync, |this: &This| this.settings().tile_sync.get());
-    resources!(map, walls, agent);
+    resources!(api; walls);
 
-    let unstored = api.with_usage(Usage::NONE);
-    property!(unstored, field, This::set_field, |this: &This| this.settings().field);
-    let target = |this: &This| {
-        Vector2::from_array(this.inner.lock().walker.current_target().unwrap_or_default())
+    let floors = api.with_hint(Hint::RANGE, "0,255");
+    let set_floor = |this: &This, floor| {
+        let floor = within("current_floor", floor, 0..=u8::MAX);
+        floor.map(|floor| this.inner.lock().walker.set_floor(floor.into()))
     };
-    property!(unstored, target_position, This::set_target, target);
+    property!(floors, current_floor, set_floor, This::floor);
+    let set_target_floor = |this: &This, floor| {
+        within("target_floor", floor, 0..=u8::MAX).map(|floor| this.set_target_floor(floor.into()))
+    };
+    let target_floor = |this: &This| i64::from(this.settings().target_floor);
+    property!(floors, target_floor, set_target_floor, target_floor);
+}
 
-    amounts!("0,1000,0.01,or_greater,suffix:px/s": speed);
-    amounts!(
-        "0,1000,0.01,or_greater,suffix:px":
-        path_desired_distance, target_desired_distance, path_max_distance
-    );
-    let set_smooth = |this: &This, enabled| this.inner.lock().walker.smooth_path = enabled;
-    property!(api, smooth_path, set_smooth, |this: &This| this.inner.lock().walker.smooth_path);
-    let set_move = |this: &This, enabled| this.inner.lock().settings.move_parent = enabled;
-    property!(api, move_parent, set_move, |this: &This| this.settings().move_parent);
-    let set_callback = |this: &This, callback: Enum<FastGridFollower, Callback>| {
-        callback.get().map(|callback| this.inner.lock().settings.callback = callback)
-    };
-    let callback = |this: &This| Enum::<FastGridFollower, _>::from(this.settings().callback);
-    property!(api, process_callback, set_callback, callback);
+impl Inner {
+    /// Drops the plan, and makes the next step choose the source again.
+    pub(super) fn forget_source(&mut self) {
+        (self.settings.given, self.given_path) = (None, None);
+        (self.is_resolved, self.seen_versions) = (false, None);
+        self.walker.discard_plan();
+    }
 }
 
 impl FollowerState {
@@ -95,15 +143,13 @@ impl FollowerState {
         self.inner.lock().settings.clone()
     }
 
-    /// Makes a change that calls for a new path, and discards the old path and its signals.
+    /// Makes a change after which the signals about the old path no longer hold.
     pub(super) fn restart(&self, change: impl FnOnce(&mut Inner)) {
         // Freeing a resource can run a script, so the old resources are dropped after the lock.
         let _old = self.settings();
         let mut inner = self.inner.lock();
         change(&mut inner);
         inner.restarts += 1;
-        inner.planned_versions = None;
-        inner.walker.discard_plan();
     }
 
     fn change_source(&self, change: impl FnOnce(&mut Settings)) {
@@ -112,7 +158,7 @@ impl FollowerState {
         }
         self.restart(|inner| {
             change(&mut inner.settings);
-            (inner.is_resolved, inner.walker.local_target) = (false, None);
+            inner.forget_source();
         });
     }
 
@@ -127,61 +173,5 @@ impl FollowerState {
         }
         self.change_source(|settings| settings.field = field);
         Ok(())
-    }
-
-    fn set_target(&self, target: Vector2) -> Result<()> {
-        let target = target.to_array();
-        if !target.iter().all(|part| part.abs() <= fast_grid::Walls::MAX_COORDINATE) {
-            return Err(fast_grid::Error::BadPoint(target).into());
-        }
-        // Many scripts set the target in every frame, whether or not it has moved.
-        let inner = self.inner.lock();
-        let is_same = inner.walker.current_target() == Some(target)
-            && inner.walker.is_moving
-            && inner.settings.field.is_none();
-        drop(inner);
-        if !is_same {
-            self.restart(|inner| {
-                inner.is_resolved &=
-                    inner.settings.field.take().is_none() && inner.walker.target.is_some();
-                (inner.walker.target, inner.walker.local_target) = (Some(target), None);
-            });
-        }
-        Ok(())
-    }
-
-    /// Chooses what to follow. A field comes first, then walls, then a map, and then a tile sync.
-    pub(super) fn resolve_source(&self) {
-        let Settings { tile_sync, map, walls, field, agent, .. } = self.settings();
-        let sync = tile_sync.get().map(|sync| sync.state());
-        let cells =
-            map.map(|map| map.state().cells.clone()).or_else(|| Some(sync.as_ref()?.cells()));
-        let source = match (field.map(|field| field.state()), walls, cells) {
-            (Some(field), ..) => Source::Field(field.work().job.clone(), field.source.clone()),
-            (_, Some(walls), _) => Source::Walls(walls.state()),
-            (.., Some(cells)) => {
-                Source::Map(cells, agent.map(|agent| agent.state()).unwrap_or_default())
-            }
-            _ => Source::Nothing,
-        };
-        // Walls are in global coordinates, like the nodes that they are read from.
-        let source_node = sync
-            .filter(|_| !matches!(source, Source::Walls(_)))
-            .and_then(|sync| sync.first_layer());
-        let mut inner = self.inner.lock();
-        let lacks_source = matches!(source, Source::Nothing)
-            && inner.walker.target.is_some()
-            && inner.parent.is_set();
-        inner.source = source;
-        inner.source_node = Handle::to(source_node.as_ref());
-        inner.walker.transform = SourceTransform::default();
-        inner.is_resolved = true;
-        drop(inner);
-        if lacks_source {
-            self.log_error(
-                "target_position is set, but there is nothing to find a path on; set \
-                 tile_sync, map or walls",
-            );
-        }
     }
 }

@@ -2,12 +2,13 @@
 //! from the engine to each follower.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Weak};
 
-use fast_grid::follow::MapDiffCache;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use super::planning::Queue;
 use super::{Callback, FollowerState};
 use crate::ffi::{Api, GetState, class};
 
@@ -22,7 +23,9 @@ class!(
 #[derive(Default)]
 pub struct TickerState {
     followers: Mutex<Vec<Weak<FollowerState>>>,
-    diffs: Arc<Mutex<MapDiffCache>>,
+    /// The number of followers that are in the tree.
+    pub(super) count: AtomicU32,
+    queues: [Queue; 3],
 }
 
 pub(super) fn register() {
@@ -39,12 +42,8 @@ pub(super) fn register() {
     );
 }
 
-/// Adds a follower to the tree's ticker for as long as the follower lives. Returns the cache of map
-/// differences that all followers of the tree share.
-pub(super) fn add(
-    mut tree: Gd<SceneTree>,
-    follower: &Arc<FollowerState>,
-) -> Arc<Mutex<MapDiffCache>> {
+/// Adds a follower to the tree's ticker for as long as the follower lives.
+pub(super) fn add(mut tree: Gd<SceneTree>, follower: &Arc<FollowerState>) -> Arc<TickerState> {
     let ticker = tree
         .has_meta(KEY)
         .then(|| tree.get_meta(KEY).try_to::<Gd<FastGridTicker>>().ok())
@@ -58,24 +57,47 @@ pub(super) fn add(
     });
     let ticker = ticker.state();
     ticker.followers.lock().push(Arc::downgrade(follower));
-    ticker.diffs.clone()
+    ticker
+}
+
+/// Does some work for a follower. A panic stops that follower and no other.
+#[inline]
+pub(super) fn guard<R: Default>(follower: &FollowerState, work: impl FnOnce() -> R) -> R {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        follower.stop_after_panic();
+        R::default()
+    })
 }
 
 impl TickerState {
+    #[inline]
+    pub(super) fn queue(&self, callback: Callback) -> &Queue {
+        &self.queues[callback as usize]
+    }
+
+    /// Moves the followers that have a path, lets the others plan, and then moves those.
     fn tick(&self, callback: Callback) {
+        self.queue(callback).restart(false);
         // The list is taken out of its lock, because signal handlers may add followers.
         let mut followers = std::mem::take(&mut *self.followers.lock());
-        let mut delta = None;
+        let (mut delta, mut waiting) = (None, Vec::new());
         followers.retain(|follower| {
             let Some(follower) = follower.upgrade() else { return false };
-            if catch_unwind(AssertUnwindSafe(|| follower.tick(callback, &mut delta))).is_err() {
-                follower.stop_after_panic();
+            if guard(&follower, || follower.tick(callback, &mut delta, true)) {
+                waiting.push(follower);
             }
             true
         });
+        self.queue(callback).serve();
+        for follower in waiting {
+            guard(&follower, || follower.tick(callback, &mut delta, false));
+        }
+        if !self.has_budget() {
+            // This frees the snapshots that the manual followers have compared.
+            self.queue(Callback::Manual).restart(true);
+        }
         let mut added = self.followers.lock();
         followers.append(&mut added);
         *added = followers;
-        *self.diffs.lock() = MapDiffCache::default();
     }
 }
