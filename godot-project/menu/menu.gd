@@ -11,6 +11,8 @@ const SCENES: Dictionary = {
 	"tactics": "See movement ranges on hexagons, with terrain costs and a large unit.",
 	"treasure": "A hero plans the route that collects the most gold in one day.",
 	"tower_defence": "Build towers while 5,000 units follow one flow field.",
+	"chase": "500 units chase the player, and share one planning budget.",
+	"colony": "Colonists use doors and stairs on two floors.",
 	"free_space": "Draw walls, and see the shortest path around them without a grid.",
 }
 

@@ -27,6 +27,7 @@ func _ready() -> void:
 	await RouteJobs.new(bench).run(get_tree())
 	await WallJobs.new(bench).run(get_tree())
 	await NodeJobs.new(bench).run(get_tree())
+	await FollowerJobs.new(bench).run(get_tree())
 	if options.dump:
 		MapJobs.new(bench).dump(options.dump)
 	get_tree().quit(0 if bench.report() else 1)
