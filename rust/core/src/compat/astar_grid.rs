@@ -1,5 +1,8 @@
 //! The settings and the dirty flag of an `AStarGrid2D`, and the entry points of its searches.
 
+use smallvec::{SmallVec, smallvec};
+
+use super::version::Version;
 use super::{Heuristic, Overrides, builtin, scripted};
 use crate::geometry::LocalCell;
 use crate::schedule::AutoBake;
@@ -24,6 +27,7 @@ pub struct AStarGrid {
     pending: Option<(Region, Layout)>,
     /// Counts the changes of region. A running search must stop after such a change.
     pub(super) reshapes: u64,
+    pub(super) version: Version,
     pub(super) auto_bake: AutoBake,
     /// Whether searches of the [map](Self::map) should be recorded in [`auto_bake`](Self::auto_bake).
     pub is_auto_bake_on: bool,
@@ -56,6 +60,13 @@ pub struct PointData {
 }
 
 impl AStarGrid {
+    /// Creates an empty grid that gives the answers of Godot 4.`minor`. The default grid gives those
+    /// of 4.6 and later. Do not move a [map](Self::map_mut) between grids of different versions,
+    /// because the map remembers where jumps end.
+    pub fn for_godot_4(minor: u8) -> Self {
+        Self { version: Version(minor), ..Self::default() }
+    }
+
     /// The region as last set. While the grid is dirty, the cells still have the old region.
     #[inline]
     pub fn region(&self) -> Region {
@@ -207,6 +218,15 @@ impl AStarGrid {
         self.answer(from, to, partial, |trip| scripted::find_path(self, overrides, trip))
     }
 
+    /// The open cells from which a search spreads: its start, or the first steps from a solid start.
+    pub(super) fn sources(&self, start: LocalCell) -> SmallVec<[LocalCell; 8]> {
+        let solid = self.map.plain().grid.solid();
+        if !solid.get(start) {
+            return smallvec![start];
+        }
+        self.diagonal_mode().steps(solid.around(start)).map(|step| start + step.offset()).collect()
+    }
+
     /// Answers the cases that need no search, in the engine's order, and otherwise calls `search`.
     fn answer(
         &self,
@@ -219,11 +239,14 @@ impl AStarGrid {
         let trip =
             Trip { start: plain.region.to_local(from)?, goal: plain.region.to_local(to)?, partial };
         let solid = plain.grid.solid();
-        if solid.get(trip.start) || (solid.get(trip.goal) && !partial) {
+        if solid.get(trip.start) && !self.version.leaves_solid_start() {
             return Ok(Vec::new());
         }
         if from == to {
             return Ok(vec![from]);
+        }
+        if solid.get(trip.goal) && !(partial && self.version.approaches_solid_goal()) {
+            return Ok(Vec::new());
         }
         Ok(search(trip)?.into_iter().map(|cell| plain.region.cell_at(cell)).collect())
     }

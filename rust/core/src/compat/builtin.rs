@@ -62,8 +62,9 @@ impl Query<'_> {
     }
 
     fn is_cut_off(self, components: &Components) -> bool {
-        self.goal_is_solid()
-            || components.component_of(self.trip.start) != components.component_of(self.trip.goal)
+        let joins_goal =
+            |cell| components.component_of(cell) == components.component_of(self.trip.goal);
+        self.goal_is_solid() || !self.grid.sources(self.trip.start).into_iter().any(joins_goal)
     }
 
     fn begin(self, search: &mut Search<Packed>) -> Result<()> {
@@ -154,7 +155,10 @@ impl Query<'_> {
     fn jump_to_closest(self, search: &mut Search<Packed>) -> Result<Vec<LocalCell>> {
         let walk = self.walk(search)?;
         let end = walk[walk.len() - 1];
-        if Jumper::new(self.grid, self.trip.goal).can_land_on(end) {
+        // A jump from a solid start is the only one that does not come from an open cell.
+        let is_first_step =
+            end != self.trip.start && self.grid.sources(self.trip.start).contains(&end);
+        if is_first_step || Jumper::new(self.grid, self.trip.goal).can_land_on(end) {
             let mut jumps = Jumps::new(self.grid, self.trip.goal);
             self.begin(search)?;
             while search.advance(&mut jumps, 1)? == Progress::Paused {

@@ -27,7 +27,9 @@ impl AStarGrid {
         let map = self.cells()?;
         if self.has_map_costs() {
             map.region().to_local(from).and(map.region().to_local(to))?;
+            let partial = partial && (self.version.approaches_solid_goal() || !map.is_solid(to)?);
             let mut agent = Agent::default();
+            agent.leave_solid_start = self.version.leaves_solid_start();
             agent.allow_partial_path = partial && self.estimate_heuristic == Heuristic::Euclidean;
             let mut world = World::from(map.clone());
             let diagonal = self.compute_heuristic.diagonal();

@@ -41,17 +41,25 @@ pub(super) struct Jumper<'a> {
     solid: &'a BitGrid,
     mode: DiagonalMode,
     pub goal: LocalCell,
+    /// The rule of a sideways scan, and how many steps to the side it begins.
+    side_rule: (Forced, i32),
     side_scans: Option<&'a SideScans>,
 }
 
 impl<'a> Jumper<'a> {
     pub fn new(grid: &'a AStarGrid, goal: LocalCell) -> Self {
         let plain = grid.map.plain();
-        Self { solid: plain.grid.solid(), mode: plain.mode, goal, side_scans: None }
+        let side_rule = match plain.mode {
+            DiagonalMode::OnlyIfNoObstacles if !grid.version.scans_sideways_behind() => {
+                (Forced::Ahead, 0)
+            }
+            mode => (mode.forced(), 1),
+        };
+        Self { solid: plain.grid.solid(), mode: plain.mode, goal, side_rule, side_scans: None }
     }
 
     pub fn build_side_scans(self) -> Result<SideScans> {
-        let (forced, skip) = self.side_rule();
+        let (forced, skip) = self.side_rule;
         SideScans::new(self.solid, forced, skip)
     }
 
@@ -130,19 +138,9 @@ impl<'a> Jumper<'a> {
     /// The scan that a diagonal or vertical jump makes to one side of `cell`, measured from `cell`.
     #[inline(always)]
     fn sideways(self, cell: LocalCell, step: LocalCell) -> Ray {
-        let (forced, skip) = self.side_rule();
+        let (forced, skip) = self.side_rule;
         let ray = Ray::of(scan_from(self.solid, cell + step * skip, step, forced));
         Ray(ray.0 - 2 * (1 - skip))
-    }
-
-    /// The rule of a sideways scan, and how many steps to the side it begins.
-    #[inline(always)]
-    fn side_rule(self) -> (Forced, i32) {
-        match self.mode {
-            DiagonalMode::Never => (Forced::Behind, 1),
-            DiagonalMode::OnlyIfNoObstacles => (Forced::Ahead, 0),
-            _ => (Forced::Ahead, 1),
-        }
     }
 
     #[inline(always)]

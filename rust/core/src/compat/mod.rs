@@ -30,6 +30,7 @@ mod scripted;
 mod search;
 mod side_scans;
 mod successors;
+mod version;
 
 pub use astar_grid::{AStarGrid, PointData};
 pub use heuristic::Heuristic;

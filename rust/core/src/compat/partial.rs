@@ -5,6 +5,8 @@
 //! cells whose heuristic is within that rounding error of the lowest one. When all candidates are
 //! closed, the rest of the search cannot change the answer.
 
+use smallvec::SmallVec;
+
 use super::astar_grid::Trip;
 use super::open_list::Packed;
 use super::search::Search;
@@ -34,7 +36,11 @@ impl Candidates {
 
         let mut scan = Scan {
             components,
-            component: components.component_of(start),
+            reached: grid
+                .sources(start)
+                .iter()
+                .map(|&cell| components.component_of(cell))
+                .collect(),
             goal,
             estimate: grid.estimate_heuristic,
             margin: 2.0 * rounding,
@@ -59,7 +65,7 @@ impl Candidates {
 
 struct Scan<'a> {
     components: &'a Components,
-    component: Component,
+    reached: SmallVec<[Component; 8]>,
     goal: LocalCell,
     estimate: Heuristic,
     margin: f64,
@@ -70,7 +76,7 @@ struct Scan<'a> {
 
 impl OutwardScan for Scan<'_> {
     fn word(&self, y: i32, index: usize) -> u64 {
-        self.components.word(y, index, |component| component == self.component)
+        self.components.word(y, index, |component| self.reached.contains(&component))
     }
 
     fn is_in_reach(&self, cell: LocalCell) -> bool {

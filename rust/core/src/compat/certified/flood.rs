@@ -71,13 +71,24 @@ impl Flood {
         if self.indices.len() < self.counts.area() {
             self.indices = memory::zeroed(self.counts.area())?;
         }
-        let (position, x, y) = locate(problem.start);
+        self.queue.reset(problem.heuristic(problem.start).into(), 0.25);
+        self.queue.limit = MAX_COST.into();
+        self.seed(problem, problem.start, 0.0)?;
+        for step in problem.solid_start_steps {
+            let cell = problem.start + step.offset();
+            self.seed(problem, cell, problem.step_costs(cell)[usize::from(step.is_diagonal())])?;
+        }
+        Ok(())
+    }
+
+    /// Gives a cell its first cost, and queues its block.
+    fn seed(&mut self, problem: &Problem, cell: LocalCell, cost: f32) -> Result<()> {
+        let (position, x, y) = locate(cell);
         let index = self.reach(position)?;
         let block = &mut self.blocks[index];
-        block.costs.set(x, y, 0.0);
+        block.costs.set(x, y, cost);
+        // No key is below that of the start, so this one is early enough for every seed.
         (block.key, block.pending) = (problem.heuristic(problem.start), ALL_SWEEPS);
-        self.queue.reset(block.key.into(), 0.25);
-        self.queue.limit = MAX_COST.into();
         self.queue.push(block.key.into(), index as u32);
         Ok(())
     }

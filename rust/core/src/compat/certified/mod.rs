@@ -10,6 +10,9 @@
 //! The heuristic `h` is Euclidean, jumping is off, diagonal steps are allowed and cost √2, no
 //! weight is below 1, and the goal is reachable at a cost below [`MAX_COST`].
 //!
+//! The start may be solid. A block forbids some diagonal steps out of a solid cell, so the flood is
+//! then given the first steps, and the proof adds the start to those cells' neighbours.
+//!
 //! # The argument
 //!
 //! All sums are rounded to `f32` as in the engine. The only fact used about them is that rounding
@@ -85,7 +88,7 @@ mod tests;
 use super::astar_grid::Trip;
 use super::search::Progress;
 use super::{AStarGrid, Heuristic};
-use crate::geometry::LocalCell;
+use crate::geometry::{Direction, Directions, LocalCell};
 use crate::grid::Grid;
 use crate::scratch::Lease;
 use crate::{DiagonalMode, Result};
@@ -106,6 +109,8 @@ struct Problem<'a> {
     /// The cost of a diagonal step, before the weight.
     diagonal: f32,
     start: LocalCell,
+    /// The steps out of the start if it is solid, and otherwise none.
+    solid_start_steps: Directions,
     goal: LocalCell,
     slack: f32,
 }
@@ -114,6 +119,17 @@ impl Problem<'_> {
     #[inline(always)]
     fn heuristic(&self, cell: LocalCell) -> f32 {
         Heuristic::Euclidean.length(cell - self.goal)
+    }
+
+    /// The steps back to the neighbours from which `cell` can be entered.
+    #[inline(always)]
+    fn steps_back(&self, cell: LocalCell) -> Directions {
+        let mut steps = self.mode.steps(self.grid.solid().around(cell));
+        if (cell - self.start).longest() == 1 {
+            let first = Direction::of(cell - self.start);
+            steps.0 |= (self.solid_start_steps.0 >> first.index() & 1) << first.opposite().index();
+        }
+        steps
     }
 
     /// The costs of a straight and of a diagonal step into `cell`.
@@ -154,7 +170,13 @@ impl<'a> CertifiedSearch<'a> {
             return Ok(None);
         }
         let diagonal = grid.compute_heuristic.length(LocalCell::new(1, 1));
-        let problem = Problem { grid: cells, mode, diagonal, start, goal, slack: SLACK };
+        let solid_start_steps = if cells.solid().get(start) {
+            mode.steps(cells.solid().around(start))
+        } else {
+            Directions(0)
+        };
+        let problem =
+            Problem { grid: cells, mode, diagonal, start, solid_start_steps, goal, slack: SLACK };
         let mut flood = Lease::<Flood>::take();
         flood.begin(&problem)?;
         Ok(Some(Self { problem, flood, proof: Lease::take() }))

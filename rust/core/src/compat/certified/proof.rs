@@ -141,7 +141,7 @@ impl Proof {
     fn begin(&mut self, problem: &Problem, flood: &Flood, cell: LocalCell) -> Result<()> {
         let (steps, max_cost) = (problem.step_costs(cell), flood.cost(cell) + problem.slack);
         let mut frame = Frame { cell, near: Directions(0), far_cost: f32::INFINITY };
-        for back in problem.mode.steps(problem.grid.solid().around(cell)) {
+        for back in problem.steps_back(cell) {
             let cost = flood.cost(cell + back.offset()) + steps[usize::from(back.is_diagonal())];
             frame.near.0 |= u8::from(cost <= max_cost) << back.index();
             frame.far_cost =

@@ -26,18 +26,19 @@ fn random_weight(rng: &mut Rng, kind: u8) -> f32 {
         1 => 1.0 + rng.f32() * 3.0,
         2 => 1.0 + f32::from(rng.u8(..4)) * f32::EPSILON * (1 << rng.u32(..14)) as f32,
         3 => (1 << rng.u32(..14)) as f32,
-        _ => [1.0, 1.5, 2f32.sqrt(), 1e4, 1e9, f32::MAX, f32::INFINITY][rng.usize(..7)],
+        _ => [1.0, 1.5, 2f32.sqrt(), 1e4, 1e9, f32::MAX, f32::INFINITY][rng.u64(..7) as usize],
     }
 }
 
 fn random_grid(rng: &mut Rng, width: i32, height: i32) -> AStarGrid {
-    let origin = [0, -7, 2_000_000_000, -2_000_000_000][rng.usize(..4)];
+    let origin = [0, -7, 2_000_000_000, -2_000_000_000][rng.u64(..4) as usize];
     let mut grid = AStarGrid::default();
     grid.set_region(Region::new(origin, -origin, width, height)).unwrap();
     grid.update().unwrap();
-    grid.set_diagonal_mode(MODES[rng.usize(..3)]);
-    grid.compute_heuristic = [Heuristic::Euclidean, Heuristic::Octile][rng.usize(..2)];
-    let (symmetry, weights, max_side) = (rng.u8(..6), rng.u8(..10), [1, 1, 3, 9][rng.usize(..4)]);
+    grid.set_diagonal_mode(MODES[rng.u64(..3) as usize]);
+    grid.compute_heuristic = [Heuristic::Euclidean, Heuristic::Octile][rng.u64(..2) as usize];
+    let (symmetry, weights, max_side) =
+        (rng.u8(..6), rng.u8(..10), [1, 1, 3, 9][rng.u64(..4) as usize]);
     let covered = f64::from(width * height) * rng.f64() * if symmetry < 3 { 0.25 } else { 0.4 };
     for _ in 0..covered as i32 * 4 / (max_side + 1) / (max_side + 1) {
         let (x, y) = (rng.i32(0..width), rng.i32(0..height));
@@ -159,7 +160,7 @@ fn compare_on(
         let axis = rng.u8(..6);
         let (start, goal) = (random_cell(rng, region, axis), random_cell(rng, region, axis));
         let solid = map.map.plain().grid.solid();
-        if start == goal || solid.get(start) || solid.get(goal) {
+        if start == goal || solid.get(goal) {
             continue;
         }
         let has_ring = index % 2 == 1;
@@ -171,7 +172,7 @@ fn compare_on(
         }
         let (grid, trip) =
             (if has_ring { &grid } else { map }, Trip { start, goal, partial: false });
-        let slack = [SLACK, SLACK, 0.001, 0.0][rng.usize(..4)];
+        let slack = [SLACK, SLACK, 0.001, 0.0][rng.u64(..4) as usize];
         let Some(mut certified) = CertifiedSearch::begin(grid, trip).unwrap() else { continue };
         certified.problem.slack = slack;
         counts[0] += 1;

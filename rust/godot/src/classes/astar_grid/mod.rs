@@ -7,6 +7,7 @@ use std::sync::{Once, OnceLock};
 
 use fast_grid::compat::{AStarGrid, Heuristic};
 use fast_grid::{Cell, CellShape, DiagonalMode, Layout, Region};
+use godot::init::GdextBuild;
 use godot::prelude::*;
 
 use crate::classes::map::FastGridMap;
@@ -205,9 +206,12 @@ fn register_additions(api: &Api<FastAStarGrid2D>) {
 
 impl GridState {
     fn new(object: Handle<RefCounted>) -> Self {
+        let (grid, (_, minor, _)) =
+            (SharedCells::default(), GdextBuild::godot_runtime_version_triple());
+        grid.edit(|grid| *grid = AStarGrid::for_godot_4(minor));
         Self {
             object,
-            grid: SharedCells::default(),
+            grid,
             override_names: ["_compute_cost", "_estimate_cost"].map(StringName::from),
             is_equal_cost: AtomicBool::new(false),
             map: OnceLock::new(),
