@@ -50,7 +50,9 @@ func run() -> void:
 	_bench.each_level("Loading a level: the loop alone", "1", _load.bind(false))
 	_bench.each_level("Short paths", "1", _short_paths.bind(false))
 	_bench.each_level("An edit before each short path", "1", _short_paths.bind(true))
-	_bench.once("get_point_data_in_region, 64²", "1", _point_data)
+	# Godot 4.4 added this method.
+	if ClassDB.class_has_method("AStarGrid2D", "get_point_data_in_region"):
+		_bench.once("get_point_data_in_region, 64²", "1", _point_data)
 	_bench.each_level("A scripted _compute_cost", "1", _scripted)
 
 
@@ -129,6 +131,7 @@ func _load(level: Level, with_update: bool) -> Vector2:
 
 func _point_data() -> Vector2:
 	var grids := _both(_bench.levels[0])
+	# This job runs only in Godot 4.4 and later.
 	var list := func(grid): return grid.get_point_data_in_region(Rect2i(0, 0, 64, 64))
 	_bench.agree(list.call(grids[0]) == list.call(grids[1]), "point data")
 	return _bench.race(list.bind(grids[0]), list.bind(grids[1]))

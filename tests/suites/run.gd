@@ -17,7 +17,6 @@ const FOLDERS := [
 func _initialize() -> void:
 	var arguments := Array(OS.get_cmdline_user_args())
 	var errors := ErrorLog.new()
-	OS.add_logger(errors)
 	var counts := {true: 0, false: 0}
 	await process_frame
 	for folder in arguments.slice(1) if arguments.size() > 1 else FOLDERS:
@@ -29,7 +28,6 @@ func _initialize() -> void:
 				var title := "%s.%s" % [file.get_basename(), method.name]
 				if method.name.begins_with("test_") and arguments[0] in title:
 					counts[await _passes(script.new(), method.name, title, errors)] += 1
-	OS.remove_logger(errors)
 	print("finished")
 	quit(0 if counts[false] == 0 and counts[true] > 0 else 1)
 

@@ -52,6 +52,26 @@ func test_random_sequences_of_calls() -> void:
 				return
 
 
+func test_solid_ends_follow_the_running_version() -> void:
+	var engine: AStarGrid2D = Grids.drawn(AStarGrid2D.new(), ["#.."])
+	var ours: FastAStarGrid2D = Grids.drawn(FastAStarGrid2D.new(), ["#.."])
+	for mode in 2:
+		ours.set("fast_path_mode", mode)
+		for ends in [cells([0, 0, 2, 0]), cells([0, 0, 0, 0]), cells([2, 0, 0, 0])]:
+			for partial in [false, true]:
+				var expected := engine.get_id_path(ends[0], ends[1], partial)
+				same(ours.get_id_path(ends[0], ends[1], partial), expected, str(ends, partial))
+	same(ours.get_id_path(Vector2i(0, 0), Vector2i(2, 0)).size(), 3 if Grids.is_before(6) else 0)
+
+
+func test_point_data_agrees_with_the_engines_getters() -> void:
+	for number in 20:
+		var engine: AStarGrid2D = Grids.random(AStarGrid2D.new(), number, 12)
+		var ours: FastAStarGrid2D = Grids.random(FastAStarGrid2D.new(), number, 12)
+		var listed := ours.get_point_data_in_region(ours.region)
+		same([] + listed, Grids.point_data(engine, engine.region), "seed %d" % number)
+
+
 func test_long_thin_regions() -> void:
 	for size in [Vector2i(70000, 2), Vector2i(1, 70000)]:
 		var paths := []
@@ -147,10 +167,12 @@ func _random_call(dice: RandomNumberGenerator, engine: AStarGrid2D) -> Array:
 		["set_point_weight_scale", [cell.call(), weight]],
 		["fill_solid_region", [area, flag and dice.randf() < 0.5]],
 		["fill_weight_scale_region", [area, weight]],
-		["get_point_data_in_region", [area]],
 		[pick(dice, ["is_point_solid", "get_point_weight_scale"]), [cell.call()]],
 		[pick(dice, ["is_in_boundsv", "get_point_position"]), [cell.call()]],
 		["get_id_path", [cell.call(), cell.call(), flag and not engine.jumping_enabled]],
 		["get_point_path", [cell.call(), cell.call()]],
 	]
+	if not Grids.is_before(4):
+		# Godot 4.4 added this method.
+		calls.append(["get_point_data_in_region", [area]])
 	return pick(dice, calls)

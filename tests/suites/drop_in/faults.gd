@@ -12,13 +12,13 @@ func test_a_partial_path_with_jumping_ends_where_the_walk_does() -> void:
 		for grid in [FastAStarGrid2D.new(), Hooked.make("FastAStarGrid2D", distance)]:
 			grid.diagonal_mode = mode
 			grid.jumping_enabled = true
-			same(_partial(Grids.drawn(grid, ["S.X"])), cells([0, 0, 1, 0]))
+			same(_partial(Grids.drawn(grid, ["S.X"])), _to_solid_goal([0, 0, 1, 0]))
 			same(_partial(Grids.drawn(grid, ["S..#G"])), cells([0, 0, 2, 0]))
 
 
 func test_rounding_still_decides_between_partial_paths() -> void:
-	same(_partial(_drawn(["S.", "..", ".X"])), cells([0, 0, 0, 1, 0, 2]))
-	same(_partial(_drawn(["Sw..X"], 1e8)), cells([0, 0, 1, 0]))
+	same(_partial(_drawn(["S.", "..", ".X"])), _to_solid_goal([0, 0, 0, 1, 0, 2]))
+	same(_partial(_drawn(["Sw..X"], 1e8)), _to_solid_goal([0, 0, 1, 0]))
 
 
 func test_weights_below_one_still_mislead() -> void:
@@ -29,7 +29,7 @@ func test_weights_below_one_still_mislead() -> void:
 
 func test_infinite_weights_can_still_be_crossed() -> void:
 	same(_partial(_drawn(["SwG"], INF)), cells([0, 0, 1, 0, 2, 0]))
-	same(_partial(_drawn(["Sw.X"], 1e39)), cells([0, 0]))
+	same(_partial(_drawn(["Sw.X"], 1e39)), _to_solid_goal([0, 0]))
 
 
 func test_nan_weights_are_refused() -> void:
@@ -60,7 +60,8 @@ func test_the_largest_grid_answers_short_and_hopeless_queries() -> void:
 		grid.jumping_enabled = jumping
 		same(grid.get_id_path(start, Vector2i(8003, 8000)).size(), 2 if jumping else 4)
 		same(grid.get_id_path(start, Vector2i(8006, 8000)), cells([]))
-		same(grid.get_id_path(start, Vector2i(8005, 8000), true)[-1], Vector2i(8004, 8000))
+		var partial := grid.get_id_path(start, Vector2i(8005, 8000), true)
+		same_cells(partial.slice(-1), _to_solid_goal([8004, 8000]))
 	same(grid.get_point_data_in_region(grid.region).size(), 0)
 	refused(["get_point_data_in_region", "268435456", "smaller region"])
 
@@ -135,7 +136,7 @@ func test_a_region_may_end_at_the_largest_integer_but_not_past_it() -> void:
 
 
 func test_a_rectangle_whose_end_overflows_is_clipped() -> void:
-	var grid := _drawn(["...", "..."])
+	var grid: FastAStarGrid2D = _drawn(["...", "..."])
 	var vast := Rect2i(1, 1, LARGEST, LARGEST)
 	grid.fill_solid_region(vast)
 	grid.fill_weight_scale_region(vast, 3)
@@ -174,6 +175,11 @@ func _drawn(rows: Array, weight := 1.0) -> FastAStarGrid2D:
 ## From the first cell to the last.
 func _partial(grid: FastAStarGrid2D) -> Array[Vector2i]:
 	return grid.get_id_path(ORIGIN, grid.region.end - Vector2i.ONE, true)
+
+
+## The oldest supported engine has no partial path to a solid goal.
+func _to_solid_goal(numbers: Array) -> Array[Vector2i]:
+	return cells([] if Grids.is_before(4) else numbers)
 
 
 ## An open grid whose `_compute_cost` returns 1, and acts on one of its calls.

@@ -8,8 +8,12 @@ const ENGINE := "AStarGrid2D"
 func test_methods() -> void:
 	var expected := _by_name(ClassDB.class_get_method_list(ENGINE, true))
 	var actual := _by_name(ClassDB.class_get_method_list(OURS, true))
-	same(expected.size(), 35)
-	same(actual.keys(), expected.keys())
+	if Grids.is_before(4):
+		# Godot 4.4 added a method and renamed an argument.
+		check(actual.erase("get_point_data_in_region"))
+		actual._estimate_cost = actual._estimate_cost.replace("end_id", "to_id")
+	same(expected.size(), 34 if Grids.is_before(4) else 35)
+	same(actual.size(), expected.size())
 	for name in expected:
 		same(actual.get(name), expected[name], name)
 
@@ -18,7 +22,7 @@ func test_properties_in_order_with_their_defaults_and_accessors() -> void:
 	var expected := ClassDB.class_get_property_list(ENGINE, true)
 	same(str(ClassDB.class_get_property_list(OURS, true).filter(_is_shared)), str(expected))
 	for property in expected:
-		for query in ["default_value", "getter", "setter"]:
+		for query in ["default_value"] + ([] if Grids.is_before(4) else ["getter", "setter"]):
 			var ask := Callable(ClassDB, "class_get_property_" + query).bind(property.name)
 			same(ask.call(OURS), ask.call(ENGINE), property.name)
 
@@ -80,12 +84,12 @@ func test_untyped_calls_convert_and_count_arguments_as_the_engine_does() -> void
 		["set_point_solid", []],
 		["update", [1]],
 		["is_point_solid", ["text"]],
-		["get_point_data_in_region", [Rect2i(0, 0, 3, 3)]],
 	]
 	var grids := [Grids.open(AStarGrid2D.new(), 3, 3), Grids.open(FastAStarGrid2D.new(), 3, 3)]
 	for call in calls:
 		var results := grids.map(func(grid): return [grid.callv.callv(call), errors.take().size()])
 		same(results[1], results[0], str(call))
+	same(Grids.point_data(grids[1], grids[1].region), Grids.point_data(grids[0], grids[0].region))
 
 
 func test_thousands_of_grids_keep_their_own_state() -> void:
@@ -106,6 +110,5 @@ func _by_name(methods: Array) -> Dictionary:
 	var found := {}
 	for method in methods.filter(_is_shared):
 		method.erase("id")
-		found[method.name] = str(method).replace(OURS, ENGINE)
-	found.sort()
+		found[str(method.name)] = str(method).replace(OURS, ENGINE)
 	return found

@@ -74,10 +74,12 @@ func _compare(number: int, cost: Callable) -> void:
 			base, hook if number % 3 != 1 else Callable(), hook if number % 3 != 2 else Callable()
 		)
 		Grids.random(grid, number, 40 if number % 20 == 0 else 10)
-		grid.jumping_enabled = number % 4 == 0
+		# Edits in the middle of a jumping search are a known difference in the oldest engine.
+		var may_jump := not (Grids.is_before(4) and cost == _edit)
+		grid.jumping_enabled = may_jump and number % 4 == 0
 		# A partial path after any jump is a known difference, with a test of its own.
 		var partial: bool = number % 2 == 1
-		grid.set_meta("may_jump", not partial)
+		grid.set_meta("may_jump", may_jump and not partial)
 		var paths := []
 		for _trip in 3:
 			var ends := [cell_in(dice, grid.region), cell_in(dice, grid.region)]

@@ -35,7 +35,7 @@ func test_positions_are_the_engines_and_lead_back_to_their_cells() -> void:
 		map.copy_from_grid(engine)
 		for name in ["region", "offset", "cell_size", "cell_shape", "diagonal_mode"]:
 			same(map.get(name), engine.get(name), name)
-		for point in engine.get_point_data_in_region(engine.region):
+		for point in Grids.point_data(engine, engine.region):
 			same(
 				[map.is_solid(point.id), map.get_weight(point.id)],
 				[point.solid, point.weight_scale]

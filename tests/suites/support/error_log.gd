@@ -1,22 +1,24 @@
 class_name ErrorLog
-extends Logger
+extends RefCounted
 ## Collects what any thread logs as an error. Warnings are let pass.
+##
+## It reads the engine's log file, because the `Logger` class is too new for some supported versions.
 
-var _mutex := Mutex.new()
-var _messages := []
+const HEADING := "(?:USER )?(?:SCRIPT |SHADER )?ERROR: "
 
-
-func _log_error(_function, _file, _line, code, rationale, _notify, error_type, _traces) -> void:
-	if error_type != ERROR_TYPE_WARNING:
-		_mutex.lock()
-		_messages.append(rationale if rationale else code)
-		_mutex.unlock()
+var _entry := RegEx.create_from_string("(?ms)^%s(.*?)\\n(?= *at: |%s|\\z)" % [HEADING, HEADING])
+var _file := FileAccess.open(
+	ProjectSettings.get_setting("debug/file_logging/log_path"), FileAccess.READ
+)
+var _offset := _file.get_length()
 
 
 ## The errors since the last call.
 func take() -> Array:
-	_mutex.lock()
-	var messages := _messages
-	_messages = []
-	_mutex.unlock()
-	return messages
+	var length := _file.get_length()
+	if length == _offset:
+		return []
+	_file.seek(_offset)
+	var text := _file.get_buffer(length - _offset).get_string_from_utf8()
+	_offset = length
+	return _entry.search_all(text).map(func(found): return found.get_string(1))

@@ -2,6 +2,24 @@ class_name Grids
 ## Sets up either grid class.
 
 
+## Whether the running engine is older than Godot 4.`minor`.
+static func is_before(minor: int) -> bool:
+	return Engine.get_version_info().minor < minor
+
+
+## What `get_point_data_in_region()` returns, from calls that every version of the engine has.
+static func point_data(grid, region: Rect2i) -> Array:
+	var points := []
+	for y in range(region.position.y, region.end.y):
+		for x in range(region.position.x, region.end.x):
+			var id := Vector2i(x, y)
+			var point := {"id": id, "position": grid.get_point_position(id)}
+			point["solid"] = grid.is_point_solid(id)
+			point["weight_scale"] = grid.get_point_weight_scale(id)
+			points.append(point)
+	return points
+
+
 static func open(grid, width: int, height: int):
 	grid.region = Rect2i(0, 0, width, height)
 	grid.update()
