@@ -14,6 +14,7 @@ struct FastGrid;
 unsafe impl ExtensionLibrary for FastGrid {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
+            ffi::check_layout();
             classes::register();
             monitors::add();
         } else if stage == InitStage::Editor && Engine::singleton().is_editor_hint() {

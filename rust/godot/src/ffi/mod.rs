@@ -13,6 +13,7 @@ mod class;
 mod deferred;
 mod enums;
 mod handle;
+mod layout;
 mod method;
 mod script;
 mod state_table;
@@ -29,6 +30,7 @@ use godot::builtin::Callable;
 use godot::meta::ToGodot;
 pub use godot::register::info::{PropertyHint as Hint, PropertyUsageFlags as Usage};
 pub use handle::Handle;
+pub use layout::check_layout;
 pub use method::report;
 pub use script::ScriptMethod;
 pub use variant::{Plain, dictionary_array, plain_array};
@@ -38,9 +40,9 @@ pub fn callable<R: ToGodot>(
     name: &'static str,
     function: impl Fn() -> R + Send + Sync + 'static,
 ) -> Callable {
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), target_feature = "atomics"))]
     return Callable::from_sync_fn(name, move |_| function());
-    #[cfg(target_family = "wasm")]
+    #[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
     return Callable::from_fn(name, move |_| function());
 }
 

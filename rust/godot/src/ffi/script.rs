@@ -8,6 +8,7 @@ use godot::obj::Gd;
 use godot::sys::{self, interface_fn};
 
 use super::Handle;
+use super::layout::is_layout_known;
 use super::variant::{PlainVariant, plain_value};
 
 /// A script's method that takes two cells and returns a number.
@@ -36,7 +37,11 @@ impl<'a> ScriptMethod<'a> {
     #[inline]
     pub fn call(&self, a: Vector2i, b: Vector2i) -> Option<f32> {
         let values = [a, b].map(PlainVariant::new);
-        let arguments = values.each_ref().map(|value| std::ptr::from_ref(value).cast());
+        let ordinary = (!is_layout_known()).then(|| values.map(PlainVariant::to_variant));
+        let arguments = match &ordinary {
+            Some(values) => values.each_ref().map(Variant::var_sys),
+            None => values.each_ref().map(|value| std::ptr::from_ref(value).cast()),
+        };
         let mut result = MaybeUninit::<Variant>::uninit();
         let mut status = sys::default_call_error();
         // SAFETY: the engine initialises the result, whether or not the call succeeds. A float
@@ -62,6 +67,7 @@ impl<'a> ScriptMethod<'a> {
 /// Converts any Variant to a float, in the way that the engine does.
 fn to_real(variant: &Variant) -> f32 {
     match variant.get_type() {
+        VariantType::FLOAT => variant.to::<f64>() as f32,
         VariantType::INT => variant.to::<i64>() as f32,
         VariantType::BOOL => f32::from(variant.booleanize()),
         VariantType::STRING => variant.stringify().to_float() as f32,

@@ -1,30 +1,54 @@
 //! Reads and writes small Variants directly. The C interface would take one or two calls for each.
+//!
+//! The interface does not promise how a Variant or an array is laid out, so everything here uses
+//! the ordinary calls unless [the check](super::layout) of the layout has passed.
+
+use std::mem::{MaybeUninit, offset_of};
 
 use godot::builtin::inner::InnerArray;
 use godot::builtin::{
-    Array, GString, VarDictionary, Variant, VariantType, Vector2, Vector2i, Vector3i,
+    Array, GString, VarDictionary, Variant, VariantType, Vector2, Vector2i, Vector3, Vector3i, real,
 };
 use godot::meta::{Element, ToGodot};
 use godot::sys::{self, GodotFfi, interface_fn};
 
-/// A Variant as every Godot 4 with 32-bit reals lays it out: a type, then the value.
+use super::layout::is_layout_known;
+
+/// A Variant as Godot 4.3 to 4.7 lay it out: a type, then the value.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PlainVariant {
     kind: u32,
-    value: [u64; 2],
+    value: Value,
 }
 
-const _: () = assert!(size_of::<PlainVariant>() == size_of::<Variant>());
+/// The engine aligns this to 8 bytes on 32-bit systems too. gdext's `Variant` has only a pointer's
+/// alignment, so a `Variant` must be read and written as if it were unaligned.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+struct Value([u8; 4 * size_of::<real>()]);
 
 impl PlainVariant {
     #[inline]
     pub(super) fn new<T: Plain>(value: T) -> Self {
-        const { assert!(size_of::<T>() <= size_of::<[u64; 2]>()) };
-        let mut variant = Self { kind: T::KIND.ord as u32, value: [0; 2] };
-        // SAFETY: the value fits, and `Plain` guarantees its alignment and that it has no padding.
-        unsafe { variant.value.as_mut_ptr().cast::<T>().write(value) };
+        const { assert!(size_of::<T>() <= size_of::<Value>()) };
+        let mut variant = Self { kind: T::KIND.ord as u32, value: Value([0; _]) };
+        // SAFETY: the value fits, and `Plain` guarantees that it has no padding.
+        unsafe { (&raw mut variant.value).cast::<T>().write_unaligned(value) };
         variant
+    }
+
+    /// Has the engine make the Variant, which works with any layout.
+    #[cold]
+    pub(super) fn to_variant(mut self) -> Variant {
+        let mut variant = MaybeUninit::<Variant>::uninit();
+        // SAFETY: the value is of the type `kind`, and the constructor initialises the Variant.
+        unsafe {
+            let construct = interface_fn!(get_variant_from_type_constructor)(self.kind as _);
+            let construct = construct.expect("every plain type has a constructor");
+            construct(variant.as_mut_ptr().cast(), (&raw mut self.value).cast());
+            variant.assume_init()
+        }
     }
 }
 
@@ -32,7 +56,7 @@ impl PlainVariant {
 ///
 /// # Safety
 /// The type must have exactly the layout that the engine gives to a value of type `KIND` inside a
-/// Variant. It must have no padding, and need no more alignment than a `u64`.
+/// Variant. It must have no padding, and be no larger than four reals.
 pub unsafe trait Plain: Copy {
     const KIND: VariantType;
 }
@@ -47,7 +71,7 @@ unsafe impl Plain for f64 {
     const KIND: VariantType = VariantType::FLOAT;
 }
 
-// SAFETY: the engine stores two `f32`, and so does the `repr(C)` struct of gdext.
+// SAFETY: the engine stores two reals, and so does the `repr(C)` struct of gdext.
 unsafe impl Plain for Vector2 {
     const KIND: VariantType = VariantType::VECTOR2;
 }
@@ -62,36 +86,48 @@ unsafe impl Plain for Vector3i {
     const KIND: VariantType = VariantType::VECTOR3I;
 }
 
+// SAFETY: the engine stores three reals, and so does the `repr(C)` struct of gdext.
+unsafe impl Plain for Vector3 {
+    const KIND: VariantType = VariantType::VECTOR3;
+}
+
 /// Returns the number of a Variant's type.
 #[inline]
 pub(super) fn kind_of(variant: &Variant) -> i32 {
+    if !is_layout_known() {
+        return variant.get_type().ord;
+    }
     // SAFETY: the layouts agree, and the type is always initialised.
-    unsafe { (*std::ptr::from_ref(variant).cast::<PlainVariant>()).kind as i32 }
+    unsafe { std::ptr::from_ref(variant).cast::<i32>().read() }
 }
 
 #[inline]
-fn value_of(variant: &Variant) -> *const u64 {
-    std::ptr::from_ref(variant).wrapping_byte_add(std::mem::offset_of!(PlainVariant, value)).cast()
+pub(super) fn value_of(variant: &Variant) -> *const u8 {
+    std::ptr::from_ref(variant).cast::<u8>().wrapping_add(offset_of!(PlainVariant, value))
 }
 
-/// Returns a pointer to the value in `variant`, if the value is of type `kind` and that is one of
-/// the types from `bool` to `Rect2i` that own no memory.
+/// Returns a pointer to the value in `variant`, if the value is of type `kind`, that is one of the
+/// types from `bool` to `Rect2i` that own no memory, and the value can be read directly.
 #[inline]
 pub(super) fn plain_value(variant: &Variant, kind: VariantType) -> Option<sys::GDExtensionTypePtr> {
     let is_plain = (VariantType::BOOL.ord..=VariantType::RECT2I.ord).contains(&kind.ord)
         && kind != VariantType::STRING;
-    (is_plain && kind_of(variant) == kind.ord).then(|| value_of(variant).cast_mut().cast())
+    let value = value_of(variant).cast::<Value>();
+    (is_plain && is_layout_known() && value.is_aligned() && kind_of(variant) == kind.ord)
+        .then(|| value.cast_mut().cast())
 }
 
-/// Returns the instance id of the object in `variant`, even if that object has been freed.
+/// Returns the instance id of the object in `variant`, even if that object has been freed. Returns
+/// `None` if the id cannot be read directly.
 #[inline]
 pub(super) fn object_id(variant: &Variant) -> Option<u64> {
-    // SAFETY: the value of an object's Variant begins with the instance id.
-    (kind_of(variant) == VariantType::OBJECT.ord).then(|| unsafe { value_of(variant).read() })
+    (is_layout_known() && kind_of(variant) == VariantType::OBJECT.ord)
+        // SAFETY: the value of an object's Variant begins with the instance id.
+        .then(|| unsafe { value_of(variant).cast::<u64>().read_unaligned() })
 }
 
 /// Returns a new array of `len` elements and the address of the first. `len` must not be 0.
-fn sized_array<T: Element>(len: usize) -> Option<(Array<T>, *mut Variant)> {
+pub(super) fn sized_array<T: Element>(len: usize) -> Option<(Array<T>, *mut Variant)> {
     let mut array = Array::<T>::new();
     // gdext's own `resize` would go on to set each element by a call.
     let resized = InnerArray::from_outer_typed(&array).resize(len as i64) == 0;
@@ -104,6 +140,9 @@ fn sized_array<T: Element>(len: usize) -> Option<(Array<T>, *mut Variant)> {
 /// Returns a typed array of these values. If the engine runs out of memory, it logs that and the
 /// array is empty.
 pub fn plain_array<T: Plain + Element>(values: impl ExactSizeIterator<Item = T>) -> Array<T> {
+    if !is_layout_known() {
+        return values.collect();
+    }
     let len = values.len();
     let Some((array, first)) = (len > 0).then(|| sized_array::<T>(len)).flatten() else {
         return Array::new();
@@ -111,7 +150,7 @@ pub fn plain_array<T: Plain + Element>(values: impl ExactSizeIterator<Item = T>)
     for (index, value) in (0..len).zip(values) {
         // SAFETY: the index is in bounds, the array is not shared, and the default value that is
         // overwritten owns no memory.
-        unsafe { first.add(index).cast::<PlainVariant>().write(PlainVariant::new(value)) };
+        unsafe { first.add(index).cast::<PlainVariant>().write_unaligned(value.into()) };
     }
     array
 }
@@ -121,12 +160,20 @@ pub fn dictionary_array<const KEYS: usize>(
     keys: [&str; KEYS],
     rows: impl ExactSizeIterator<Item = [PlainVariant; KEYS]>,
 ) -> Array<VarDictionary> {
+    let keys = keys.map(|key| GString::from(key).to_variant());
+    if !is_layout_known() {
+        let dictionary = |row: [PlainVariant; KEYS]| {
+            let mut dictionary = VarDictionary::new();
+            keys.iter().zip(row).for_each(|(key, value)| dictionary.set(key, &value.to_variant()));
+            dictionary
+        };
+        return rows.map(dictionary).collect();
+    }
     let len = rows.len();
     let Some((array, first)) = (len > 0).then(|| sized_array::<VarDictionary>(len)).flatten()
     else {
         return Array::new();
     };
-    let keys = keys.map(|key| GString::from(key).to_variant());
     for (index, row) in (0..len).zip(rows) {
         // SAFETY: resizing a typed array makes each element a dictionary of its own, which lies
         // within its Variant. Indexing one with a new key gives a null that owns nothing.
@@ -135,7 +182,7 @@ pub fn dictionary_array<const KEYS: usize>(
             for (key, value) in keys.iter().zip(row) {
                 let slot =
                     interface_fn!(dictionary_operator_index)(dictionary.cast(), key.var_sys());
-                slot.cast::<PlainVariant>().write(value);
+                slot.cast::<PlainVariant>().write_unaligned(value);
             }
         }
     }
