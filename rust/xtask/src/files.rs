@@ -23,14 +23,16 @@ pub fn cache() -> Result<PathBuf> {
     Ok(base.context("there is no home folder; set XDG_CACHE_HOME")?.join("fast-grid"))
 }
 
-/// The files below `folder`, sorted, without hidden ones or an installed `addons` folder.
+/// The files below `folder`, sorted, without an installed `addons` folder. Of the hidden files, it
+/// keeps only `.gdignore`.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in
         fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?
     {
         let entry = entry?;
-        if entry.file_name() == "addons" || entry.file_name().as_encoded_bytes().starts_with(b".") {
+        let name = entry.file_name();
+        if name == "addons" || (name.as_encoded_bytes().starts_with(b".") && name != ".gdignore") {
             continue;
         }
         match entry.file_type()?.is_dir() {

@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, tests, benchmarks and installs the addon.
 
 mod addon;
+mod engine_api;
 mod files;
 mod godot;
 mod lint;
@@ -30,6 +31,8 @@ enum Task {
         /// Run only the GDScript tests whose `suite.test` name contains this
         filter: Option<String>,
     },
+    /// Check that the addon, the samples and the tests use only what Godot 4.3 has
+    CheckApi,
     /// Write docs/reference/classes from the help in rust/godot/help
     Reference,
     /// Time the addon beside the engine's class, in an exported release build
@@ -56,14 +59,21 @@ enum Task {
         /// The folder that the zip goes in
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        /// Build only these, such as `linux.x86_64,windows,web`
+        #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+        targets: Vec<String>,
     },
-    /// Unpack a zip into an empty project, and import, run and export that
+    /// Check the libraries of a zip, unpack it into an empty project, and import, run and export that
     CheckPackage {
         /// What `package` made
         zip: PathBuf,
     },
-    /// Run the core's tests for Windows under Wine, and for Linux arm64 under QEMU
-    CheckPlatforms,
+    /// Run the core's tests for Windows under Wine, and for Linux arm64 and arm32 under QEMU
+    CheckPlatforms {
+        /// Test only these, such as `linux.arm32`
+        #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+        targets: Vec<String>,
+    },
     /// Search, edit, save and free maps on many threads, checking each answer and the memory
     Soak {
         #[arg(long, default_value_t = 600)]
@@ -75,14 +85,17 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => demo(),
         Task::Test { filter } => test::run(filter.as_deref()),
+        Task::CheckApi => engine_api::check().map(|()| println!("Godot 4.3 has it all.")),
         Task::Reference => reference::write().map(|folder| println!("Wrote {}", folder.display())),
         Task::Bench { maps, trips, only } => bench(maps, trips, only),
         Task::Pictures => pictures::run(),
-        Task::Package { out } => package::run(&out).map(|zip| println!("Wrote {}", zip.display())),
+        Task::Package { out, targets } => {
+            package::run(&out, &targets).map(|zip| println!("Wrote {}", zip.display()))
+        }
         Task::CheckPackage { zip } => {
             package::unpacked(&zip).map(|()| println!("It imports, runs and exports."))
         }
-        Task::CheckPlatforms => package::platforms(),
+        Task::CheckPlatforms { targets } => package::platforms(&targets),
         Task::Soak { seconds } => test::soak(seconds).map(|log| print!("{log}")),
         Task::Install { project_dir } => {
             let folder = addon::install(&project_dir, Profile::Release)?;

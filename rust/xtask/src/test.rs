@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::addon::Profile;
 use crate::project::{Project, check};
-use crate::{godot, lint, process, reference};
+use crate::{engine_api, godot, lint, process, reference};
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -23,21 +23,16 @@ pub fn run(filter: Option<&str>) -> Result<()> {
         tally.step("rustfmt", lint::rustfmt());
         tally.step("clippy", lint::clippy());
         tally.step("gdlint", lint::gdlint());
+        tally.step("only what Godot 4.3 has is used", engine_api::check());
         let rust = rust_tests(&mut tally);
         tally.step("the Rust tests", rust);
     }
-    let suites = godot::editor().and_then(|editor| {
-        let version = check(Command::new(editor).args(["--headless", "--version"]))?;
-        if filter.is_none()
-            && ["4.3.", "4.4."].iter().any(|old| version.lines().any(|line| line.starts_with(old)))
-        {
-            println!("skip the suites, which need the Logger of Godot 4.5");
-            return Ok(());
-        }
-        let project = Project::stage(&["godot-project", "tests/suites"], Profile::Debug)?;
+    let project = Project::stage(&["godot-project", "tests/suites"], Profile::Debug);
+    let suites = project.and_then(|project| {
         let outcome = suites(&project, filter.unwrap_or("test_"), &mut tally);
         if filter.is_none() {
             canaries(&project, &mut tally);
+            tally.step("an engine with another layout of Variants", other_layout(&project));
             let quitting = run_suites(&project, &["test_", "res://at_exit"], TIME_LIMIT / 10);
             tally.step(
                 "quitting with work in flight",
@@ -161,6 +156,14 @@ fn canaries(project: &Project, tally: &mut Tally) {
             });
         tally.step(&format!("a test that {} fails the run", kind.replace('_', " ")), outcome);
     }
+}
+
+/// Runs some suites with the calls that the addon falls back on. Only a debug build has this switch.
+fn other_layout(project: &Project) -> Result<()> {
+    let mut command = project.headless();
+    command.args(["--script", "res://run.gd", "--", "test_", "res://drop_in", "res://map"]);
+    let output = check(command.env("FAST_GRID_UNKNOWN_LAYOUT", "1"))?;
+    expect(&output, "stores values in an unknown way").and(expect(&output, "\nfinished"))
 }
 
 fn editor_script(project: &Project) -> Result<()> {

@@ -33,6 +33,11 @@ static WORKERS: Mutex<Vec<Workers>> = Mutex::new(Vec::new());
 impl Pool {
     /// Starts this pool's threads. Returns `None` on platforms without threads.
     fn start(self) -> Option<Workers> {
+        // A browser starts a thread only after the page's main thread has returned to it, so a call
+        // that waited for a new worker would wait forever.
+        if cfg!(target_family = "wasm") {
+            return None;
+        }
         let (cores, mut threads) =
             (thread::available_parallelism().map_or(1, usize::from), Vec::new());
         let pool = ThreadPoolBuilder::new()

@@ -1,112 +1,85 @@
-//! Builds for other platforms, with Zig as the linker.
+//! Builds for other platforms. Zig links for the desktop systems, the NDK for Android, and Xcode
+//! for iOS.
 
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::{files, process, python};
+use super::targets::{GLIBC, System, Target};
+use super::{tools, web};
+use crate::{addon, files, process, python};
 
-pub struct Target {
-    pub triple: &'static str,
-    /// The oldest glibc that it needs, after a dot.
-    glibc: &'static str,
-    built: &'static str,
-    /// As `fast_grid.gdextension` names it.
-    pub library: &'static str,
+/// Builds the addon's library in release, and returns its path.
+pub fn library(target: &Target) -> Result<PathBuf> {
+    let subcommand = match target.system {
+        System::Web { .. } => "rustc",
+        System::Android | System::Ios => "build",
+        _ => "zigbuild",
+    };
+    let mut build = cargo(subcommand, target)?;
+    addon::select_package(&mut build, addon::double_api()?.as_deref());
+    let folder = folder().join(triple(target)).join("release");
+    if let System::Web { has_threads } = target.system {
+        process::run(build.args(["--crate-type", "staticlib"]))?;
+        return web::link(&folder, has_threads);
+    }
+    process::run(&mut build)?;
+    Ok(folder.join(target.file_name("fast_grid_godot")))
 }
 
-pub const LINUX_ARM64: Target = Target {
-    triple: "aarch64-unknown-linux-gnu",
-    glibc: ".2.17",
-    built: "libfast_grid_godot.so",
-    library: "libfast_grid.linux.arm64.so",
-};
-pub const WINDOWS: Target = Target {
-    triple: "x86_64-pc-windows-gnu",
-    glibc: "",
-    built: "fast_grid_godot.dll",
-    library: "fast_grid.windows.x86_64.dll",
-};
-pub const TARGETS: [Target; 4] = [
-    Target {
-        triple: "x86_64-unknown-linux-gnu",
-        library: "libfast_grid.linux.x86_64.so",
-        ..LINUX_ARM64
-    },
-    WINDOWS,
-    LINUX_ARM64,
-    Target {
-        triple: "universal2-apple-darwin",
-        glibc: "",
-        built: "libfast_grid_godot.dylib",
-        library: "libfast_grid.macos.dylib",
-    },
-];
-
-/// The standard libraries that those take.
-const STANDARD: [&str; 6] = [
-    "x86_64-unknown-linux-gnu",
-    LINUX_ARM64.triple,
-    "aarch64-apple-darwin",
-    "x86_64-apple-darwin",
-    WINDOWS.triple,
-    super::web::TRIPLE,
-];
-
-pub struct Cross {
-    zig: PathBuf,
-}
-
-impl Cross {
-    pub fn new() -> Result<Self> {
-        process::run(Command::new("rustup").args(["target", "add"]).args(STANDARD))
-            .context("rustup could not add the other platforms' standard libraries")?;
-        Ok(Self { zig: python::tools(&["cargo-zigbuild==0.24.1", "ziglang==0.15.2"])? })
+/// A cargo command for the target, in release. It builds in a folder apart, and leaves the
+/// builder's own folders out of the library's messages.
+pub fn cargo(subcommand: &str, target: &Target) -> Result<Command> {
+    let mut command = match target.system {
+        System::Linux | System::Windows | System::MacOs => cargo_zigbuild(subcommand)?,
+        _ => process::cargo(subcommand),
+    };
+    let mut triple = triple(target).to_owned();
+    let mut flags = [std::env::home_dir().unwrap_or_default(), files::target()]
+        .map(|folder| format!("--remap-path-prefix={}=", folder.display()))
+        .to_vec();
+    match target.system {
+        System::Linux => triple += &format!(".{GLIBC}"),
+        System::Android => {
+            command.env(target.cargo_variable("LINKER"), tools::android_linker(target)?);
+        }
+        System::Web { has_threads: true } => flags.push("-Ctarget-feature=+atomics".into()),
+        _ => {}
     }
-
-    pub fn zig(&self) -> Command {
-        let mut command = Command::new(self.zig.join("python"));
-        command.args(["-m", "ziglang"]);
-        command
+    if tools::builds_std(target)? {
+        // The variable lets a stable cargo accept the option.
+        command.arg("-Zbuild-std=std,panic_unwind").env("RUSTC_BOOTSTRAP", "1");
     }
-
-    /// `cargo-zigbuild`'s version of a cargo command, in release.
-    pub fn cargo(&self, subcommand: &str, target: &Target) -> Result<Command> {
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::iter::once(self.zig.clone()).chain(std::env::split_paths(&path));
-        let mut command = Command::new(self.zig.join("cargo-zigbuild"));
-        command.current_dir(files::workspace()).env("PATH", std::env::join_paths(path)?);
-        command.args([
-            subcommand,
-            "--locked",
-            "--release",
-            "--target",
-            &format!("{}{}", target.triple, target.glibc),
-        ]);
-        for_release(&mut command);
-        Ok(command)
-    }
-
-    pub fn library(&self, target: &Target) -> Result<PathBuf> {
-        process::run(self.cargo("zigbuild", target)?.args(["--package", "fast-grid-godot"]))?;
-        Ok(built_in(target.triple).join(target.built))
-    }
-}
-
-/// Has cargo build in a folder apart, and leave the builder's own folders out of the messages.
-pub fn for_release(cargo: &mut Command) -> &mut Command {
-    let flags = [std::env::home_dir().unwrap_or_default(), files::target()]
-        .map(|folder| format!("--remap-path-prefix={}=", folder.display()));
-    cargo
+    command
+        .args(["--locked", "--release", "--target", &triple])
         .env("CARGO_TARGET_DIR", folder())
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
-        .env("CARGO_PROFILE_RELEASE_STRIP", "symbols")
+        .env("CARGO_PROFILE_RELEASE_STRIP", "symbols");
+    Ok(command)
 }
 
-/// Where [`for_release`] has cargo put what it builds for a platform.
-pub fn built_in(triple: &str) -> PathBuf {
-    folder().join(triple).join("release")
+pub fn zig() -> Result<Command> {
+    let mut command = Command::new(zig_tools()?.join("python"));
+    command.args(["-m", "ziglang"]);
+    Ok(command)
+}
+
+fn cargo_zigbuild(subcommand: &str) -> Result<Command> {
+    let (tools, path) = (zig_tools()?, std::env::var_os("PATH").unwrap_or_default());
+    let mut command = Command::new(tools.join("cargo-zigbuild"));
+    let path = std::env::join_paths([tools].into_iter().chain(std::env::split_paths(&path)))?;
+    command.current_dir(files::workspace()).env("PATH", path).arg(subcommand);
+    Ok(command)
+}
+
+fn zig_tools() -> Result<PathBuf> {
+    python::tools(&["cargo-zigbuild==0.24.1", "ziglang==0.15.2"])
+}
+
+/// `cargo-zigbuild` has a name of its own for a library with both of a Mac's processors.
+fn triple(target: &Target) -> &'static str {
+    if target.system == System::MacOs { "universal2-apple-darwin" } else { target.triples[0] }
 }
 
 fn folder() -> PathBuf {
