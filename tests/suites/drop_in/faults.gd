@@ -63,6 +63,7 @@ func test_the_largest_grid_answers_short_and_hopeless_queries() -> void:
 		var partial := grid.get_id_path(start, Vector2i(8005, 8000), true)
 		same_cells(partial.slice(-1), _to_solid_goal([8004, 8000]))
 	same(grid.get_point_data_in_region(grid.region).size(), 0)
+	# The addon has this method of Godot 4.4 in every version.
 	refused(["get_point_data_in_region", "268435456", "smaller region"])
 
 
