@@ -83,7 +83,7 @@ fn cells_of_plain_paths() {
     let sum = checksum(|seed, sum| {
         plain_paths(seed).iter().for_each(|path| sum.add_places(path.cells()))
     });
-    assert_eq!(sum, 1_341_139_692);
+    assert_eq!(sum, 4_060_315_618);
 }
 
 #[test]
@@ -91,14 +91,14 @@ fn costs_of_plain_paths() {
     let sum = checksum(|seed, sum| {
         plain_paths(seed).iter().for_each(|path| sum.add_status_and_cost(path))
     });
-    assert_eq!(sum, 1_094_622_755);
+    assert_eq!(sum, 2_380_421_860);
 }
 
 #[test]
 fn cells_of_paths_under_rules() {
     assert_eq!(
         checksum(|seed, sum| sum.add_places(path_under_rules(seed).1.places())),
-        1_704_499_714
+        2_319_499_282
     );
 }
 
@@ -106,7 +106,7 @@ fn cells_of_paths_under_rules() {
 fn costs_of_paths_under_rules() {
     assert_eq!(
         checksum(|seed, sum| sum.add_status_and_cost(&path_under_rules(seed).1)),
-        1_729_597_982
+        2_284_017_470
     );
 }
 
@@ -116,7 +116,7 @@ fn cells_of_smoothed_paths() {
         let (game, path) = path_under_rules(seed);
         sum.add_places(path.smooth(&game.world).unwrap());
     });
-    assert_eq!(sum, 2_222_100_450);
+    assert_eq!(sum, 3_328_095_487);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn costs_and_directions_of_fields() {
         sum.add(field.costs(0).unwrap());
         sum.add(field.direction(from).unwrap());
     });
-    assert_eq!(sum, 1_613_495_926);
+    assert_eq!(sum, 1_607_520_232);
 }
 
 #[test]
@@ -147,7 +147,7 @@ fn routes_over_events() {
         route.finish().unwrap();
         sum.add(route.ids().map(|id| id as f64).chain([route.cost(), route.value()]));
     });
-    assert_eq!(sum, 405_054_470);
+    assert_eq!(sum, 580_809_540);
 }
 
 #[test]
@@ -173,5 +173,5 @@ fn stored_bytes() {
         sum.add(world.links().to_bytes().unwrap());
         sum.add(random_walls(seed).0.to_bytes().unwrap());
     });
-    assert_eq!(sum, 2_148_728_557);
+    assert_eq!(sum, 2_563_295_282);
 }

@@ -350,3 +350,32 @@ fn routes_that_differ_by_very_little_do_not_reopen_cells_without_end() {
         );
     }
 }
+
+#[test]
+fn slopes_follow_every_kind_of_edit() {
+    for seed in 0..200 {
+        let mut game = Game::new(seed, 40);
+        let (mut map, mut agent) = (game.world.floors()[0].clone(), Agent::default());
+        agent.set_max_climb(0.5).unwrap();
+        let Region { x, y, width, height } = map.region();
+        map.fill_height(Region::new(x, y + 1, width / 2 + 1, height), 1.0).unwrap();
+        _ = map.set_wraps([game.dice.bool(), game.dice.bool()]);
+        map.fill_height(Region::new(x + width / 3, y, width, height / 2), 2.0).unwrap();
+        let mut fresh = map.clone();
+        fresh.set_heights(&map.heights().collect::<Vec<_>>()).unwrap();
+        for place in (0..width * height).map(|at| Place::new(x + at % width, y + at / width, 0)) {
+            let moves = |map: &Map| World::from(map.clone()).neighbours(place, &agent);
+            assert_eq!(moves(&map), moves(&fresh), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_step_of_exactly_the_limit_can_be_climbed() {
+    let (mut map, mut agent) = (Map::new(Region::new(0, 0, 12, 1)).unwrap(), Agent::default());
+    map.set_heights(&std::array::from_fn::<_, 12, _>(|x| (x as f64 * 0.1) as f32)).unwrap();
+    for (limit, is_reachable) in [(0.1, true), (0.0999, false)] {
+        agent.set_max_climb(limit).unwrap();
+        assert_eq!(map.is_reachable(Cell::new(0, 0), Cell::new(11, 0), &agent), Ok(is_reachable));
+    }
+}

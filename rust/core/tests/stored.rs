@@ -1,8 +1,10 @@
 //! The stored format, and edits of all cells at once.
 
+#[path = "released/map.rs"]
+mod released;
 mod support;
 
-use fast_grid::{Cell, Error, Map, Region};
+use fast_grid::{Cell, Error, Link, Links, Map, Region};
 use support::World;
 
 fn cells(map: &Map) -> Vec<(bool, u32)> {
@@ -25,6 +27,7 @@ fn bytes_arrays_and_resizes_keep_every_cell() {
         let loaded = Map::from_bytes(&map.to_bytes().unwrap()).unwrap();
         let mut copied = Map::new(map.region()).unwrap();
         copied.set_diagonal_mode(map.diagonal_mode());
+        copied.set_diagonal_cost(map.diagonal_cost()).unwrap();
         copied.set_solids(&map.solids().map(u8::from).collect::<Vec<_>>()).unwrap();
         copied.set_weights(&map.weights().collect::<Vec<_>>()).unwrap();
         let Region { x, y, width, height } = map.region();
@@ -125,4 +128,55 @@ fn opacity_is_stored_and_kept_by_a_resize() {
     }
     map.fill_opacity(map.region(), None).unwrap();
     assert_eq!(map.to_bytes().unwrap(), before);
+}
+
+#[test]
+fn files_of_the_first_release_open_whole_and_are_written_again_unchanged() {
+    let world = released::world().unwrap();
+    let files: [&[u8]; 2] =
+        [include_bytes!("released/map_1.bin"), include_bytes!("released/map_2.bin")];
+    for (bytes, expected) in files.into_iter().zip(world.floors()) {
+        let loaded = Map::from_bytes(bytes).unwrap();
+        let whole = |map: &Map| {
+            let links: Vec<_> = map.links().iter().collect();
+            let steps = (map.diagonal_mode(), map.diagonal_cost(), map.wraps());
+            (map.region(), map.layout(), steps, links, map.find_layer("Türen"), cells(map))
+        };
+        assert!(whole(&loaded) == whole(expected));
+        for (_, cell) in released::cells() {
+            let rules = |map: &Map| {
+                let walls = [-1, 1].map(|dy| map.edge_kind(cell, Cell::new(cell.x, cell.y + dy)));
+                let marks = (map.is_stop(cell), map.is_crossing(cell), walls);
+                (map.terrain(cell), map.layers(cell), marks, map.height(cell), map.opacity(cell))
+            };
+            assert_eq!(rules(&loaded), rules(expected), "{cell}");
+        }
+        assert_eq!(loaded.to_bytes().unwrap(), bytes);
+    }
+    let bytes = include_bytes!("released/links_1.bin");
+    let links = Links::from_bytes(bytes).unwrap();
+    assert!(links.iter().eq(world.links().iter()));
+    assert_eq!(links.to_bytes().unwrap(), bytes);
+}
+
+#[test]
+fn heights_kinds_and_the_diagonal_cost_are_stored_and_kept_by_a_resize() {
+    let mut map = Map::new(Region::new(0, 0, 70, 4)).unwrap();
+    let [a, b, c] = [40, 41, 42].map(|x| Cell::new(x, 2));
+    map.set_diagonal_cost(1.4).unwrap();
+    map.set_height(b, -2.5).unwrap();
+    map.set_edge_kind(b, c, 31, true).and(map.set_edge_kind(c, b, 2, true)).unwrap();
+    let link = map.add_link(Link::new(c, Cell::new(45, 2), 1.0)).unwrap();
+    map.links_mut().set_kind(link, 7).unwrap();
+    let (mut resized, mut agent) = (map.clone(), fast_grid::Agent::default());
+    resized.set_region(Region::new(7, 1, 90, 2)).unwrap();
+    agent.set_max_climb(2.0).unwrap();
+    for copy in [Map::from_bytes(&map.to_bytes().unwrap()).unwrap(), resized] {
+        assert_eq!((copy.diagonal_cost(), copy.height(b)), (1.4, Ok(-2.5)));
+        let kinds = [(a, b), (b, c), (c, b)].map(|(from, to)| copy.edge_kind(from, to).unwrap());
+        assert_eq!(kinds, [None, Some(31), Some(2)]);
+        assert_eq!(copy.links().get(link).unwrap().kind, 7);
+        let reachable = [(a, b), (b, a)].map(|(from, to)| copy.is_reachable(from, to, &agent));
+        assert_eq!(reachable, [Ok(true), Ok(false)]);
+    }
 }

@@ -16,6 +16,24 @@ pub const MODES: [DiagonalMode; 4] = [
     DiagonalMode::OnlyIfNoObstacles,
 ];
 
+/// fastrand's own `usize` and `choice` draw other numbers where a `usize` has 32 bits.
+pub trait Below {
+    fn below(&mut self, end: usize) -> usize;
+}
+
+impl Below for Rng {
+    fn below(&mut self, end: usize) -> usize {
+        self.u64(..end as u64) as usize
+    }
+}
+
+/// Gives half of all maps another length for their diagonal steps.
+pub fn vary_diagonal_cost(map: &mut Map, dice: &mut Rng) {
+    if let Some(&cost) = [1.0, 1.4, 1.5, 2.0].get(dice.below(8)) {
+        map.set_diagonal_cost(cost).unwrap();
+    }
+}
+
 const WEIGHT_SETS: [&[f32]; 10] = [
     &[],
     &[],
@@ -41,15 +59,15 @@ impl World {
         let [width, height] = [(); 2].map(|()| dice.i32(1..=longest_side));
         let mut map =
             Map::new(Region::new(dice.i32(-50..50), dice.i32(-50..50), width, height)).unwrap();
-        map.set_diagonal_mode(MODES[dice.usize(..4)]);
-        let (weights, walls) =
-            (WEIGHT_SETS[dice.usize(..10)], [0, 1, 5, 15, 30, 50][dice.usize(..6)]);
+        map.set_diagonal_mode(MODES[dice.below(4)]);
+        vary_diagonal_cost(&mut map, &mut Rng::with_seed(!seed));
+        let (weights, walls) = (WEIGHT_SETS[dice.below(10)], [0, 1, 5, 15, 30, 50][dice.below(6)]);
         let mut world = Self { map, dice, weights };
         for _ in 0..width * height * walls / 100 {
             let cell = world.cell();
             world.map.set_solid(cell, true).unwrap();
         }
-        (0..world.dice.usize(..24)).for_each(|_| world.edit());
+        (0..world.dice.below(24)).for_each(|_| world.edit());
         world
     }
 
@@ -66,7 +84,8 @@ impl World {
         } else {
             Region { height: 1, ..patch }
         };
-        match (self.dice.u8(..8), self.dice.choice(self.weights)) {
+        let (kind, weights) = (self.dice.u8(..8), self.weights);
+        match (kind, (!weights.is_empty()).then(|| &weights[self.dice.below(weights.len())])) {
             (0 | 1, Some(&weight)) => self.map.fill_weight(patch, weight).unwrap(),
             (2, Some(&weight)) => self.map.set_weight(cell, weight).unwrap(),
             (3, _) => self.map.fill_solid(patch, self.dice.bool()),
@@ -85,9 +104,9 @@ pub fn step_cost(map: &Map, from: Cell, to: Cell) -> Option<f64> {
         [Cell::new(from.x, to.y), Cell::new(to.x, from.y)].map(|flank| is_open(map, flank));
     let length = match ((to.x - from.x).abs(), (to.y - from.y).abs(), map.diagonal_mode()) {
         (0, 1, _) | (1, 0, _) => 1.0,
-        (1, 1, DiagonalMode::Always) => 2f64.sqrt(),
-        (1, 1, DiagonalMode::AtLeastOneWalkable) if flanks != [false; 2] => 2f64.sqrt(),
-        (1, 1, DiagonalMode::OnlyIfNoObstacles) if flanks == [true; 2] => 2f64.sqrt(),
+        (1, 1, DiagonalMode::Always) => map.diagonal_cost(),
+        (1, 1, DiagonalMode::AtLeastOneWalkable) if flanks != [false; 2] => map.diagonal_cost(),
+        (1, 1, DiagonalMode::OnlyIfNoObstacles) if flanks == [true; 2] => map.diagonal_cost(),
         _ => return None,
     };
     is_open(map, to).then(|| length * f64::from(map.weight(to).unwrap()))

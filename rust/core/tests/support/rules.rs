@@ -6,9 +6,12 @@ use fast_grid::{Agent, Cell, DiagonalMode, Link, Links, Map, Path, Place, Region
 use fast_grid::{TileLayout as Layout, TileOffsetAxis, TileShape};
 use fastrand::Rng;
 
-use super::{MODES, is_near};
+use super::{Below, MODES, is_near};
 
 type Offset = (i32, i32);
+
+/// The kinds of thin wall and of link that games use.
+const KINDS: [u8; 3] = [0, 1, 31];
 
 pub struct Game {
     pub world: World,
@@ -17,6 +20,8 @@ pub struct Game {
     /// A bit for each kind of edit that this game has.
     kinds: u32,
     thin_walls: Vec<(Place, Cell)>,
+    /// The dice for heights, kinds, digging and rectangles, if this game has them.
+    extras: Option<Rng>,
 }
 
 impl Game {
@@ -24,7 +29,7 @@ impl Game {
         let mut dice = Rng::with_seed(seed);
         // Some games have prices alone, since those take another search.
         let is_tame = dice.u8(..3) == 0;
-        let floors: Vec<_> = (0..if is_tame { 1 } else { [1, 1, 2, 3][dice.usize(..4)] })
+        let floors: Vec<_> = (0..if is_tame { 1 } else { [1, 1, 2, 3][dice.below(4)] })
             .map(|_| floor(&mut dice, longest_side, is_tame))
             .collect();
         let kinds = (dice.u32(..) | dice.u32(..)) & if is_tame { 0xFF } else { !0 };
@@ -34,7 +39,9 @@ impl Game {
             thin_walls: Vec::new(),
             dice,
             kinds,
+            extras: None,
         };
+        game.choose_extras(seed);
         let cells: i32 =
             game.world.floors().iter().map(|map| map.region().width * map.region().height).sum();
         (0..game.dice.i32(0..20 + cells / 8)).for_each(|_| game.edit());
@@ -46,15 +53,15 @@ impl Game {
     pub fn sparse(seed: u64) -> Self {
         let mut dice = Rng::with_seed(seed);
         let is_square = dice.u8(..4) > 0;
-        let floors = (0..[1, 1, 2][dice.usize(..3)]).map(|_| {
+        let floors = (0..[1, 1, 2][dice.below(3)]).map(|_| {
             let mut map = floor(&mut dice, 1, is_square);
             let (width, height) = (2 * dice.i32(17..36), 2 * dice.i32(17..36));
             map.set_region(Region { width, height, ..map.region() }).unwrap();
             let (Region { x, y, .. }, (walls, length)) =
-                (map.region(), [(10, 40), (60, 20), (40, 1), (900, 1)][dice.usize(..4)]);
+                (map.region(), [(10, 40), (60, 20), (40, 1), (900, 1)][dice.below(4)]);
             for _ in 0..walls {
                 let mut size = [dice.i32(1..=length), dice.i32(1..=length.min(2))];
-                size.rotate_left(dice.usize(..2));
+                size.rotate_left(dice.below(2));
                 map.fill_solid(
                     Region::new(x + dice.i32(0..width), y + dice.i32(0..height), size[0], size[1]),
                     true,
@@ -69,15 +76,17 @@ impl Game {
             thin_walls: Vec::new(),
             kinds: dice.u32(..) | 1 << 15,
             dice,
+            extras: None,
         };
+        game.choose_extras(seed);
         let is_tame = game.dice.bool();
         let agent = game.agent(is_tame);
         game.agents.push(agent);
-        (0..game.dice.usize(..16)).for_each(|_| game.edit());
-        for _ in 0..[0, 0, 3, 600][game.dice.usize(..4)] {
+        (0..game.dice.below(16)).for_each(|_| game.edit());
+        for _ in 0..[0, 0, 3, 600][game.dice.below(4)] {
             let from = game.place();
             let map = game.world.floor_mut(from.floor).unwrap();
-            let way = steps(map)[game.dice.usize(..steps(map).len())];
+            let way = steps(map)[game.dice.below(steps(map).len())];
             if let Some(to) = shift(map, from.cell, way) {
                 map.set_edge_blocked(from.cell, to, true, game.dice.u8(..4) == 0).unwrap();
                 game.thin_walls.push((from, to));
@@ -86,12 +95,57 @@ impl Game {
         game
     }
 
+    fn choose_extras(&mut self, seed: u64) {
+        let mut dice = Rng::with_seed(!seed);
+        for floor in 0..self.world.floors().len() as i32 {
+            super::vary_diagonal_cost(self.world.floor_mut(floor).unwrap(), &mut dice);
+        }
+        self.extras = dice.bool().then_some(dice);
+    }
+
+    fn add_extras_to(&mut self, agent: &mut Agent) {
+        let Some(dice) = &mut self.extras else { return };
+        let cost = |dice: &mut Rng| [0.0, 0.0, 0.5, 2.25, 7.0, f32::INFINITY][dice.below(6)];
+        let limit = |dice: &mut Rng| [0.0, 1.0, 1.25, 2.0, f32::INFINITY][dice.below(5)];
+        for rule in 0..5 {
+            match rule {
+                _ if dice.u8(..[2, 2, 2, 4, 5][rule]) > 0 => Ok(()),
+                0 => agent.set_max_climb(limit(dice)).and(agent.set_max_drop(limit(dice))),
+                1 => KINDS.into_iter().try_for_each(|kind| agent.set_edge_cost(kind, cost(dice))),
+                2 => KINDS.into_iter().try_for_each(|kind| agent.set_link_cost(kind, cost(dice))),
+                3 => agent.set_solid_cost(cost(dice)),
+                _ => agent.set_footprint([dice.u8(1..4), dice.u8(1..4)]),
+            }
+            .unwrap();
+        }
+    }
+
+    /// Edits a height, a kind of thin wall or a kind of link.
+    fn edit_extras(&mut self, Place { cell, floor }: Place) {
+        let Some(dice) = &mut self.extras else { return };
+        let (height, kind) = (f32::from(dice.i8(-3..6)) / 2.0, KINDS[dice.below(3)]);
+        let map = self.world.floor_mut(floor).unwrap();
+        let next = shift(map, cell, steps(map)[dice.below(steps(map).len())]);
+        let newest = |links: &Links| links.iter().last().map(|(id, _)| id);
+        match (dice.u8(..8), next.filter(|&next| next != cell)) {
+            (0, _) => map.set_height(cell, height),
+            (1, _) => map
+                .fill_height(Region::new(cell.x, cell.y, dice.i32(1..12), dice.i32(1..12)), height),
+            (2, Some(next)) => map.set_edge_kind(cell, next, kind, dice.u8(..4) == 0),
+            (3, _) => newest(map.links()).map_or(Ok(()), |id| map.links_mut().set_kind(id, kind)),
+            (4, _) => newest(self.world.links())
+                .map_or(Ok(()), |id| self.world.links_mut().set_kind(id, kind)),
+            _ => Ok(()),
+        }
+        .unwrap();
+    }
+
     /// Makes the world cheaper: opens solid cells, removes a thin wall, and lowers a weight.
     pub fn dig(&mut self) {
         let Place { cell, floor } = self.place();
         let (map, dice) = (self.world.floor_mut(floor).unwrap(), &mut self.dice);
         map.fill_solid(Region::new(cell.x, cell.y, dice.i32(1..9), dice.i32(1..4)), false);
-        map.set_weight(cell, [1.0, 1.0, 1.0, 1.0, 0.5, 0.0][dice.usize(..6)]).unwrap();
+        map.set_weight(cell, [1.0, 1.0, 1.0, 1.0, 0.5, 0.0][dice.below(6)]).unwrap();
         if let Some((from, to)) = self.thin_walls.pop() {
             self.world
                 .floor_mut(from.floor)
@@ -102,7 +156,7 @@ impl Game {
     }
 
     pub fn place(&mut self) -> Place {
-        let floor = self.dice.usize(..self.world.floors().len());
+        let floor = self.dice.below(self.world.floors().len());
         self.place_on(floor as i32)
     }
 
@@ -115,7 +169,7 @@ impl Game {
         let (mut agent, Place { cell, .. }) = (Agent::default(), self.place());
         for rule in 0..if is_tame { 5 } else { 10 } {
             let dice = &mut self.dice;
-            let cost = |dice: &mut Rng| [0.0, 0.5, 1.0, 2.25, 7.0, f32::INFINITY][dice.usize(..6)];
+            let cost = |dice: &mut Rng| [0.0, 0.5, 1.0, 2.25, 7.0, f32::INFINITY][dice.below(6)];
             match rule {
                 _ if dice.u8(..if rule < 8 { 3 } else { 8 }) > 0 => {}
                 0 => (0..4).for_each(|kind| {
@@ -142,7 +196,7 @@ impl Game {
                     (1..4).for_each(|kind| agent.set_travel_mode(kind * 80, dice.u8(..3)));
                     agent.set_crossing_cost(cost(dice).into()).unwrap();
                 }
-                6 => agent.set_turn_cost([0.01, 1.0, 9.0][dice.usize(..3)]).unwrap(),
+                6 => agent.set_turn_cost([0.01, 1.0, 9.0][dice.below(3)]).unwrap(),
                 7 => agent.set_stopping_layers(2),
                 8 => agent
                     .set_allowed_region(Some(Region::new(cell.x - 9, cell.y - 9, 19, 19)))
@@ -150,14 +204,16 @@ impl Game {
                 _ => agent.set_allowed_places(Some((0..900).map(|_| self.place()).collect())),
             }
         }
+        self.add_extras_to(&mut agent);
         agent
     }
 
     pub fn edit(&mut self) {
         let (at @ Place { cell, floor }, far) = (self.place(), self.place());
         let (other, kind) = (self.place_on(floor), self.dice.u8(..16));
+        self.edit_extras(far);
         let Self { world, dice, kinds, .. } = self;
-        let mut link = Link::new(at, far, [0.0, 1.0, 5.5, 30.0][dice.usize(..4)]);
+        let mut link = Link::new(at, far, [0.0, 1.0, 5.5, 30.0][dice.below(4)]);
         link.is_one_way = dice.bool();
         if *kinds >> kind & 1 == 0 {
             return;
@@ -167,18 +223,18 @@ impl Game {
         let map = world.floor_mut(floor).unwrap();
         let (patch, is_on) =
             (Region::new(cell.x, cell.y, dice.i32(1..9), dice.i32(1..9)), dice.u8(..4) > 0);
-        let (layer, terrain) = ([1, 2, 32][dice.usize(..3)], dice.u8(..4) * 80);
+        let (layer, terrain) = ([1, 2, 32][dice.below(3)], dice.u8(..4) * 80);
         match kind {
             0 => map.set_solid(cell, is_on),
             1 => return map.fill_solid(Region { width: 1, ..patch }, dice.bool()),
-            2 => map.fill_weight(patch, [1.0, 0.75, 3.0][dice.usize(..3)]),
-            3 => map.set_weight(cell, [1.0, 2.0, f32::INFINITY][dice.usize(..3)]),
+            2 => map.fill_weight(patch, [1.0, 0.75, 3.0][dice.below(3)]),
+            3 => map.set_weight(cell, [1.0, 2.0, f32::INFINITY][dice.below(3)]),
             4 => map.set_terrain(cell, terrain),
             5 => map.fill_terrain(patch, terrain),
             6 => map.set_layer(cell, layer, is_on),
             7 => map.fill_layer(patch, layer, !is_on),
             8..=10 => {
-                let way = steps(map)[dice.usize(..steps(map).len())];
+                let way = steps(map)[dice.below(steps(map).len())];
                 let next = shift(map, cell, way).filter(|&next| next != cell);
                 next.map_or(Ok(()), |next| map.set_edge_blocked(cell, next, is_on, kind == 8))
             }
@@ -202,7 +258,7 @@ fn floor(dice: &mut Rng, longest_side: i32, is_tame: bool) -> Map {
     let [width, height] = [(); 2].map(|()| dice.i32(1..=longest_side));
     let mut map =
         Map::new(Region::new(dice.i32(-50..50), dice.i32(-50..50), width, height)).unwrap();
-    map.set_diagonal_mode(MODES[dice.usize(..4)]);
+    map.set_diagonal_mode(MODES[dice.below(4)]);
     let mut layout = map.layout();
     layout.cell_size = [4.0; 2];
     if !is_tame && dice.bool() {
@@ -215,11 +271,10 @@ fn floor(dice: &mut Rng, longest_side: i32, is_tame: bool) -> Map {
             Layout::DiamondDown,
         ];
         layout.tiling.shape =
-            [TileShape::Isometric, TileShape::HalfOffsetSquare, TileShape::Hexagon]
-                [dice.usize(..3)];
-        layout.tiling.layout = layouts[dice.usize(..6)];
+            [TileShape::Isometric, TileShape::HalfOffsetSquare, TileShape::Hexagon][dice.below(3)];
+        layout.tiling.layout = layouts[dice.below(6)];
         layout.tiling.offset_axis =
-            [TileOffsetAxis::Horizontal, TileOffsetAxis::Vertical][dice.usize(..2)];
+            [TileOffsetAxis::Horizontal, TileOffsetAxis::Vertical][dice.below(2)];
     }
     map.set_layout(layout).unwrap();
     // Refused where staggered lines would not meet.
@@ -277,8 +332,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn body(&self) -> impl Iterator<Item = Offset> + use<> {
-        let size = i32::from(self.agent.size());
-        (0..size * size).map(move |index| (index % size, index / size))
+        let [width, height] = self.agent.footprint().map(i32::from);
+        (0..width * height).map(move |index| (index % width, index / width))
     }
 
     fn is_wall(&self, cell: Cell) -> bool {
@@ -293,10 +348,44 @@ impl Judge<'_> {
         self.map.layers(cell).unwrap()
             & self.agent.blocking_layers()
             & !self.agent.stopping_layers()
+            & !self.agent.pass_through_layers()
     }
 
     fn is_banned(&self, cell: Cell) -> bool {
-        self.is_wall(cell) || self.agent.terrain_cost(self.map.terrain(cell).unwrap()).is_infinite()
+        let can_dig =
+            self.agent.solid_cost().is_finite() && self.map.weight(cell).unwrap().is_finite();
+        (self.is_wall(cell) && !can_dig)
+            || self.agent.terrain_cost(self.map.terrain(cell).unwrap()).is_infinite()
+    }
+
+    fn covers_wall(&self, cell: Cell) -> bool {
+        self.body().filter_map(|at| shift(self.map, cell, at)).any(|under| self.is_wall(under))
+    }
+
+    /// The cost of the thin wall between two neighbours, or 0 if there is none.
+    fn edge_cost(&self, from: Cell, to: Cell) -> f64 {
+        let kind = self.map.edge_kind(from, to).ok().flatten();
+        let cost = kind.map_or(0.0, |kind| self.agent.edge_cost(kind).unwrap());
+        if cost > 0.0 && self.agent.size() > 1 { f64::INFINITY } else { cost.into() }
+    }
+
+    /// Whether any part of the body takes a step that fails a test.
+    fn any_step(
+        &self,
+        cell: Cell,
+        from: Offset,
+        to: Offset,
+        fails: impl Fn(Cell, Cell) -> bool,
+    ) -> bool {
+        self.body().any(|part| {
+            let [a, b] = [from, to].map(|end| shift(self.map, cell, add(part, end)));
+            a.zip(b).is_some_and(|(a, b)| fails(a, b))
+        })
+    }
+
+    fn is_too_steep(&self, from: Cell, to: Cell) -> bool {
+        let rise = self.map.height(to).unwrap() - self.map.height(from).unwrap();
+        rise > self.agent.max_climb() || -rise > self.agent.max_drop()
     }
 
     /// Whether a step between the cells at two offsets is barred.
@@ -306,7 +395,7 @@ impl Judge<'_> {
         };
         let may_cross = self.agent.crossing_cost().is_finite()
             && [a, b].iter().any(|&end| self.map.is_crossing(end).unwrap());
-        self.map.is_edge_blocked(a, b) == Ok(true) || (self.mode(a) != self.mode(b) && !may_cross)
+        self.edge_cost(a, b).is_infinite() || (self.mode(a) != self.mode(b) && !may_cross)
     }
 
     /// The whole cells between the body and the cell at an offset; -1 under it.
@@ -321,11 +410,16 @@ impl Judge<'_> {
 
     /// The gap to the nearest wall, up to `most`.
     fn clearance(&self, cell: Cell, most: i32) -> i32 {
+        self.gap_to_walls(cell, most, true).max(0)
+    }
+
+    /// This is -1 if a wall is under the body.
+    fn gap_to_walls(&self, cell: Cell, most: i32, counts_solids: bool) -> i32 {
         let span = -most..most + i32::from(self.agent.size());
         let sides = steps(self.map).iter().filter(|(i, j)| is_hex(self.map) || i * j == 0);
         let gaps = span.clone().flat_map(|j| span.clone().map(move |i| (i, j))).flat_map(|at| {
             let solid = shift(self.map, cell, at)
-                .filter(|&other| self.is_wall(other))
+                .filter(|&other| counts_solids && self.is_wall(other))
                 .map(|_| self.gap(at));
             let others = sides.clone().map(move |&side| add(at, side));
             let thin = others.filter(move |&other| {
@@ -341,7 +435,8 @@ impl Judge<'_> {
             shift(self.map, cell, at)
                 .is_some_and(|under| !self.is_banned(under) && self.blocking(under) == 0)
         };
-        self.body().all(is_free) && (self.agent.size() == 1 || self.clearance(cell, 0) == 0)
+        self.body().all(is_free)
+            && (self.agent.size() == 1 || self.gap_to_walls(cell, 0, false) == 0)
     }
 
     fn price(&self, cell: Cell) -> f64 {
@@ -358,6 +453,7 @@ impl Judge<'_> {
         f64::from(self.map.weight(cell).unwrap())
             * f64::from(agent.terrain_cost(self.map.terrain(cell).unwrap()))
             + f64::from(extra)
+            + if self.covers_wall(cell) { f64::from(agent.solid_cost()) } else { 0.0 }
             + if lacking > 0 {
                 f64::from(agent.wall_cost()) * f64::from(lacking) / f64::from(distance)
             } else {
@@ -373,10 +469,16 @@ impl Judge<'_> {
     ) -> bool {
         let is_barred =
             |from, to| self.body().any(|part| self.is_barred(cell, add(part, from), add(part, to)));
-        let unwalled =
-            [(i, 0), (0, j)].map(|flank| !is_barred((0, 0), flank) && !is_barred(flank, step));
+        let bars_corner = |a, b| {
+            self.edge_cost(a, b) > 0.0
+                || (self.map.diagonal_mode() != DiagonalMode::Always && self.is_too_steep(a, b))
+        };
+        let is_free =
+            |from, to| !is_barred(from, to) && !self.any_step(cell, from, to, bars_corner);
+        let unwalled = [(i, 0), (0, j)].map(|flank| is_free((0, 0), flank) && is_free(flank, step));
         let clear = [unwalled[0] && is_open((i, 0)), unwalled[1] && is_open((0, j))];
         !is_barred((0, 0), step)
+            && !self.any_step(cell, (0, 0), step, |a, b| self.is_too_steep(a, b))
             && match self.map.diagonal_mode() {
                 _ if is_hex(self.map) || i * j == 0 => true,
                 DiagonalMode::Always => unwalled == [true; 2] || clear != [false; 2],
@@ -405,6 +507,8 @@ pub struct Node {
     pub price: f64,
     pub is_admitted: bool,
     pub is_stop: bool,
+    /// Whether the body covers a cell in a pass-through layer.
+    pub is_passed: bool,
     pub arcs: Vec<Arc>,
 }
 
@@ -412,6 +516,8 @@ pub struct Node {
 pub struct Graph {
     pub nodes: HashMap<Place, Node>,
     pub start: Place,
+    /// The world without the layers under a large agent at its start.
+    pub world: World,
     pub may_start: bool,
     turn_cost: f64,
 }
@@ -427,7 +533,11 @@ impl Graph {
         {
             let (map, stops) = (
                 world.floor_mut(start.floor).unwrap(),
-                if agent.size() > 1 { agent.stopping_layers() } else { 0 },
+                if agent.size() > 1 {
+                    agent.stopping_layers() | agent.pass_through_layers()
+                } else {
+                    0
+                },
             );
             for layer in
                 (1..=32).filter(|layer| (home.blocking(under) | stops) >> (layer - 1) & 1 != 0)
@@ -449,6 +559,10 @@ impl Graph {
                 };
                 let is_stop =
                     judge(floor).body().filter_map(|at| shift(map, place.cell, at)).any(stops);
+                let is_passed = judge(floor)
+                    .body()
+                    .filter_map(|at| shift(map, place.cell, at))
+                    .any(|cell| map.layers(cell).unwrap() & agent.pass_through_layers() != 0);
                 let is_admitted =
                     agent.allowed_region().is_none_or(|region| region.contains(place.cell))
                         && agent.allowed_places().is_none_or(|places| places.contains(&place));
@@ -458,6 +572,7 @@ impl Graph {
                         price: judge(floor).price(place.cell),
                         is_admitted,
                         is_stop,
+                        is_passed,
                         arcs: Vec::new(),
                     },
                 );
@@ -471,7 +586,7 @@ impl Graph {
             .collect();
         let open: BTreeSet<_> = nodes
             .iter()
-            .filter(|(_, node)| node.price.is_finite())
+            .filter(|(at, node)| node.price.is_finite() && !judge(at.floor).covers_wall(at.cell))
             .map(|(&place, _)| key(place))
             .collect();
         for (&Place { cell, floor }, node) in &mut nodes {
@@ -480,16 +595,17 @@ impl Graph {
             for (index, &step) in steps(judge.map).iter().enumerate() {
                 let is_open = |flank| at(flank).is_some_and(|flank| open.contains(&key(flank)));
                 if let Some(to) = at(step).filter(|_| judge.may_step(cell, step, is_open)) {
-                    let length = if is_hex(judge.map) {
+                    let length = if is_hex(judge.map) || step.0 * step.1 == 0 {
                         1.0
                     } else {
-                        f64::from(step.0).hypot(step.1.into())
+                        judge.map.diagonal_cost()
                     };
-                    let toll = if judge.mode(cell) == judge.mode(to.cell) {
-                        0.0
-                    } else {
-                        agent.crossing_cost()
-                    };
+                    let toll = judge.edge_cost(cell, to.cell)
+                        + if judge.mode(cell) == judge.mode(to.cell) {
+                            0.0
+                        } else {
+                            agent.crossing_cost()
+                        };
                     let bearing = Some(index as f64 / steps(judge.map).len() as f64);
                     node.arcs.push(Arc { to, cost: length * prices[&to] + toll, bearing });
                 }
@@ -501,8 +617,9 @@ impl Graph {
             });
         for (link, floor) in own
             .chain(world.links().iter().map(|(_, link)| (link, None)))
-            .filter(|(link, _)| link.is_enabled)
+            .filter(|(link, _)| link.is_enabled && agent.link_cost(link.kind).unwrap().is_finite())
         {
+            let cost = link.cost * f64::from(agent.link_cost(link.kind).unwrap());
             let [a, b] =
                 [link.from, link.to].map(|end| Place { floor: floor.unwrap_or(end.floor), ..end });
             for (from, to) in [(a, b), (b, a)]
@@ -510,11 +627,11 @@ impl Graph {
                 .take(2 - usize::from(link.is_one_way))
                 .filter(|(_, to)| prices[to].is_finite())
             {
-                nodes.get_mut(&from).unwrap().arcs.push(Arc { to, cost: link.cost, bearing: None });
+                nodes.get_mut(&from).unwrap().arcs.push(Arc { to, cost, bearing: None });
             }
         }
         let may_start = nodes[&start].price.is_finite() || is_let_off || agent.leave_solid_start;
-        Self { nodes, start, may_start, turn_cost: agent.turn_cost() }
+        Self { nodes, start, world, may_start, turn_cost: agent.turn_cost() }
     }
 
     fn turn(&self, last: Option<f64>, next: Option<f64>) -> f64 {
@@ -524,6 +641,11 @@ impl Graph {
 
     /// A plain Dijkstra over cells and bearings.
     pub fn costs(&self) -> HashMap<Place, f64> {
+        self.costs_leaving_below(f64::INFINITY)
+    }
+
+    /// The costs if each move must start before `budget` is spent.
+    pub fn costs_leaving_below(&self, budget: f64) -> HashMap<Place, f64> {
         let (mut costs, mut done, mut queue) =
             (HashMap::new(), BTreeSet::new(), BTreeSet::from([(0, key(self.start), None)]));
         while let Some((bits, (floor, y, x), bearing)) =
@@ -532,6 +654,7 @@ impl Graph {
             let (place, cost) = (Place::new(x, y, floor), f64::from_bits(bits));
             costs.entry(place).or_insert(cost);
             if done.insert((key(place), bearing))
+                && cost < budget
                 && (place == self.start || !self.nodes[&place].is_stop)
             {
                 for arc in self.nodes[&place].arcs.iter().filter(|arc| arc.cost.is_finite()) {
@@ -573,14 +696,16 @@ impl Graph {
     /// The places at which a path meets a goal.
     pub fn ends(&self, world: &World, agent: &Agent, goal: Place) -> Vec<Place> {
         let Some(node) = self.nodes.get(&goal) else { return Vec::new() };
-        if goal == self.start || node.price.is_finite() || !agent.stop_beside_solid_goal {
-            return vec![goal];
+        let is_free = |node: &Node| node.price.is_finite() && !node.is_passed;
+        let may_end_on = |place: &Place| *place == self.start || !self.nodes[place].is_passed;
+        if goal == self.start || is_free(node) || !agent.stop_beside_solid_goal {
+            return Vec::from_iter(Some(goal).filter(may_end_on));
         }
         let judge = Judge { map: world.floor(goal.floor).unwrap(), agent };
         let covers = judge.body().filter_map(|(i, j)| shift(judge.map, goal.cell, (-i, -j)));
         let (open, blocked): (Vec<_>, Vec<_>) = covers
             .map(|cell| Place { cell, ..goal })
-            .partition(|cover| self.nodes[cover].price.is_finite());
+            .partition(|cover| is_free(&self.nodes[cover]));
         let leads_on = |node: &Node| {
             node.arcs.iter().any(|arc| arc.bearing.is_some() && blocked.contains(&arc.to))
         };
@@ -589,6 +714,7 @@ impl Graph {
             .filter(|(_, node)| leads_on(node))
             .map(|(&place, _)| place)
             .chain(open)
+            .filter(may_end_on)
             .collect()
     }
 
