@@ -1,6 +1,6 @@
 //! The classes and members that Godot reports, both the engine's and the addon's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -14,6 +14,8 @@ pub struct Api {
     pub classes: BTreeMap<String, Class>,
     /// The file name of each class that the addon defines in GDScript.
     pub scripts: BTreeMap<String, String>,
+    /// The classes that have `new()`.
+    pub instantiable: BTreeSet<String>,
 }
 
 pub struct Class {
@@ -37,8 +39,9 @@ pub struct Member {
     pub parameters: Vec<Variable>,
     /// Words such as `static` and `const`.
     pub qualifiers: String,
-    /// The public setter and getter of a property.
-    pub accessors: Vec<String>,
+    /// The accessors of a property. Their names are empty if it has none.
+    pub setter: String,
+    pub getter: String,
 }
 
 pub struct Variable {
@@ -53,7 +56,7 @@ impl Api {
         // `--doctool` deletes the editor's cache of help, so it gets a cache folder of its own.
         let mut godot = project.headless();
         check(godot.env("XDG_CACHE_HOME", cache.path()).arg("--doctool").arg(dump.path()))?;
-        let mut api = Self::default();
+        let mut api = Self { instantiable: instantiable_classes(project)?, ..Self::default() };
         for file in files::list(dump.path())? {
             api.add_class(&fs::read_to_string(&file)?)
                 .with_context(|| format!("cannot read Godot's {}", file.display()))?;
@@ -85,6 +88,22 @@ impl Api {
     }
 }
 
+/// Asks the engine, because its class reference does not say.
+fn instantiable_classes(project: &Project) -> Result<BTreeSet<String>> {
+    const SCRIPT: &str = "extends SceneTree
+func _init() -> void:
+\tfor name: String in ClassDB.get_class_list():
+\t\tif ClassDB.can_instantiate(name):
+\t\t\tprint('new ', name)
+\tquit()
+";
+    let folder = tempfile::tempdir()?;
+    let script = folder.path().join("instantiable.gd");
+    fs::write(&script, SCRIPT)?;
+    let output = check(project.headless().arg("--script").arg(script))?;
+    Ok(output.lines().filter_map(|line| line.strip_prefix("new ")).map(String::from).collect())
+}
+
 pub fn is_addon_class(name: &str) -> bool {
     name.starts_with("FastGrid") || name == "FastAStarGrid2D"
 }
@@ -92,6 +111,19 @@ pub fn is_addon_class(name: &str) -> bool {
 impl Class {
     pub fn members_of(&self, kind: Kind) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(move |member| member.kind == kind)
+    }
+}
+
+impl Member {
+    pub fn is(&self, qualifier: &str) -> bool {
+        self.qualifiers.split_whitespace().any(|word| word == qualifier)
+    }
+
+    /// The setter and the getter of a property, if scripts are meant to call them.
+    pub fn public_accessors(&self) -> impl Iterator<Item = &String> {
+        [&self.setter, &self.getter]
+            .into_iter()
+            .filter(|name| !name.is_empty() && !name.starts_with('_'))
     }
 }
 
@@ -108,7 +140,6 @@ fn member(node: Node) -> Option<Member> {
         _ => return None,
     };
     let typed = node.children().find(|child| child.has_tag_name("return")).unwrap_or(node);
-    let accessors = ["setter", "getter"].into_iter().map(|name| attribute(node, name));
     Some(Member {
         kind,
         variable: Variable { type_name: variable(typed).type_name, ..variable(node) },
@@ -118,7 +149,8 @@ fn member(node: Node) -> Option<Member> {
             .map(variable)
             .collect(),
         qualifiers: attribute(node, "qualifiers"),
-        accessors: accessors.filter(|name| !name.is_empty() && !name.starts_with('_')).collect(),
+        setter: attribute(node, "setter"),
+        getter: attribute(node, "getter"),
     })
 }
 

@@ -1,7 +1,8 @@
-//! The class reference in `docs/reference/classes`. Its text comes from `rust/godot/help`, and its
-//! signatures come from the running extension.
+//! The class reference in `docs/reference/classes`, and the C# classes in the addon. Their text comes
+//! from `rust/godot/help`, and their signatures come from the running extension.
 
 mod api;
+mod csharp;
 mod page;
 #[path = "../../../godot/src/help/source.rs"]
 mod source;
@@ -27,15 +28,22 @@ fn folder() -> PathBuf {
     files::workspace().join("docs/reference/classes")
 }
 
-/// Replaces the reference, and returns its folder.
-pub fn write() -> Result<PathBuf> {
-    let project = Project::stage(&["tests/fresh"], Profile::Debug)?;
-    write_pages(&pages(&Api::of(&project)?, source::FILES)?, &folder()).map(|()| folder())
+fn csharp_folder() -> PathBuf {
+    files::workspace().join("addons/fast_grid/csharp/classes")
 }
 
-/// Fails if the help does not match the extension in `project`, or the reference is out of date.
+/// Replaces the reference and the C# classes, and returns the folder of the reference.
+pub fn write() -> Result<PathBuf> {
+    let api = Api::of(&Project::stage(&["tests/fresh"], Profile::Debug)?)?;
+    write_pages(&pages(&api, source::FILES)?, &folder())?;
+    write_pages(&csharp::classes(&api, source::FILES)?, &csharp_folder()).map(|()| folder())
+}
+
+/// Fails if the help does not match the extension in `project`, or a generated file is out of date.
 pub fn check(project: &Project) -> Result<()> {
-    compare_pages(&pages(&Api::of(project)?, source::FILES)?, &folder())
+    let api = Api::of(project)?;
+    compare_pages(&pages(&api, source::FILES)?, &folder())?;
+    compare_pages(&csharp::classes(&api, source::FILES)?, &csharp_folder())
 }
 
 /// Fails with a list of every mistake in the help.

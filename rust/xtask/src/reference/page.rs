@@ -89,7 +89,7 @@ fn first_sentence(text: &str) -> &str {
 }
 
 fn signature(scope: &Scope, member: &Member) -> String {
-    let Member { variable, parameters, qualifiers, accessors, .. } = member;
+    let Member { variable, parameters, qualifiers, .. } = member;
     let name = format!("**{}**", variable.name.replace('_', r"\_"));
     let parameters: Vec<_> = parameters
         .iter()
@@ -105,7 +105,7 @@ fn signature(scope: &Scope, member: &Member) -> String {
             format!("{name}({parameters}) → {result}{}", notes.collect::<String>())
         }
         Kind::Property => {
-            let notes = accessors.iter().map(|accessor| format!(" · `{accessor}()`"));
+            let notes = member.public_accessors().map(|accessor| format!(" · `{accessor}()`"));
             format!("{name}: {}{}", type_and_default(scope, variable), notes.collect::<String>())
         }
     }

@@ -39,7 +39,7 @@ fn pages_of(help: &str) -> Result<Pages> {
     pages(&api, &[help])
 }
 
-fn assert_fails(outcome: Result<impl std::fmt::Debug>, message: &str) {
+pub fn assert_fails(outcome: Result<impl std::fmt::Debug>, message: &str) {
     let error = outcome.expect_err(message).to_string();
     assert!(error.contains(message), "{message:?} is not in {error:?}");
 }

@@ -11,6 +11,29 @@ pub struct Scope<'a> {
     pub member: Option<&'a Member>,
 }
 
+/// A part of a paragraph.
+pub enum Span<'a> {
+    Text(&'a str),
+    Code(&'a str),
+    /// The text between the brackets of any other tag.
+    Link(&'a str),
+}
+
+pub fn spans(mut rest: &str) -> Vec<Span<'_>> {
+    let mut spans = Vec::new();
+    while let Some((before, tag_and_rest)) = rest.split_once('[') {
+        let (tag, after) = tag_and_rest.split_once(']').unwrap_or((tag_and_rest, ""));
+        let (span, after) = match after.split_once("[/code]") {
+            Some((code, after)) if tag == "code" => (Span::Code(code), after),
+            _ => (Span::Link(tag), after),
+        };
+        spans.extend([Span::Text(before), span]);
+        rest = after;
+    }
+    spans.push(Span::Text(rest));
+    spans
+}
+
 impl Scope<'_> {
     /// Adds a message to `problems` for each tag that points nowhere.
     pub fn markdown(&self, text: &str, problems: &mut Vec<String>) -> String {
@@ -36,21 +59,16 @@ impl Scope<'_> {
         format!("{}{}: {message}", self.class.name, member.unwrap_or_default())
     }
 
-    fn paragraph(&self, mut rest: &str, problems: &mut Vec<String>) -> String {
-        let mut markdown = String::new();
-        while let Some((before, tag_and_rest)) = rest.split_once('[') {
-            let (tag, after) = tag_and_rest.split_once(']').unwrap_or((tag_and_rest, ""));
-            let (converted, after) = match after.split_once("[/code]") {
-                Some((code, after)) if tag == "code" => (Some(format!("`{code}`")), after),
-                _ => (self.link(tag), after),
-            };
-            if converted.is_none() {
+    fn paragraph(&self, text: &str, problems: &mut Vec<String>) -> String {
+        let convert = |span| match span {
+            Span::Text(text) => text.into(),
+            Span::Code(code) => format!("`{code}`"),
+            Span::Link(tag) => self.link(tag).unwrap_or_else(|| {
                 problems.push(self.problem(&format!("[{tag}] points nowhere")));
-            }
-            markdown.extend([before, &converted.unwrap_or_default()]);
-            rest = after;
-        }
-        markdown + rest
+                String::new()
+            }),
+        };
+        spans(text).into_iter().map(convert).collect()
     }
 
     fn link(&self, tag: &str) -> Option<String> {
@@ -77,7 +95,7 @@ impl Scope<'_> {
     }
 
     /// Splits `Class.name`. A name without a class belongs to the class of this scope.
-    fn split<'t>(&self, target: &'t str) -> Option<(&Class, &'t str)> {
+    pub fn split<'t>(&self, target: &'t str) -> Option<(&Class, &'t str)> {
         match target.split_once('.') {
             Some((class, name)) => Some((self.api.classes.get(class)?, name)),
             None => Some((self.class, target)),
