@@ -118,6 +118,7 @@ static func _navigate(map: RID, ends: Array) -> Array:
 	var result := NavigationPathQueryResult2D.new()
 	query.map = map
 	query.metadata_flags = NavigationPathQueryParameters2D.PATH_METADATA_INCLUDE_NONE
+	# The cap came with Godot 4.5. Older versions ignore this line.
 	query.set("path_search_max_polygons", 0)
 	var paths := []
 	for trip in TRIPS:

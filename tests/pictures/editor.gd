@@ -21,6 +21,7 @@ func _take_picture() -> void:
 	var settings := EditorInterface.get_editor_settings()
 	var page_length: int = settings.get_setting(PAGE_LENGTH)
 	settings.set_setting(PAGE_LENGTH, 1)
+	# This needs Godot 4.5, so the pictures do too.
 	EditorInterface.call("close_scene")
 	await _wait_frames(3)
 	EditorInterface.open_scene_from_path(LEVEL)
