@@ -1,15 +1,17 @@
-//! A* over blocks of 16 by 16 cells, for weighted maps. One step settles a whole block, with vector
-//! sweeps and no queue. The idea is that of Block A*, without its table of distances.
+//! A* over blocks of 16 by 16 cells, for maps with many weights or rules. One step settles a whole
+//! block, with vector sweeps and no queue.
+//! The idea is that of Block A*, without its table of distances.
 
-use super::block_table::Blocks;
+use super::block_table::{Block, Blocks};
 use super::goals::Goals;
-use super::{Frontier, Kernel, Problem, Reached};
-use crate::Result;
+use super::{Frontier, GraphHeuristic, Kernel, Problem, Reached, Trace, block_rules};
 use crate::bake::{BakedData, BlockBounds, BlockLandmarks};
 use crate::geometry::{Direction, LocalCell, LocalPlace, Region};
-use crate::movement::PITCH;
+use crate::map::MapFeatures;
+use crate::movement::{PITCH, load_weights, settle};
 use crate::plain_grid::PlainGrid;
 use crate::scratch::{BestFirst, Lease, Queue, Scratch};
+use crate::{Path, Result};
 
 /// Rounded landmarks can mislead where weights are far apart. After this many visits for each
 /// block, the search starts again without them.
@@ -22,10 +24,16 @@ pub(crate) struct BlockSearch {
     goals: Goals,
     least_weight: f64,
     bounds: Option<BlockBounds>,
+    /// On a map with rules, this takes the place of `bounds`.
+    heuristic: GraphHeuristic,
     visits: u64,
 }
 
 impl Scratch for BlockSearch {
+    fn release(&mut self) {
+        self.heuristic.release();
+    }
+
     fn bytes(&self) -> usize {
         self.frontier.queue.bytes() + self.blocks.bytes()
     }
@@ -38,6 +46,10 @@ impl BestFirst for BlockSearch {
     }
 }
 
+fn has_rules(problem: &Problem) -> bool {
+    problem.graph.features == MapFeatures::Rules
+}
+
 fn landmarks(plain: &PlainGrid) -> Option<&BlockLandmarks> {
     if let BakedData::Blocks(landmarks) = plain.baked_data()? { Some(landmarks) } else { None }
 }
@@ -46,9 +58,12 @@ impl BlockSearch {
     pub(super) fn start(problem: &Problem) -> Result<Lease<Self>> {
         let (mut search, plain) = (Lease::<Self>::take(), problem.plain());
         search.goals = Goals::new(problem);
-        let landmarks = landmarks(plain).filter(|_| problem.has_few_goals());
+        let landmarks = landmarks(plain).filter(|_| problem.has_few_goals() && !has_rules(problem));
         search.bounds = landmarks
             .map(|landmarks| landmarks.bounds_for(plain.grid_graph(), search.goals.cells()));
+        if has_rules(problem) {
+            problem.aim(&mut search.heuristic, |data| matches!(data, BakedData::Cells(..)));
+        }
         (search.least_weight, search.visits) = (plain.grid.weight_range().least, 0);
         search.restart(problem).map(|()| search)
     }
@@ -60,17 +75,38 @@ impl BlockSearch {
 
     /// Settles a block from the queue. Returns false if it was settled already.
     #[inline(always)]
-    fn expand(&mut self, problem: &Problem, plain: &PlainGrid, id: u32) -> Result<bool> {
-        let Self { frontier, blocks, goals, least_weight, bounds, visits } = self;
+    fn expand<const HAS_RULES: bool>(
+        &mut self,
+        problem: &Problem,
+        plain: &PlainGrid,
+        id: u32,
+    ) -> Result<bool> {
+        let Self { frontier, blocks, goals, least_weight, bounds, heuristic, visits } = self;
         let alt = landmarks(plain).zip(bounds.as_ref());
-        let heuristic = |cell, weight| {
+        let key = |cell: LocalCell, weight| {
+            if HAS_RULES {
+                return heuristic.at(&problem.graph, cell.into());
+            }
             let straight = goals.distance(plain.grid_graph(), cell) * *least_weight;
             let bound =
                 alt.map_or(0.0, |(landmarks, bounds)| landmarks.bound(cell, weight, bounds));
             if bound > straight { bound } else { straight }
         };
-        let Some(block) = blocks.visit(plain.grid_graph(), id, &mut frontier.queue, heuristic)?
-        else {
+        let settle = |block: &mut Block, is_new| {
+            if HAS_RULES {
+                if is_new {
+                    block.exits = block_rules::load(problem, block.corner(), &mut block.weights)?;
+                }
+                block.exits.settle(problem.graph.lattice(0), &mut block.costs, &block.weights);
+            } else {
+                if is_new {
+                    load_weights(&plain.grid, block.corner(), &mut block.weights);
+                }
+                settle(plain.grid_graph(), &mut block.costs, &block.weights);
+            }
+            Ok(())
+        };
+        let Some(block) = blocks.visit(id, &mut frontier.queue, settle, key)? else {
             return Ok(false);
         };
         for goal in goals.within(block.corner(), PITCH as i32) {
@@ -81,8 +117,11 @@ impl BlockSearch {
         *visits += 1;
         if frontier.found.is_none()
             && *visits > MAX_VISITS * u64::from(blocks.count())
-            && bounds.take().is_some()
+            && (bounds.take().is_some() || heuristic.has_landmarks())
         {
+            if HAS_RULES {
+                heuristic.aim(&problem.graph, &problem.goals);
+            }
             self.restart(problem)?;
         }
         Ok(true)
@@ -92,7 +131,14 @@ impl BlockSearch {
 impl Kernel for BlockSearch {
     fn advance(&mut self, problem: &Problem, steps: &mut u64) -> Result<bool> {
         let plain = problem.plain();
-        self.best_first(steps, |search, _, id| search.expand(problem, plain, id))
+        match has_rules(problem) {
+            true => {
+                self.best_first(steps, |search, _, id| search.expand::<true>(problem, plain, id))
+            }
+            false => {
+                self.best_first(steps, |search, _, id| search.expand::<false>(problem, plain, id))
+            }
+        }
     }
 
     fn frontier(&self) -> &Frontier {
@@ -110,6 +156,10 @@ impl Kernel for BlockSearch {
         place: LocalPlace,
         heading: LocalCell,
     ) -> Option<LocalPlace> {
+        if has_rules(problem) {
+            let (cost, heading) = (|cell| self.blocks.cost(cell), Direction::of(heading * -1));
+            return block_rules::last_step(problem, place, heading, cost).map(|(from, _)| from);
+        }
         let (PlainGrid { grid, mode, diagonal, .. }, cell) = (problem.plain(), place.cell);
         let (cost, weight) = (self.blocks.cost(cell), grid.weights().get(cell));
         let leads_here = |back: &Direction| {
@@ -123,6 +173,13 @@ impl Kernel for BlockSearch {
         backs.find(leads_here).map(|back| place.at(cell + back.offset()))
     }
 
+    fn trace(&mut self, problem: &Problem, trace: &mut Trace, work: usize) -> Result<Option<Path>> {
+        if has_rules(problem) {
+            return block_rules::trace(problem, trace, work, |cell| self.blocks.cost(cell));
+        }
+        trace.by_runs(problem, work, |place, heading| self.parent(problem, place, heading))
+    }
+
     fn reached(&self, LocalPlace { cell, .. }: LocalPlace) -> Option<Reached> {
         let cost = Some(self.blocks.cost(cell)).filter(|cost| cost.is_finite())?;
         let is_open =
@@ -131,6 +188,9 @@ impl Kernel for BlockSearch {
     }
 
     fn heuristic(&self, problem: &Problem, place: LocalPlace) -> f64 {
+        if has_rules(problem) {
+            return self.heuristic.at(&problem.graph, place);
+        }
         let (plain, cell) = (problem.plain(), place.cell);
         let straight = self.goals.distance(plain.grid_graph(), cell) * self.least_weight;
         // Landmarks know only the sides of blocks, which is where open cells lie.

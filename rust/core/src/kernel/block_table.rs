@@ -8,17 +8,17 @@ use wide::f64x4;
 use crate::base::bits::set_bits;
 use crate::base::memory;
 use crate::geometry::{LocalCell, Size};
-use crate::movement::{
-    BlockCosts, GridGraph, PITCH, SIDE, Square, block_counts, load_weights, settle,
-};
+use crate::movement::{BlockCosts, BlockExits, PITCH, SIDE, Square, block_counts};
 use crate::scratch::{Queue, Scratch};
 
 use crate::{Error, Result};
 
 #[derive(bytemuck::Zeroable)]
 pub(crate) struct Block {
-    costs: BlockCosts,
-    weights: Square<f32>,
+    pub costs: BlockCosts,
+    pub weights: Square<f32>,
+    /// These are used only on a map with rules.
+    pub exits: BlockExits,
     /// The block's column and row among the blocks.
     position: LocalCell,
     /// The lowest key among the cells that have improved since it was settled.
@@ -111,23 +111,22 @@ impl Blocks {
     }
 
     /// Settles a block from the queue, if it still needs that, and queues the neighbours whose
-    /// shared cells it improves. `heuristic` is given such a cell and its weight.
+    /// shared cells it improves. `settle` is told whether the block's weights are still to be
+    /// loaded. `heuristic` is given an improved cell and its weight.
     #[inline]
     pub fn visit(
         &mut self,
-        graph: GridGraph,
         id: u32,
         queue: &mut Queue,
+        settle: impl FnOnce(&mut Block, bool) -> Result<()>,
         heuristic: impl Fn(LocalCell, f32) -> f64,
     ) -> Result<Option<&Block>> {
         let block = &mut *self.blocks[id as usize];
         if std::mem::replace(&mut block.key, f64::INFINITY) == f64::INFINITY {
             return Ok(None);
         }
-        if !std::mem::replace(&mut block.has_weights, true) {
-            load_weights(graph.grid, block.corner(), &mut block.weights);
-        }
-        settle(graph, &mut block.costs, &block.weights);
+        let is_new = !std::mem::replace(&mut block.has_weights, true);
+        settle(block, is_new)?;
         self.share::<0, -1>(id as usize, queue, &heuristic)?;
         self.share::<1, 0>(id as usize, queue, &heuristic)?;
         self.share::<0, 1>(id as usize, queue, &heuristic)?;

@@ -7,7 +7,7 @@ use super::cell_astar::CellAStar;
 use super::jump_point::JumpPointSearch;
 use super::rule_jumps::RuleJumpSearch;
 use super::subgoal::SubgoalQuery;
-use super::{Kernel, Problem, Scope};
+use super::{Kernel, Problem, Scope, block_rules};
 use crate::Result;
 use crate::bake::BakedData;
 use crate::map::MapFeatures;
@@ -39,10 +39,12 @@ impl AnyKernel {
         let has_rules = graph.features == MapFeatures::Rules;
         let may_jump = |floor, grid| graph.map(floor).state().suits_jumps(&graph.rules, grid);
         // An agent's weights are worked out for the whole map only if something will use them.
+        let may_sweep = has_rules && agent.max_cells == 0 && block_rules::suits(problem);
         let needs_weights = !has_rules || graph.floors().all(|floor| may_jump(floor, None));
         for floor in graph.floors() {
-            let is_needed =
-                needs_weights || graph.map(floor).state().best_tables(&graph.rules).is_some();
+            let is_needed = needs_weights
+                || may_sweep
+                || graph.map(floor).state().best_tables(&graph.rules).is_some();
             if is_needed && graph.advance_plain(floor, work)?.is_none() {
                 return Ok(None);
             }
@@ -54,8 +56,15 @@ impl AnyKernel {
                     .all(|floor| may_jump(floor, graph.plain(floor).map(|plain| &plain.grid)))
         };
         let rule_jumps = || Ok(Some(Self::RuleJumps(RuleJumpSearch::start(problem)?)));
+        let blocks = || Ok(Some(Self::Blocks(BlockSearch::start(problem)?)));
         if has_rules {
-            return if agent.max_cells == 0 && suits_jumps() { rule_jumps() } else { cells() };
+            return if agent.max_cells == 0 && suits_jumps() {
+                rule_jumps()
+            } else if may_sweep && problem.plain().grid.weight_range().suits_blocks() {
+                blocks()
+            } else {
+                cells()
+            };
         } else if let Some(query) = SubgoalQuery::solve(problem)? {
             return Ok(Some(Self::Subgoals(query)));
         }
@@ -78,7 +87,7 @@ impl AnyKernel {
         } else if has_cell_landmarks || !plain.grid.weight_range().suits_blocks() {
             cells()
         } else {
-            Ok(Some(Self::Blocks(BlockSearch::start(problem)?)))
+            blocks()
         }
     }
 }

@@ -310,6 +310,7 @@ impl GraphHeuristic {
         self.entrances.iter().fold(f64::INFINITY, by_entrance) - self.slack
     }
 
+    #[inline]
     pub fn at(&self, graph: &AgentGraph, place: LocalPlace) -> f64 {
         self.at_point(
             place.floor,

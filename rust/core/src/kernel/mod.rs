@@ -2,6 +2,7 @@
 //! [`Problem`]. The query driver deals with bad ends, limits and partial paths.
 
 mod baked_first;
+mod block_rules;
 mod block_search;
 mod block_table;
 mod cell_astar;
@@ -43,6 +44,25 @@ impl Trace {
     pub fn new(end: LocalPlace) -> Self {
         Self { end, runs: None, moves: None }
     }
+
+    /// Follows up to `work` parents on a plain grid. See [`Kernel::parent`].
+    #[inline]
+    fn by_runs(
+        &mut self,
+        problem: &Problem,
+        work: usize,
+        parent: impl Fn(LocalPlace, LocalCell) -> Option<LocalPlace>,
+    ) -> Result<Option<Path>> {
+        let (plain, end) = (problem.plain(), self.end);
+        let runs = self.runs.get_or_insert_with(|| RunBuilder::new(end.cell));
+        for _ in 0..work {
+            match parent(end.at(runs.at()), runs.heading()) {
+                Some(parent) => runs.pass(plain.grid_graph(), parent.cell, false),
+                None => return Ok(Some(runs.finish(plain.grid_graph(), plain.region))),
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// A search that can be paused after any step. The defaults are for a kernel with no nodes to show.
@@ -70,15 +90,7 @@ pub(crate) trait Kernel {
 
     /// Follows up to `work` parents, and returns the path once it is complete.
     fn trace(&mut self, problem: &Problem, trace: &mut Trace, work: usize) -> Result<Option<Path>> {
-        let (plain, end) = (problem.plain(), trace.end);
-        let runs = trace.runs.get_or_insert_with(|| RunBuilder::new(end.cell));
-        for _ in 0..work {
-            match self.parent(problem, end.at(runs.at()), runs.heading()) {
-                Some(parent) => runs.pass(plain.grid_graph(), parent.cell, false),
-                None => return Ok(Some(runs.finish(plain.grid_graph(), plain.region))),
-            }
-        }
-        Ok(None)
+        trace.by_runs(problem, work, |place, heading| self.parent(problem, place, heading))
     }
 
     fn reached(&self, _: LocalPlace) -> Option<Reached> {

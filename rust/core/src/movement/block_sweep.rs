@@ -18,7 +18,7 @@ pub(crate) const SIDE: usize = 16;
 /// The distance from one block's first cell to the next block's.
 pub(crate) const PITCH: usize = SIDE - 1;
 
-const FAR: f64 = f64::INFINITY;
+pub(super) const FAR: f64 = f64::INFINITY;
 
 pub(crate) type Square<T> = [[T; SIDE]; SIDE];
 
@@ -94,7 +94,7 @@ pub(crate) fn load_weights(grid: &Grid, corner: LocalCell, weights: &mut Square<
 }
 
 /// A row of costs in vectors of two, which every 64-bit processor supports.
-type Row = [f64x2; SIDE / 2];
+pub(super) type Row = [f64x2; SIDE / 2];
 
 /// Lowers `costs` until no step within the block improves any.
 #[inline]
@@ -116,30 +116,52 @@ pub(crate) fn settle_either_way(
 
 #[inline(never)]
 fn settle_as<const BACK: bool>(graph: GridGraph, costs: &mut BlockCosts, weights: &Square<f32>) {
-    let wide: [Row; SIDE] = from_fn(|y| {
-        from_fn(|x| f64x2::from_array([weights[y][2 * x].into(), weights[y][2 * x + 1].into()]))
-    });
+    let wide = widen(weights);
     let has_walls = || {
         weights.as_flattened().iter().fold(false, |any, &weight| any | (weight == f32::INFINITY))
     };
     let length = graph.diagonal.rounded();
     match graph.mode {
-        DiagonalMode::Never => settle_in::<1, BACK>(&mut costs.0, &wide, length),
+        DiagonalMode::Never => settle_in::<1, BACK>(costs, &wide, length),
         DiagonalMode::AtLeastOneWalkable if has_walls() => {
-            settle_in::<2, BACK>(&mut costs.0, &wide, length)
+            settle_in::<2, BACK>(costs, &wide, length)
         }
         DiagonalMode::OnlyIfNoObstacles if has_walls() => {
-            settle_in::<3, BACK>(&mut costs.0, &wide, length)
+            settle_in::<3, BACK>(costs, &wide, length)
         }
-        _ => settle_in::<0, BACK>(&mut costs.0, &wide, length),
+        _ => settle_in::<0, BACK>(costs, &wide, length),
     }
+}
+
+#[inline(always)]
+pub(super) fn widen(weights: &Square<f32>) -> [Row; SIDE] {
+    from_fn(|y| {
+        from_fn(|x| f64x2::from_array([weights[y][2 * x].into(), weights[y][2 * x + 1].into()]))
+    })
 }
 
 #[inline(never)]
 fn settle_in<const MODE: usize, const BACK: bool>(
-    costs: &mut [Row; SIDE],
+    costs: &mut BlockCosts,
     weights: &[Row; SIDE],
     diagonal_length: f64,
+) {
+    sweep(
+        costs,
+        #[inline(always)]
+        |row, y| relax_row::<BACK>(row, &weights[y]),
+        #[inline(always)]
+        |rows, from, to| relax_next_row::<MODE, BACK>(rows, weights, diagonal_length, from, to),
+    );
+}
+
+/// Sweeps down and up until nothing changes. One function relaxes the steps along a row, and the other
+/// relaxes those from a row into the next. Each returns whether any cost fell.
+#[inline(always)]
+pub(super) fn sweep(
+    BlockCosts(costs): &mut BlockCosts,
+    relax_row: impl Fn(&mut Row, usize) -> bool,
+    relax_next_row: impl Fn(&mut [Row; SIDE], usize, usize) -> bool,
 ) {
     const ROWS: u32 = (1 << SIDE) - 1;
     // A bit for each row that has changed since it was last swept down, up, and along itself.
@@ -157,17 +179,11 @@ fn settle_in<const MODE: usize, const BACK: bool>(
             if to_sweep[direction] >> y & 1 == 0 {
                 continue;
             }
-            if to_relax >> y & 1 != 0 && relax_row::<BACK>(&mut costs[y], &weights[y]) {
+            if to_relax >> y & 1 != 0 && relax_row(&mut costs[y], y) {
                 to_sweep[1 - direction] |= 1 << y;
             }
             if next < SIDE {
-                let changed = u32::from(relax_next_row::<MODE, BACK>(
-                    costs,
-                    weights,
-                    diagonal_length,
-                    y,
-                    next,
-                )) << next;
+                let changed = u32::from(relax_next_row(costs, y, next)) << next;
                 (to_sweep, to_relax) = (to_sweep.map(|rows| rows | changed), to_relax | changed);
             }
             to_relax &= !(1 << y);
@@ -176,16 +192,21 @@ fn settle_in<const MODE: usize, const BACK: bool>(
     }
 }
 
+/// The costs to the left of pair `x` of a row, which are also those to the right of pair `x - 1`.
+#[inline(always)]
+pub(super) fn shifted(row: &Row, x: usize) -> f64x2 {
+    let pair = |x: usize| row.get(x).map_or([FAR; 2], |pair| pair.to_array());
+    f64x2::from_array([pair(x.wrapping_sub(1))[1], pair(x)[0]])
+}
+
 /// For each cell, the lower of the costs to its left and right.
 #[inline(always)]
 fn beside(row: Row) -> Row {
-    let pair = |x: usize| row.get(x).map_or([FAR; 2], |pair| pair.to_array());
-    let shifted = |x: usize| f64x2::from_array([pair(x.wrapping_sub(1))[1], pair(x)[0]]);
-    from_fn(|x| shifted(x).fast_min(shifted(x + 1)))
+    from_fn(|x| shifted(&row, x).fast_min(shifted(&row, x + 1)))
 }
 
 #[inline(always)]
-fn any_below(a: &Row, b: &Row) -> bool {
+pub(super) fn any_below(a: &Row, b: &Row) -> bool {
     (0..SIDE / 2).fold(f64x2::ZERO, |any, x| any | a[x].simd_lt(b[x])).any()
 }
 
@@ -205,29 +226,37 @@ fn relax_row<const BACK: bool>(row: &mut Row, weights: &Row) -> bool {
     } else {
         with_weights(beside(*row))
     };
-    let (improves, wide) = (any_below(&candidates, row), weights);
+    let improves = any_below(&candidates, row);
     if improves {
-        let (costs, weights): ([f64; SIDE], &[f64; SIDE]) =
-            (bytemuck::cast(*row), bytemuck::cast_ref(weights));
-        let run = |cost: &mut f64, x: usize| {
-            let offered = if BACK { *cost } else { *cost + weights[x] };
-            let least = if offered < costs[x] { offered } else { costs[x] };
-            *cost = if BACK { least + weights[x] } else { least };
-            least
-        };
-        let (mut rightward, mut leftward) = (FAR, FAR);
-        let from_left: Row = from_fn(|x| {
-            f64x2::from_array([run(&mut rightward, 2 * x), run(&mut rightward, 2 * x + 1)])
-        });
-        for x in (0..SIDE / 2).rev() {
-            let [second, first] = [run(&mut leftward, 2 * x + 1), run(&mut leftward, 2 * x)];
-            row[x] = from_left[x].fast_min(f64x2::from_array([first, second]));
-        }
+        run_both_ways::<BACK>(row, weights, weights);
         if BACK {
-            *row = mask_blocked(*row, wide);
+            *row = mask_blocked(*row, weights);
         }
     }
     improves
+}
+
+/// Carries costs along a row. Each direction has its own costs of entering the cells.
+#[inline(always)]
+pub(super) fn run_both_ways<const BACK: bool>(row: &mut Row, rightward: &Row, leftward: &Row) {
+    let costs: [f64; SIDE] = bytemuck::cast(*row);
+    let run = |weights: &Row, cost: &mut f64, x: usize| {
+        let weight = bytemuck::cast_ref::<_, [f64; SIDE]>(weights)[x];
+        let offered = if BACK { *cost } else { *cost + weight };
+        let least = if offered < costs[x] { offered } else { costs[x] };
+        *cost = if BACK { least + weight } else { least };
+        least
+    };
+    let mut cost = FAR;
+    let from_left: Row = from_fn(|x| {
+        f64x2::from_array([run(rightward, &mut cost, 2 * x), run(rightward, &mut cost, 2 * x + 1)])
+    });
+    cost = FAR;
+    for x in (0..SIDE / 2).rev() {
+        let [second, first] =
+            [run(leftward, &mut cost, 2 * x + 1), run(leftward, &mut cost, 2 * x)];
+        row[x] = from_left[x].fast_min(f64x2::from_array([first, second]));
+    }
 }
 
 /// Relaxes the steps from one row into the next, and returns whether any cost fell.

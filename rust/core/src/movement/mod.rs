@@ -1,10 +1,12 @@
 //! Which steps exist, and what they cost.
 
+mod block_exits;
 mod block_sweep;
 mod canonical;
 mod grid_graph;
 mod scan;
 
+pub(crate) use block_exits::BlockExits;
 pub(crate) use block_sweep::{
     BlockCosts, PITCH, SIDE, Square, block_counts, costs_around, load_weights, settle,
     settle_either_way,

@@ -131,6 +131,11 @@ impl MoveListBuilder {
         builder.finish(graph).completed(graph, start, PathStatus::Found, goal)
     }
 
+    /// The direction of the earliest step so far. Before there is one, the direction is up.
+    pub fn heading(&self) -> Direction {
+        Direction::of(self.stretch.heading() * -1)
+    }
+
     /// Goes back along a straight run, by this offset.
     pub fn go_back_by(&mut self, graph: &AgentGraph, start: LocalPlace, offset: LocalCell) {
         let runs = Unrolled { graph, floor: self.floor, start, skips_regular: self.skips_regular };
