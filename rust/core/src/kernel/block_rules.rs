@@ -2,7 +2,7 @@
 
 use super::{Problem, Trace};
 use crate::geometry::{Direction, LocalCell, LocalPlace, Window};
-use crate::grid::{index_in_tile, parts_by_tile};
+use crate::grid::{TILE_CELLS, index_in_tile, parts_by_tile};
 use crate::movement::{BlockExits, PITCH, SIDE, Square};
 use crate::path::MoveListBuilder;
 use crate::{Path, Result};
@@ -44,7 +44,7 @@ pub(super) fn load(
             let cells = index_in_tile(first)..index_in_tile(first) + width;
             weights[row][left..left + width].copy_from_slice(&tile.weights[cells.clone()]);
             for (exits, index) in exits[row][left..].iter_mut().zip(cells) {
-                let cell = tile.cell_cost(index);
+                let cell = tile.cell_cost(index % TILE_CELLS);
                 *exits = if cell.is_stop { 0 } else { cell.exits.0 };
             }
         }

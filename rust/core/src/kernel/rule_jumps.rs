@@ -88,8 +88,9 @@ impl RuleJumpSearch {
             aim(&mut search);
         }
         if let Some(bounds) = &bounds {
-            let limit =
-                if is_only_costlier { f64::INFINITY } else { search.heuristic.by_any_link(start) };
+            // The margin keeps the tolerance of a cost limit from admitting a path that a link beats.
+            let by_link = || search.heuristic.by_any_link(start) * (1.0 - 1e-6);
+            let limit = if is_only_costlier { f64::INFINITY } else { by_link() };
             if let Some(path) =
                 baked_first::solve(problem, bounds, limit.min(problem.agent.max_cost()))?
             {

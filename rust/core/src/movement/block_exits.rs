@@ -26,19 +26,21 @@ impl BlockExits {
 
     /// `exits` holds the directions of the lattice for each cell of the block at `corner`.
     pub fn new(lattice: &Lattice, corner: LocalCell, exits: &Square<u8>) -> Self {
-        Self(from_fn(|y| {
-            let parity = |x| lattice.parity(corner + LocalCell::new(x, y as i32));
-            let (row, mut masks) = (u8x16::from(exits[y]), [0; 8]);
-            for direction in lattice.directions {
-                let bit = u8x16::splat(1 << direction.index());
-                let cells = (row & bit).simd_eq(bit).to_bitmask() as u16;
-                for (x, columns) in [(0, 0x5555), (1, 0xaaaa)] {
-                    let offset = lattice.offsets[parity(x)][direction.index()];
-                    masks[Direction::of(offset).index()] |= cells & columns;
-                }
+        let mut rows = [[0; 8]; SIDE];
+        // Offsets can differ between even and odd rows, or between even and odd columns.
+        for (y, direction) in (0..2).flat_map(|y| lattice.directions.map(move |step| (y, step))) {
+            let [even, odd] = [0, 1].map(|x| {
+                let cell = corner + LocalCell::new(x, y as i32);
+                Direction::of(lattice.beside(cell, direction) - cell).index()
+            });
+            let bit = u8x16::splat(1 << direction.index());
+            for y in (0..SIDE / 2).map(|pair| 2 * pair + y) {
+                let cells = (u8x16::from(exits[y]) & bit).simd_eq(bit).to_bitmask() as u16;
+                rows[y][even] |= cells & 0x5555;
+                rows[y][odd] |= cells & 0xaaaa;
             }
-            masks
-        }))
+        }
+        Self(rows)
     }
 
     /// What it costs to enter each cell of a row by a step of (`DX`, `dy`) out of row `from`.
