@@ -1,6 +1,8 @@
 //! The landmark (ALT) heuristic for block search. Distances are stored only for the cells on the
 //! sides of blocks, because block search needs no others.
 
+use smallvec::SmallVec;
+
 use super::cell_graph::CellGraph;
 use super::landmarks::{GoalBounds, LandmarkGraph, Landmarks};
 use crate::Result;
@@ -43,14 +45,17 @@ impl BlockLandmarks {
         Ok(Self { size, table: Landmarks::build(&BlockSides(cells), progress)? })
     }
 
+    /// A path from the side of any block last touches a side of its goal's block. So a goal's distances
+    /// follow from those of the cells there, and from what it costs to go on from them.
     pub fn bounds_for(&self, graph: GridGraph, goals: &[LocalCell]) -> BlockBounds {
         let mut all = BlockBounds { bounds: GoalBounds::NONE, least_weight: f64::MAX };
         for &goal in goals {
-            let (own, mut bounds) = (f64::from(graph.grid.weights().get(goal)), GoalBounds::ANY);
+            let own = f64::from(graph.grid.weights().get(goal));
+            let mut entries = SmallVec::<[_; 64]>::new();
             costs_around(graph, goal, |cell, cost, weight| {
-                let both_ways = cost - (f64::from(weight) - own) / 2.0;
-                self.table.narrow(&mut bounds, row_of(self.size, cell), both_ways);
+                entries.push((row_of(self.size, cell), cost + (f64::from(weight) - own) / 2.0));
             });
+            let bounds = self.table.bounds_beyond(entries.into_iter());
             all = BlockBounds {
                 bounds: all.bounds.either(bounds),
                 least_weight: all.least_weight.min(own),

@@ -63,9 +63,6 @@ impl<const COUNT: usize> GoalBounds<COUNT> {
     /// The bounds for an empty set of goals.
     pub const NONE: Self = Self { low: [u16::MAX; _], high: [0; _] };
 
-    /// The bounds for a goal that could be anywhere.
-    pub const ANY: Self = Self { low: [0; _], high: [u16::MAX; _] };
-
     /// The bounds for the nearer of two goals.
     pub fn either(self, other: Self) -> Self {
         let low = std::array::from_fn(|lane| self.low[lane].min(other.low[lane]));
@@ -121,16 +118,6 @@ impl<const COUNT: usize> Landmarks<COUNT> {
     #[inline(always)]
     pub(super) fn row(&self, node: usize) -> &[u16; COUNT] {
         &self.rows.as_chunks().0[node]
-    }
-
-    /// Tightens the bounds, given that the goal is at most `distance` from `node`.
-    #[inline]
-    pub fn narrow(&self, bounds: &mut GoalBounds<COUNT>, node: usize, distance: f64) {
-        let (row, slack) = (self.row(node), (distance / self.quantum + 1.0) as u16);
-        for ((low, high), steps) in bounds.low.iter_mut().zip(&mut bounds.high).zip(row) {
-            *low = steps.saturating_sub(slack).max(*low);
-            *high = steps.saturating_add(slack).min(*high);
-        }
     }
 
     /// The bounds for a goal outside the graph, given each node that leads to it, with the cost.

@@ -11,11 +11,14 @@ use crate::{Path, Result};
 /// a search of single cells is faster.
 pub(super) fn suits(problem: &Problem) -> bool {
     let graph = &problem.graph;
+    let (overlay, costly_edges) =
+        (&graph.map(0).state().overlay, graph.rules.profile().costly_edges());
     graph.floors().len() == 1
         && !graph.has_links
         && graph.rules.turn_cost == 0.0
         && !graph.rules.has_bounds()
         && !graph.rules.profile().has_travel_modes()
+        && overlay.edge_kinds.count(&overlay.marks, costly_edges) == 0
         && BlockExits::can_describe(graph.lattice(0))
         && problem.is_far()
 }

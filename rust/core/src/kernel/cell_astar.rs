@@ -2,13 +2,12 @@
 //!
 //! A node is a cell. If turns cost something, a node is a cell together with the direction in which
 //! it was entered, which is called its *lane*. Nodes are numbered a tile at a time, as the search
-//! reaches them.
+//! reaches them. A lane's cost is that of facing its way, which may be by turning from another lane.
+//! One comparison then tells whether a step is worth taking.
 
 use std::array::from_fn;
 use std::collections::HashMap;
 use std::ops::Range;
-
-use wide::f64x4;
 
 use super::heuristic::GraphHeuristic;
 use super::{Frontier, Kernel, Places, Problem, Reached, Trace};
@@ -33,6 +32,8 @@ const ARRIVED: u8 = 1 << 4;
 /// These two bits describe the cell, and are kept when a cheaper route to it is found.
 const GOAL: u8 = 1 << 5;
 const HAS_LINK: u8 = 1 << 6;
+/// The node's cost is that of entering the cell, and not that of turning from another lane.
+const ENTERED: u8 = 1 << 7;
 
 /// The cost of turning from each direction to each.
 fn turn_costs(lattice: &Lattice, turn_cost: f64) -> [[f64; 8]; 8] {
@@ -181,8 +182,19 @@ impl CellAStar {
     ) {
         let tile = &self.tiles[(node >> self.lane_bits) / TILE_CELLS];
         let point = graph.lattice(tile.corner.floor).point(cell);
+        if self.lane_bits > 0 {
+            let (lanes, turns) = (node % TILE_CELLS / 8, &self.turns[tile.corner.floor][node % 8]);
+            let costs = &mut self.costs.page_mut(node).as_chunks_mut::<8>().0[lanes];
+            let states = &mut self.states.page_mut(node).as_chunks_mut::<8>().0[lanes];
+            for ((known, state), turn) in costs.iter_mut().zip(states).zip(turns) {
+                let is_beaten = cost + turn < *known;
+                *state &= !(u8::from(is_beaten) * (OPEN | ENTERED));
+                *known = if is_beaten { cost + turn } else { *known };
+            }
+        }
         let state = &mut self.states[node];
-        (self.costs[node], *state) = (cost, *state & (GOAL | HAS_LINK) | OPEN | parent_bits);
+        *state = *state & (GOAL | HAS_LINK) | OPEN | ENTERED | parent_bits;
+        self.costs[node] = cost;
         let total = cost + self.heuristic.in_tile(&tile.targets, tile.corner.at(cell), point);
         // An infinite heuristic shows that no goal can be reached from this node.
         if total < f64::INFINITY {
@@ -201,20 +213,19 @@ impl CellAStar {
         self.frontier.queue.tighten_after((self.tiles.len() * TILE_CELLS) << self.lane_bits);
         let (place, cost) = (self.place_of(node as u32), self.costs[node]);
         self.frontier.current = Some(place);
-        if state & GOAL != 0 && !self.frontier.reach_goal(place, cost) {
+        // Six-sided cells have two lanes that stand for no direction.
+        let is_unused_lane = self.lane_bits > 0
+            && !graph.lattice(place.floor).directions.contains(Direction::from_index(node));
+        if (state & GOAL != 0 && !self.frontier.reach_goal(place, cost)) || is_unused_lane {
             return Ok(false);
-        } else if self.lane_bits > 0 {
-            let exists =
-                graph.lattice(place.floor).directions.contains(Direction::from_index(node));
-            if !exists || self.by_turning(place.floor, node) < cost {
-                return Ok(false);
-            }
         }
         if cost >= self.expansion_limit {
             self.frontier.has_skipped = true;
             return Ok(false);
         } else if self.lane_bits > 0 {
-            self.expand::<3>(graph, node, place, cost)?;
+            if state & HAS_LINK != 0 || !self.turn_within(graph, node, place, cost) {
+                self.expand::<3>(graph, node, place, cost)?;
+            }
         } else if state & HAS_LINK != 0 || !self.expand_within(graph, node, place, cost) {
             self.expand::<0>(graph, node, place, cost)?;
         }
@@ -251,7 +262,7 @@ impl CellAStar {
             let (next, cost) =
                 (neighbours[direction.index()] % TILE_CELLS, candidates[direction.index()]);
             (costs[next], states[next]) =
-                (cost, states[next] & (GOAL | HAS_LINK) | OPEN | direction.index() as u8);
+                (cost, states[next] & (GOAL | HAS_LINK) | OPEN | ENTERED | direction.index() as u8);
             let total = cost
                 + self.heuristic.in_tile(
                     &tile.targets,
@@ -263,13 +274,35 @@ impl CellAStar {
         true
     }
 
-    /// The lowest cost of facing in a node's direction, by turning from any lane of its cell.
+    /// Like [`expand_within`](Self::expand_within), for an agent with a turn cost.
     #[inline(always)]
-    fn by_turning(&mut self, floor: usize, node: usize) -> f64 {
-        let costs = self.costs.page_mut(node).as_chunks::<8>().0[node % TILE_CELLS / 8];
-        let [costs, turns]: [[f64x4; 2]; 2] = bytemuck::cast([costs, self.turns[floor][node % 8]]);
-        let [a, b, c, d] = (costs[0] + turns[0]).fast_min(costs[1] + turns[1]).to_array();
-        a.min(b).min(c.min(d))
+    fn turn_within(
+        &mut self,
+        graph: &AgentGraph,
+        node: usize,
+        place: LocalPlace,
+        cost: f64,
+    ) -> bool {
+        let (tile, index) = (&self.tiles[node / 8 / TILE_CELLS], node / 8 % TILE_CELLS);
+        let Ok(exits) = u8::try_from(tile.cost_tile.steps[index]) else { return false };
+        if !tile.inner.contains(place.cell - tile.corner.cell) {
+            return false;
+        }
+        let (lattice, turns) = (graph.lattice(place.floor), &self.turns[place.floor][node % 8]);
+        let (lengths, neighbours) =
+            (lattice.lengths(), graph.costs(place.floor).neighbour_indices(place.cell));
+        let next = |lane: usize| (node / 8 - index + neighbours[lane]) * 8 + lane;
+        let (mut candidates, mut better) = ([0.0; 8], 0);
+        for lane in 0..8 {
+            let weight = f64::from(tile.cost_tile.weights[neighbours[lane] % TILE_CELLS]);
+            candidates[lane] = weight * lengths[lane] + cost + turns[lane];
+            better |= u8::from(candidates[lane] < self.costs[next(lane)]) << lane;
+        }
+        for direction in Directions(better & exits) {
+            let (lane, cell) = (direction.index(), lattice.beside(place.cell, direction));
+            self.improve(graph, next(lane), cell, candidates[lane], node as u8 & PARENT_BITS);
+        }
+        true
     }
 
     #[inline(never)]
@@ -306,7 +339,7 @@ impl CellAStar {
             } else if LANE_BITS > 0 {
                 let (next, cost) =
                     (number << LANE_BITS | lane, cost + self.turns[place.floor][node % 8][lane]);
-                if cost < self.by_turning(place.floor, next) {
+                if cost < self.costs[next] {
                     self.improve(graph, next, cell, cost, node as u8 & PARENT_BITS);
                 }
             }
@@ -350,8 +383,9 @@ impl CellAStar {
     fn best_node(&self, place: LocalPlace) -> Option<u32> {
         let first = self.places.find(place)? << self.lane_bits;
         let node = (first..first + self.lanes())
+            .filter(|&node| self.states[node] & ENTERED != 0)
             .min_by(|&a, &b| self.costs[a].total_cmp(&self.costs[b]))?;
-        (0.0..f64::INFINITY).contains(&self.costs[node]).then_some(node as u32)
+        Some(node as u32)
     }
 }
 

@@ -289,8 +289,8 @@ fn relax_next_row<const MODE: usize, const BACK: bool>(
     any_below(&candidates, &known)
 }
 
-/// Calls `visit` for each border cell of the block of `seed` that can be reached within the block,
-/// with the cost from `seed` and the cell's weight.
+/// Calls `visit` for each border cell of the block of `seed` that leads to it within the block,
+/// with the cost to `seed` and the cell's weight.
 pub(crate) fn costs_around(
     graph: GridGraph,
     seed: LocalCell,
@@ -301,7 +301,7 @@ pub(crate) fn costs_around(
     let corner = seed - LocalCell::new(x as i32, y as i32);
     costs[y][x] = 0.0;
     load_weights(graph.grid, corner, &mut weights);
-    settle(graph, &mut costs, &weights);
+    settle_as::<true>(graph, &mut costs, &weights);
     for (x, y) in (0..PITCH).flat_map(|at| [(at, 0), (PITCH, at), (at + 1, PITCH), (0, at + 1)]) {
         if costs[y][x] < FAR {
             visit(corner + LocalCell::new(x as i32, y as i32), costs[y][x], weights[y][x]);
