@@ -21,6 +21,7 @@ func test_no_call_panics_and_each_object_works_afterwards() -> void:
 		func(title): return title.begins_with("FastGrid")
 	)
 	var rounds := maxi(int(OS.get_environment("HOSTILE_ROUNDS")), 10)
+	var budget := FastGridFollower.get_planning_budget()
 	for number in rounds:
 		for title in (
 			titles.filter(func(title): return title != "FastGridTicker") + ["FastAStarGrid2D"]
@@ -31,6 +32,7 @@ func test_no_call_panics_and_each_object_works_afterwards() -> void:
 				await _abuse(title, "%s, round %d" % [title, number])
 			stage.free()
 			_objects.clear()
+			FastGridFollower.set_planning_budget(budget)
 			await frames(2)
 			errors.take()
 
@@ -83,8 +85,10 @@ func _value(argument: Dictionary) -> Variant:
 	var point := func(_index = 0):
 		return Vector2(pick(_dice, NUMBERS + [9.0, 5.0]), pick(_dice, NUMBERS + [9.0]))
 	var place := func(_index = 0): return Vector3i(cell.call().x, cell.call().y, cell.call().x)
+	var spot := func(_index = 0): return Vector3(point.call().x, point.call().y, point.call().x)
 	var some := range(pick(_dice, [0, 1, 2, 3, 5, 144]))
 	var numbers := some.map(func(_index): return pick(_dice, NUMBERS))
+	var integers := some.map(func(_index): return pick(_dice, INTEGERS))
 	var objects := _objects.values().filter(func(one): return one is Object)
 	var fitting := objects.filter(func(one): return one.is_class(argument.class_name))
 	var choices := {
@@ -95,6 +99,16 @@ func _value(argument: Dictionary) -> Variant:
 		TYPE_STRING: ["", "cost", ".#\n#.", "%s{0}", "é".repeat(300), "res://run.gd"],
 		TYPE_VECTOR2: [point.call()],
 		TYPE_VECTOR2I: [cell.call()],
+		TYPE_VECTOR3: [spot.call()],
+		TYPE_TRANSFORM2D: [Transform2D(), Transform2D(point.call(), point.call(), point.call())],
+		TYPE_TRANSFORM3D:
+		[Transform3D(), Transform3D(spot.call(), spot.call(), spot.call(), spot.call())],
+		TYPE_COLOR: [Color.RED, Color(NAN, INF, -1.0)],
+		TYPE_STRING_NAME: [&"", &"cost"],
+		TYPE_PACKED_INT32_ARRAY: [PackedInt32Array(integers), PackedInt32Array(some)],
+		TYPE_PACKED_INT64_ARRAY: [PackedInt64Array(integers), PackedInt64Array(some)],
+		TYPE_PACKED_FLOAT64_ARRAY: [PackedFloat64Array(numbers)],
+		TYPE_PACKED_VECTOR3_ARRAY: [PackedVector3Array(some.map(spot))],
 		TYPE_VECTOR3I: [place.call()],
 		TYPE_RECT2: [Rect2(point.call(), point.call())],
 		TYPE_RECT2I: [Rect2i(cell.call(), cell.call())],
@@ -139,7 +153,11 @@ func _set_stage() -> Node:
 	objects[-1].get_child(0).map = map
 	layer.add_child(objects[-1])
 	layer.add_child(FastGridDebugView.new())
-	for object in objects + [objects[-1].get_child(0), layer.get_child(-1)]:
+	objects += [objects[-1].get_child(0), layer.get_child(-1), Node3D.new(), FastGridFollower3D.new()]
+	objects[-1].map = map
+	objects[-2].add_child(objects[-1])
+	layer.add_child(objects[-2])
+	for object in objects:
 		_objects[object.get_class()] = object
 	return layer
 
