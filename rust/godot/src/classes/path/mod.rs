@@ -68,32 +68,20 @@ fn register_class<C: PathClass>() -> Api<C> {
     });
     api.getter("get_cell_count()", |this: &PathState| this.path.places().len() as i64);
     api.getter("get_cells()", |this: &PathState| ids_of::<C::CellId>(this.path.places()));
-    api.getter("get_points()", |this: &PathState| {
-        this.points(this.path.places(), Layout::position_of)
+    api.getter("get_turning_cells()", |this: &PathState| {
+        ids_of::<C::CellId>(this.turns().into_iter())
     });
-    api.getter("get_centers()", |this: &PathState| {
-        this.points(this.path.places(), Layout::centre_of)
-    });
-
-    let waypoints = |[cells, points, centres]: [&'static str; 3],
-                     pick: fn(&PathState) -> Result<Vec<Place>>| {
-        api.getter(cells, move |this: &PathState| {
-            pick(this).map(|places| ids_of::<C::CellId>(places.into_iter()))
-        });
-        api.getter(points, move |this: &PathState| {
-            pick(this).map(|places| this.points(places.into_iter(), Layout::position_of))
-        });
-        api.getter(centres, move |this: &PathState| {
-            pick(this).map(|places| this.points(places.into_iter(), Layout::centre_of))
-        });
-    };
-    waypoints(["get_turning_cells()", "get_turning_points()", "get_turning_centers()"], |this| {
-        Ok(this.path.turning_places().collect())
-    });
-    waypoints(
-        ["get_smooth_cells()", "get_smooth_points()", "get_smooth_centers()"],
-        PathState::smooth,
+    api.getter_with(
+        "get_smooth_cells(radius)",
+        |this: &PathState, radius| {
+            this.smooth(radius).map(|places| ids_of::<C::CellId>(places.into_iter()))
+        },
+        vslice![0.0],
     );
+    let points = ["get_points()", "get_turning_points()", "get_smooth_points(radius)"];
+    register_positions(&api, points, Layout::position_of);
+    let centres = ["get_centers()", "get_turning_centers()", "get_smooth_centers(radius)"];
+    register_positions(&api, centres, Layout::centre_of);
 
     api.getter("get_link_ids()", |this: &PathState| {
         this.path.links().map(|link| link.id as i32).collect::<PackedInt32Array>()
@@ -105,6 +93,23 @@ fn register_class<C: PathClass>() -> Api<C> {
         packed(this.path.wrap_indices().iter().map(|&index| index as i32))
     });
     api
+}
+
+/// Registers the methods that give one position for each cell, each turn and each smooth waypoint.
+fn register_positions<C: PathClass>(
+    api: &Api<C>,
+    [all, turning, smooth]: [&'static str; 3],
+    position: impl Fn(&Layout, Cell) -> [f32; 2] + Copy + 'static,
+) {
+    api.getter(all, move |this: &PathState| this.points(this.path.places(), position));
+    api.getter(turning, move |this: &PathState| this.points(this.turns().into_iter(), position));
+    api.getter_with(
+        smooth,
+        move |this: &PathState, radius| {
+            this.smooth(radius).map(|places| this.points(places.into_iter(), position))
+        },
+        vslice![0.0],
+    );
 }
 
 impl PathState {
@@ -124,7 +129,11 @@ impl PathState {
         }))
     }
 
-    fn smooth(&self) -> Result<Vec<Place>> {
-        Ok(self.path.smooth(&self.world().unwrap_or_default())?)
+    fn turns(&self) -> Vec<Place> {
+        self.path.turning_places().collect()
+    }
+
+    fn smooth(&self, radius: f32) -> Result<Vec<Place>> {
+        Ok(self.path.smooth_with_radius(&self.world().unwrap_or_default(), radius)?)
     }
 }
