@@ -1,5 +1,8 @@
 //! The engine's `AStarGrid2D`, as a source of cells.
 
+#![allow(dead_code)]
+
+use fast_grid::compat::Heuristic;
 use fast_grid::{CellShape, DiagonalMode};
 use godot::prelude::*;
 
@@ -12,6 +15,7 @@ engine_class!(AStarGrid2D: RefCounted {
     var cell_size: Vector2;
     var cell_shape: Enum<RefCounted, CellShape>;
     var diagonal_mode: Enum<RefCounted, DiagonalMode>;
+    var default_compute_heuristic: Enum<RefCounted, Heuristic>;
     fn is_dirty() -> bool;
 });
 
