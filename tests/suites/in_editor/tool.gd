@@ -38,6 +38,22 @@ func _follow_tiles() -> void:
 		await get_tree().process_frame
 	var is_solid := view.tile_sync.map.is_solid(Vector2i.ONE)
 	print("tiles: %s, then %s, with the script %s" % [was_solid, is_solid, layer.get_script()])
+	await _select(view.tile_sync)
+
+
+func _select(sync: FastGridTileSync) -> void:
+	var selection: Object = Engine.get_singleton("EditorInterface").get_selection()
+	var counts := []
+	sync.owner = self
+	for change in [selection.add_node.bind(sync), selection.clear]:
+		change.call()
+		for _frame in 10:
+			await get_tree().process_frame
+		var views := sync.get_children(true)
+		counts.append(
+			views.filter(func(view): return view.get_cell_color(Vector2i.ONE).a > 0).size()
+		)
+	print("preview: %d when selected, then %d" % counts)
 
 
 ## Opens each class's page as F1 does, and looks for what the editor says of a missing description.

@@ -44,3 +44,57 @@ static func synced(node: TileMapLayer, parent: Node) -> FastGridTileSync:
 	node.add_child(sync)
 	parent.add_child(node)
 	return sync
+
+
+static func data(node: Node2D, tile: int) -> TileData:
+	return node.tile_set.get_source(0).get_tile_data(Vector2i(tile, 0), 0)
+
+
+## Paints one row from (0, 0).
+static func row(tiles: Array) -> TileMapLayer:
+	var node := layer()
+	for x in tiles.size():
+		paint(node, Vector2i(x, 0), tiles[x])
+	return node
+
+
+## Adds custom data, and gives it a value for each tile in `values`.
+static func add_data(node: Node2D, name: String, values: Dictionary) -> void:
+	var index: int = node.tile_set.get_custom_data_layers_count()
+	node.tile_set.add_custom_data_layer()
+	node.tile_set.set_custom_data_layer_name(index, name)
+	node.tile_set.set_custom_data_layer_type(index, typeof(values.values()[0]))
+	for tile in values:
+		data(node, tile).set_custom_data(name, values[tile])
+
+
+## Adds a collision rectangle, which is measured from the middle of the tile.
+static func add_box(node: Node2D, tile: int, box: Rect2, physics_layer := 0) -> void:
+	var own := data(node, tile)
+	var index := own.get_collision_polygons_count(physics_layer)
+	own.add_collision_polygon(physics_layer)
+	own.set_collision_polygon_points(physics_layer, index, corners(box))
+
+
+static func corners(box: Rect2) -> PackedVector2Array:
+	return [
+		box.position,
+		Vector2(box.end.x, box.position.y),
+		box.end,
+		Vector2(box.position.x, box.end.y)
+	]
+
+
+## Places a scene tile, whose scene is a copy of `root`. This frees `root`.
+static func paint_scene(node: TileMapLayer, cell: Vector2i, root: Node) -> void:
+	var scene := PackedScene.new()
+	scene.pack(root)
+	root.free()
+	var source := TileSetScenesCollectionSource.new()
+	var tile := source.create_scene_tile(scene)
+	node.set_cell(cell, node.tile_set.add_source(source), Vector2i.ZERO, tile)
+
+
+## The solid cells of a map as `#` and the others as `.`, row after row.
+static func drawing(map: FastGridMap) -> String:
+	return "".join(Array(map.get_solids()).map(func(solid): return "#" if solid else "."))

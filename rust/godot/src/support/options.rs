@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 
+use crate::support::convert::{self, number};
 use crate::support::error::{Error, Result};
 
 pub struct Options {
@@ -39,10 +40,9 @@ macro_rules! setting {
 }
 
 setting!(bool, "true or false", |value: &Variant| value.try_to().ok());
-setting!(f32, "a number", |value| crate::support::convert::number(value)
-    .map(|number| number as f32));
+setting!(f32, "a number", |value| number(value).map(|number| number as f32));
 // Whole floats are accepted, because JSON has no integers.
-setting!(i64, "a whole number", |value| crate::support::convert::number(value)
+setting!(i64, "a whole number", |value| number(value)
     .filter(|number| number.fract() == 0.0)
     .map(|number| number as i64));
 setting!(Rect2i, "a Rect2i", |value: &Variant| value.try_to().ok());
@@ -54,6 +54,23 @@ setting!(String, "a String", |value: &Variant| matches!(
 
 pub fn setting<T: Setting>(name: &str, value: &Variant) -> Result<T> {
     T::of(value).ok_or_else(|| Error::bad_value(name, value, T::KIND))
+}
+
+/// Accepts an array of any type, and a packed array.
+pub fn array(name: &str, value: &Variant) -> Result<AnyArray> {
+    let unpacked = || value.try_to_relaxed::<VarArray>().map(VarArray::upcast_any_array);
+    value.try_to().or_else(|_| unpacked()).map_err(|_| Error::bad_value(name, value, "an Array"))
+}
+
+/// Negative masks are allowed, because `~` produces them.
+pub fn collision_mask(name: &str, value: &Variant) -> Result<i64> {
+    let mask = convert::layers(setting(name, value)?);
+    mask.map(i64::from).map_err(|_| Error::bad_value(name, value, "a mask of 32 physics layers"))
+}
+
+pub fn coverage(name: &str, value: &Variant) -> Result<f64> {
+    let share = number(value).filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| Error::bad_value(name, value, "a number from 0 to 1"))
 }
 
 impl Options {

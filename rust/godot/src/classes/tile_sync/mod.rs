@@ -1,8 +1,17 @@
-//! `FastGridTileSync`: keeps a map up to date with one or more `TileMapLayer` nodes.
+//! `FastGridTileSync`: keeps a map up to date with `TileMapLayer` and `TileMap` nodes.
 
+mod collision;
+mod hints;
 mod import;
+mod layers;
+mod preview;
 mod properties;
 mod read;
+mod rules;
+mod runtime_update;
+mod settings;
+mod tile_grid;
+mod update;
 mod watch;
 mod write;
 
@@ -10,19 +19,24 @@ use fast_grid::{DiagonalMode, Map};
 use godot::builtin::math::ApproxEq;
 use godot::classes::Engine;
 use godot::prelude::*;
+use layers::{Layer, Nodes};
 use parking_lot::Mutex;
-use read::{Reader, Settings};
+use read::Reader;
+use settings::Settings;
 use watch::LayerWatcher;
+use write::Level;
 
 use crate::classes::map::FastGridMap;
 use crate::ffi::{Api, Class, GetState, Handle, class};
-use crate::support::convert::{cell, elements, id};
-use crate::support::engine::{EngineClass, TileMapLayer};
-use crate::support::error::Result;
-use crate::support::node::{call_every_frame, connect_own_signals};
+use crate::support::convert::{cell, id};
+use crate::support::node::{as_warning, call_every_frame, connect_own_signals, inverse};
+use crate::support::real::VectorConv;
 use crate::support::shared::SharedCells;
 
 class!(FastGridTileSync(TileSyncState): Node);
+
+/// The group that holds every sync in the scene tree. It is not saved with a scene.
+const GROUP: &str = "_fast_grid_tile_syncs";
 
 pub struct TileSyncState {
     node: Handle<Node>,
@@ -32,12 +46,24 @@ pub struct TileSyncState {
 
 #[derive(Default)]
 struct Inner {
-    listed: Vec<Handle<Node2D>>,
+    listed: Nodes,
     settings: Settings,
     watchers: Vec<LayerWatcher>,
+    /// The node whose coordinates the map had when it was last built.
+    origin: Handle<Node2D>,
     /// Whether the map has been read from the current layers with the current settings.
     is_built: bool,
+    /// This is `None` after an error, and while it is reading.
     reader: Option<Reader>,
+    is_reading: bool,
+    /// What the tiles have given the map so far.
+    level: Option<Level>,
+    /// The edited cells that have not been read yet.
+    edited: Vec<Vector2i>,
+    /// Whether every cell may have been edited.
+    is_all_edited: bool,
+    /// The number of frames before the scripts of the layers are asked about every cell again.
+    frames_to_wait: usize,
     problem: Option<String>,
     /// Whether `map_changed` still has to be emitted.
     has_changed: bool,
@@ -71,19 +97,22 @@ impl INode for FastGridTileSync {
     }
 }
 
+impl FastGridTileSync {
+    /// Returns the sync that shares the closest ancestor with a node, and the first if several do.
+    pub fn nearest_to(node: &Gd<Node>) -> Option<Gd<Self>> {
+        let syncs = node.get_tree_or_null()?.get_nodes_in_group(GROUP);
+        let mut ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
+        ancestors.find_map(|ancestor| {
+            let mut syncs = syncs.iter_shared();
+            syncs.find(|sync| *sync == ancestor || ancestor.is_ancestor_of(sync))?.try_cast().ok()
+        })
+    }
+}
+
 fn empty_map() -> Map {
     let mut map = Map::default();
     map.set_diagonal_mode(DiagonalMode::OnlyIfNoObstacles);
     map
-}
-
-fn layers_of(array: &AnyArray) -> Result<Vec<Option<Gd<Node2D>>>> {
-    elements("layers", "TileMapLayer", array, |layer| {
-        layer
-            .try_to::<Option<Gd<Node2D>>>()
-            .ok()
-            .filter(|layer| layer.as_ref().is_none_or(|layer| TileMapLayer::cast(layer).is_some()))
-    })
 }
 
 pub fn register() {
@@ -94,29 +123,22 @@ pub fn register() {
     api.getter("get_warnings()", This::warnings);
     api.method("update()", This::update);
     api.getter("global_to_cell(position)", |this: &This, position: Vector2| {
-        this.cells()
-            .snapshot()
-            .layout()
-            .cell_at((crate::support::node::inverse(this.transform()) * position).to_array())
-            .map(id)
+        let layout = this.cells().snapshot().layout();
+        layout.cell_at((inverse(this.transform()) * position).as_f32()).map(id)
     });
     api.getter("cell_to_global(cell)", |this: &This, at| {
-        this.transform() * Vector2::from_array(this.cells().snapshot().layout().centre_of(cell(at)))
+        this.transform() * Vector2::from_f32(this.cells().snapshot().layout().centre_of(cell(at)))
     });
-    api.method("_on_cells_updated(cells)", |this: &This, cells: AnyArray| {
-        this.read_cells(&cells.iter_shared().filter_map(|at| at.try_to().ok()).collect::<Vec<_>>());
-    });
+    api.method("_on_cells_updated(cells)", This::on_cells_updated);
     api.method("_on_entered()", |this: &This| {
+        if let Some(mut node) = this.node.get() {
+            node.add_to_group(GROUP);
+        }
         this.check_layers();
         call_every_frame(this.node);
     });
-    api.method("_on_frame()", |this: &This| {
-        if this.node.get().is_some_and(|node| node.is_inside_tree()) {
-            this.poll_layers(false);
-            this.emit_if_changed();
-        }
-    });
-    api.method("_on_layer_changed()", This::check_layers);
+    api.method("_on_frame()", This::on_frame);
+    api.method("_on_layer_changed()", This::on_layer_changed);
     api.method("_on_tile_set_changed()", |this: &This| this.inner.lock().is_built = false);
 }
 
@@ -130,115 +152,61 @@ impl TileSyncState {
         self.map().state().cells.clone()
     }
 
-    /// Returns the layer whose coordinates the map uses.
+    /// Returns the `TileMapLayer` or the `TileMap` whose coordinates the map uses.
     pub fn first_layer(&self) -> Option<Gd<Node2D>> {
-        self.layers().into_iter().next().map(|layer| layer.0)
+        let own = self.nodes().iter().find_map(Handle::get);
+        own.or_else(|| self.inner.lock().settings.wall_layers.iter().find_map(Handle::get))
     }
 
     pub fn transform(&self) -> Transform2D {
         self.first_layer().map_or(Transform2D::IDENTITY, |layer| layer.get_global_transform())
     }
 
-    /// Returns the listed layers or, if the list is empty, the parent.
-    fn layers(&self) -> Vec<TileMapLayer> {
-        match &self.inner.lock().listed[..] {
-            [] => Vec::from_iter(
-                self.node.get().and_then(|node| TileMapLayer::cast(&node.get_parent()?)),
-            ),
-            listed => listed.iter().filter_map(Handle::get).map(TileMapLayer).collect(),
-        }
+    /// Returns what [`Self::first_layer`] did when the map was last built. This is much faster.
+    pub fn origin(&self) -> Handle<Node2D> {
+        self.inner.lock().origin
     }
 
-    /// Emits `map_changed` if the map has changed. This must not be called from within a layer's
-    /// update, because the engine would lose the tiles that a handler sets.
-    fn emit_if_changed(&self) {
-        if std::mem::take(&mut self.inner.lock().has_changed) {
+    /// Returns the listed nodes or, if the list is empty, the parent.
+    fn nodes(&self) -> Nodes {
+        let listed = self.inner.lock().listed.clone();
+        if !listed.is_empty() {
+            return listed;
+        }
+        let parent = self.node.get().and_then(|node| node.get_parent()).filter(layers::has_tiles);
+        vec![Handle::to(parent.and_then(|parent| parent.try_cast().ok()).as_ref())]
+    }
+
+    fn layers(&self) -> Vec<Layer> {
+        let settings = self.inner.lock().settings.clone();
+        let mut layers = layers::list(&self.nodes(), &settings);
+        // The engine asks a layer's script about cells only when the whole scene is ready, and the
+        // script may rely on that.
+        for layer in layers.iter_mut().filter(|layer| layer.has_runtime_update) {
+            let owner = layer.owner().map(Gd::upcast::<Node>);
+            layer.has_runtime_update = std::iter::successors(owner, |node| node.get_parent())
+                .all(|node| node.is_node_ready() || node.get_parent().is_none());
+        }
+        layers
+    }
+
+    fn on_frame(&self) {
+        if !self.node.get().is_some_and(|node| node.is_inside_tree()) {
+            return;
+        }
+        self.poll_layers(false);
+        // This must not be emitted from within a layer's update, because the engine would lose the
+        // tiles that a handler sets.
+        let has_changed = std::mem::take(&mut self.inner.lock().has_changed);
+        if has_changed {
             self.node.emit("map_changed", &[]);
         }
-    }
-
-    /// Marks the map for rebuilding if the layers or their tile sets have been replaced. A layer
-    /// also emits `changed` for things that do not matter here, such as its colour.
-    fn check_layers(&self) {
-        let (layers, mut inner) = (self.layers(), self.inner.lock());
-        inner.is_built &= layers.len() == inner.watchers.len()
-            && layers.iter().zip(&inner.watchers).all(|(layer, watcher)| watcher.is_for(layer));
-    }
-
-    fn update(&self) {
-        let layers = self.layers();
-        // A layer that is outside the tree does not report its edits.
-        self.inner.lock().is_built &= layers.iter().all(|layer| layer.0.is_inside_tree());
-        self.poll_layers(true);
-        if !std::mem::replace(&mut self.inner.lock().is_updating, true) {
-            for mut layer in layers {
-                // Updating a layer runs its script, which may free the other layers.
-                if layer.0.is_instance_valid() && layer.0.is_inside_tree() {
-                    layer.update_internals();
-                }
+        if let Some(mut node) = self.node.get().filter(|_| Engine::singleton().is_editor_hint()) {
+            preview::update(&mut node);
+            if has_changed {
+                node.update_configuration_warnings();
             }
-            self.inner.lock().is_updating = false;
         }
-    }
-
-    /// Reads every tile, unless the map is already built.
-    fn build(&self) {
-        if std::mem::replace(&mut self.inner.lock().is_built, true) {
-            return;
-        }
-        let (layers, Some(object)) = (self.layers(), self.node.get()) else { return };
-        let callables = ["_on_cells_updated", "_on_layer_changed", "_on_tile_set_changed"]
-            .map(|name| object.callable(name));
-        let old = std::mem::take(&mut self.inner.lock().watchers);
-        old.into_iter().for_each(|watcher| watcher.end(&callables));
-        let watchers =
-            layers.iter().map(|layer| LayerWatcher::new(layer.clone(), &callables)).collect();
-        let settings = self.inner.lock().settings.clone();
-        let reader = Reader::new(&layers, &settings);
-        let outcome = reader.and_then(|mut reader| {
-            let tiles = reader.read_all();
-            self.map.state().cells.edit(|grid| tiles.replace(grid.map_mut()))?;
-            Ok(reader)
-        });
-        let problem = outcome
-            .as_ref()
-            .map_or_else(|error| Some(error.to_string()), |reader| reader.problem.clone());
-        let mut inner = self.inner.lock();
-        (inner.has_changed, inner.is_built) = (inner.has_changed || outcome.is_ok(), true);
-        (inner.watchers, inner.reader) = (watchers, outcome.ok());
-        drop(inner);
-        self.set_problem(problem);
-    }
-
-    /// Looks for edits in the layers that cannot report them, and updates the map.
-    fn poll_layers(&self, is_urgent: bool) {
-        let (mut cells, mut inner) = (Vec::new(), self.inner.lock());
-        let Inner { watchers, is_built, .. } = &mut *inner;
-        for watcher in watchers {
-            *is_built &= watcher.compare(is_urgent, &mut cells);
-        }
-        drop(inner);
-        self.read_cells(&cells);
-        self.build();
-    }
-
-    fn read_cells(&self, cells: &[Vector2i]) {
-        let mut inner = self.inner.lock();
-        inner.is_built &= inner.watchers.iter().all(|watcher| watcher.layer.get().is_some())
-            && (inner.problem.is_none() || cells.is_empty());
-        let Inner { is_built: true, reader: Some(reader), has_changed, .. } = &mut *inner else {
-            return;
-        };
-        if cells.is_empty() {
-            return;
-        }
-        let tiles = reader.read_cells(cells);
-        let outcome = self.map.state().cells.edit(|grid| tiles.write(grid.map_mut()));
-        *has_changed = true;
-        let problem = outcome.as_ref().err().map(ToString::to_string).or(reader.problem.clone());
-        inner.reader.take_if(|_| outcome.is_err());
-        drop(inner);
-        self.set_problem(problem);
     }
 
     fn set_problem(&self, problem: Option<String>) {
@@ -257,20 +225,19 @@ impl TileSyncState {
     fn warnings(&self) -> PackedStringArray {
         self.build();
         let (layers, transform) = (self.layers(), self.transform());
-        let shifted =
-            layers.iter().find(|layer| !layer.0.get_global_transform().approx_eq(&transform));
+        let shifted = (layers.iter().filter_map(Layer::owner))
+            .find(|layer| !layer.get_global_transform().approx_eq(&transform));
         let shifted = shifted.map(|layer| {
             format!(
                 "the layer \"{}\" is not aligned with the first layer; give both layers the \
                  same global transform",
-                layer.0.get_name()
+                layer.get_name()
             )
         });
-        let problem = self.inner.lock().problem.clone();
-        problem
-            .into_iter()
-            .chain(shifted)
-            .map(|problem| crate::support::node::as_warning(&problem))
-            .collect()
+        let inner = self.inner.lock();
+        let read = inner.reader.as_ref().zip(inner.level.as_ref());
+        let hints = read.map(|(reader, level)| hints::list(reader, level)).unwrap_or_default();
+        let problems = inner.problem.clone().into_iter().chain(shifted).chain(hints);
+        problems.map(|problem| as_warning(&problem)).collect()
     }
 }

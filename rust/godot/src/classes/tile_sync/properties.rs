@@ -1,53 +1,72 @@
 //! The properties of a `FastGridTileSync`.
 
-use fast_grid::{DiagonalMode, Map};
+use fast_grid::DiagonalMode;
 use godot::prelude::*;
 
-use super::{FastGridTileSync, Inner, This, TileSyncState, layers_of};
+use super::layers::{Nodes, nodes_of};
+use super::{FastGridTileSync, This, TileSyncState};
 use crate::classes::map::FastGridMap;
-use crate::ffi::{Api, Enum, GetState, Handle, Hint};
-use crate::support::convert::region;
+use crate::ffi::{Api, Enum, GetState, Handle, Hint, Usage};
+use crate::support::error::Result;
 use crate::support::node::property;
 
+/// A method's result needs a default value, which a `Callable` lacks.
+#[derive(GodotConvert)]
+#[godot(transparent)]
+struct Callback(Callable);
+
+impl Default for Callback {
+    fn default() -> Self {
+        Self(Callable::invalid())
+    }
+}
+
+fn to_array(nodes: &Nodes) -> Array<Option<Gd<Node2D>>> {
+    nodes.iter().map(Handle::get).collect()
+}
+
 pub(super) fn register(api: &Api<FastGridTileSync>) {
+    let layers = api.with_hint(Hint::TYPE_STRING, "24/34:TileMapLayer,TileMap");
     property!(
-        api.with_hint(Hint::TYPE_STRING, "24/34:TileMapLayer"),
+        layers,
         tile_map_layers,
         |this: &This, layers: AnyArray| {
-            layers_of(&layers).map(|layers| {
-                this.change_settings(|inner| {
-                    inner.listed = layers.iter().map(|layer| Handle::to(layer.as_ref())).collect()
-                })
+            nodes_of(&layers).map(|nodes| {
+                let mut inner = this.inner.lock();
+                (inner.listed, inner.is_built) = (nodes, false);
             })
         },
-        |this: &This| this
-            .inner
-            .lock()
-            .listed
-            .iter()
-            .map(Handle::get)
-            .collect::<Array<Option<Gd<Node2D>>>>()
+        |this: &This| to_array(&this.inner.lock().listed)
+    );
+    property!(
+        layers,
+        wall_layers,
+        |this: &This, layers: AnyArray| this.set("wall_layers", &layers.to_variant()),
+        |this: &This| to_array(&this.inner.lock().settings.wall_layers)
     );
     macro_rules! settings {
-        ($($name:ident),*: $outer:ty, $inward:expr, $outward:expr) => {$(
+        ($api:expr, $($name:ident: $type:ty),*) => {$(
             property!(
-                api,
+                $api,
                 $name,
-                |this: &This, value: $outer| {
-                    this.change_settings(|inner| inner.settings.$name = $inward(value))
-                },
-                |this: &This| -> $outer { $outward(&this.inner.lock().settings.$name) }
+                |this: &This, value: $type| this.set(stringify!($name), &value.to_variant()),
+                |this: &This| this.inner.lock().settings.$name.to_owned()
             );
         )*};
     }
-    settings!(empty_is_solid, collision_is_solid, top_layer_decides: bool, bool::from, bool::clone);
-    settings!(solid_data, weight_data, terrain_data: GString, String::from, GString::from);
+    settings!(api, wall_layer_indices: PackedInt32Array, empty_is_solid: bool);
+    settings!(api, scene_tile_is_solid: bool, require_navigation: bool, top_layer_decides: bool);
+    settings!(api, collision_is_solid: bool);
+    settings!(api.with_hint(Hint::LAYERS_2D_PHYSICS, ""), collision_mask: i64);
+    settings!(api.with_hint(Hint::RANGE, "0,1,0.01"), collision_coverage: f64);
+    settings!(api, thin_walls: bool, solid_data: GString, solid_values: AnyArray);
+    settings!(api, weight_data: GString, weight_values: AnyDictionary);
+    settings!(api, terrain_data: GString, terrain_values: AnyDictionary, region: Rect2i);
     property!(
-        api,
-        region,
-        |this: &This, rect| Map::new(region(rect))
-            .map(|_| this.change_settings(|inner| inner.settings.region = rect)),
-        |this: &This| this.inner.lock().settings.region
+        api.with_usage(Usage::NONE),
+        tile_callback,
+        |this: &This, callback: Callable| this.set("tile_callback", &callback.to_variant()),
+        |this: &This| Callback(this.inner.lock().settings.tile_callback.clone())
     );
     property!(
         api,
@@ -64,21 +83,13 @@ pub(super) fn register(api: &Api<FastGridTileSync>) {
 }
 
 impl TileSyncState {
-    fn change_settings(&self, change: impl FnOnce(&mut Inner)) {
+    fn set(&self, name: &str, value: &Variant) -> Result<()> {
+        let mut settings = self.inner.lock().settings.clone();
+        settings.set(name, value)?;
+        // Freeing a callable can run a script, so the old settings are dropped after the lock.
         let mut inner = self.inner.lock();
-        let old = inner.settings.clone();
-        change(&mut inner);
+        std::mem::swap(&mut inner.settings, &mut settings);
         inner.is_built = false;
-        // Reading tiles leaves weights and terrain alone when no custom data is named for them. So
-        // the values from the old custom data are reset here.
-        self.map.state().cells.edit(|grid| {
-            let (all, map) = (grid.map().region(), grid.map_mut());
-            if old.weight_data != inner.settings.weight_data && !old.weight_data.is_empty() {
-                _ = map.fill_weight(all, 1.0);
-            }
-            if old.terrain_data != inner.settings.terrain_data && !old.terrain_data.is_empty() {
-                _ = map.fill_terrain(all, 0);
-            }
-        });
+        Ok(())
     }
 }

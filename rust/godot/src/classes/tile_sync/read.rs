@@ -1,218 +1,238 @@
-//! Reads the tiles of some layers, and works out whether each cell is solid, and its weight and
-//! terrain.
+//! Reads the tiles of some layers, and combines them into a value for each cell.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use fast_grid::{Layout, Tile};
 use godot::prelude::*;
 
-use super::write::TileBatch;
-use crate::support::engine::{CellReader, TileData, TileMapLayer};
+use super::collision::Overhang;
+use super::layers::Layer;
+use super::rules::{Meaning, TileRules};
+use super::runtime_update::RuntimeUpdate;
+use super::settings::Settings;
+use super::tile_grid::{CellValue, TileGrid};
+use super::write::{Bounds, Level};
+use crate::support::convert::region;
+use crate::support::engine::{CellReader, TileId, TileMapLayer, read_tile_record, tile_records};
 use crate::support::error::{Error, Result};
-use crate::support::options::Options;
 
-#[derive(Clone, PartialEq)]
-pub struct Settings {
-    pub empty_is_solid: bool,
-    pub collision_is_solid: bool,
-    pub top_layer_decides: bool,
-    pub solid_data: String,
-    pub weight_data: String,
-    pub terrain_data: String,
-    /// If this is empty, the map covers the bounding box of the tiles.
-    pub region: Rect2i,
+/// A cell as the key of a map that has a fixed order.
+fn key(at: Vector2i) -> (i32, i32) {
+    (at.x, at.y)
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        let none = String::new;
-        Self {
-            empty_is_solid: true,
-            collision_is_solid: true,
-            top_layer_decides: false,
-            solid_data: none(),
-            weight_data: none(),
-            terrain_data: none(),
-            region: Rect2i::default(),
+pub struct LayerReader {
+    node: TileMapLayer,
+    pub rules: TileRules,
+    /// The meaning of each distinct tile that has been read.
+    pub known: BTreeMap<TileId, Meaning>,
+    runtime_update: Option<RuntimeUpdate>,
+    /// The cells whose tiles block other cells.
+    overhangs: BTreeMap<(i32, i32), Overhang>,
+    /// The number of such tiles that block each cell.
+    overhung: BTreeMap<(i32, i32), u32>,
+    has_read_scene: bool,
+}
+
+impl LayerReader {
+    fn new(layer: &Layer, settings: &Settings) -> Result<Self> {
+        let rules = TileRules::new(layer, settings)?;
+        let update = layer.runtime_hooks().map(|hooks| RuntimeUpdate::new(hooks, &rules.tile_set));
+        Ok(Self {
+            node: layer.node().ok_or(Error::Null { name: "a layer", expected: "a live one" })?,
+            rules,
+            known: BTreeMap::new(),
+            runtime_update: update.transpose()?,
+            overhangs: BTreeMap::new(),
+            overhung: BTreeMap::new(),
+            has_read_scene: false,
+        })
+    }
+
+    #[inline]
+    fn meaning(&mut self, at: Vector2i, tile: TileId, settings: &Settings) -> Meaning {
+        let rules = &mut self.rules;
+        let meaning = self.known.entry(tile).or_insert_with(|| {
+            let data = rules.tile_set.tile_data(tile);
+            rules.decide(tile, data, at, settings)
+        });
+        self.has_read_scene |= meaning.is_scene;
+        let update = self.runtime_update.as_mut().filter(|_| !meaning.is_scene);
+        match update.and_then(|update| update.data(at, tile, &mut rules.tile_set)) {
+            Some(data) => rules.decide(tile, Some(data), at, settings),
+            None => meaning.clone(),
         }
     }
-}
 
-impl Settings {
-    pub fn of(options: &Variant) -> Result<Self> {
-        let (mut options, mut settings) = (Options::new(options)?, Self::default());
-        options.read("empty_is_solid", &mut settings.empty_is_solid)?;
-        options.read("collision_is_solid", &mut settings.collision_is_solid)?;
-        options.read("top_layer_decides", &mut settings.top_layer_decides)?;
-        options.read("solid_data", &mut settings.solid_data)?;
-        options.read("weight_data", &mut settings.weight_data)?;
-        options.read("terrain_data", &mut settings.terrain_data)?;
-        options.read("region", &mut settings.region)?;
-        options.finish().map(|()| settings)
+    /// Replaces the overhang of the tile at a cell. Each cell under the old or the new overhang is
+    /// passed to `touch`.
+    fn set_overhang(
+        &mut self,
+        at: Vector2i,
+        new: Option<Overhang>,
+        mut touch: impl FnMut(Vector2i),
+    ) {
+        for other in self.overhangs.remove(&key(at)).iter().flat_map(|old| old.cells(at)) {
+            if let Some(count @ 2..) = self.overhung.remove(&key(other)) {
+                self.overhung.insert(key(other), count - 1);
+            }
+            touch(other);
+        }
+        let Some(new) = new else { return };
+        for other in new.cells(at) {
+            *self.overhung.entry(key(other)).or_default() += 1;
+            touch(other);
+        }
+        self.overhangs.insert(key(at), new);
     }
-
-    pub fn has_region(&self) -> bool {
-        self.region.size != Vector2i::ZERO
-    }
 }
 
-struct Layer {
-    node: TileMapLayer,
-    physics_layers: i64,
-    /// The indices of the custom data for solids, weights and terrain, where the tile set has them.
-    data: [Option<i64>; 3],
-}
-
+/// Reading can run scripts, so nothing may be locked meanwhile.
 pub struct Reader {
-    settings: Settings,
-    layers: Vec<Layer>,
-    layout: Layout,
-    /// The tiles that have been read so far, by the id of their `TileData`.
-    known: HashMap<InstanceId, Tile>,
+    pub settings: Settings,
+    pub layers: Vec<LayerReader>,
     cell_reader: CellReader,
-    /// The last invalid value that was found in a tile. Such a value is read as if it were not set.
-    pub problem: Option<String>,
-}
-
-impl Layer {
-    fn new(node: &TileMapLayer, settings: &Settings) -> Result<(Self, Layout)> {
-        let name = node.0.get_name();
-        let mut tiles = node.tile_set().get().ok_or_else(|| {
-            Error::Other(format!("the layer \"{name}\" has no tile_set; assign a TileSet to it"))
-        })?;
-        let mut find = |data: &String, kinds: &[VariantType], described| {
-            let Some(index @ 0..) =
-                (!data.is_empty()).then(|| tiles.get_custom_data_layer_by_name(data))
-            else {
-                return Ok(None);
-            };
-            let kind = tiles.get_custom_data_layer_type(index);
-            match kinds.iter().any(|own| own.ord == kind) {
-                true => Ok(Some(index)),
-                false => Err(Error::Other(format!(
-                    "the custom data {data:?} in the tile set of the layer \"{name}\" has \
-                     the wrong type; make it {described}"
-                ))),
-            }
-        };
-        let data = [
-            find(&settings.solid_data, &[VariantType::BOOL], "a bool")?,
-            find(&settings.weight_data, &[VariantType::FLOAT, VariantType::INT], "a float")?,
-            find(&settings.terrain_data, &[VariantType::INT], "an int")?,
-        ];
-        let physics_layers =
-            if settings.collision_is_solid { tiles.get_physics_layers_count() } else { 0 };
-        Ok((Self { node: node.clone(), physics_layers, data }, tiles.layout()?))
-    }
-
-    /// Reads one tile. A weight or a terrain of 0 means that the value is not set.
-    fn tile(&self, data: &mut TileData, at: Vector2i, problem: &mut Option<String>) -> Tile {
-        let [is_solid, weight, terrain] = self.data.map(|index| {
-            index.map(|index| data.get_custom_data_by_layer_id(index)).unwrap_or_default()
-        });
-        let mut number = |value: Variant, what, range: std::ops::RangeInclusive<f64>, cure| {
-            let number = crate::support::convert::number(&value).unwrap_or_default();
-            if !range.contains(&number) {
-                *problem = Some(format!(
-                    "the tile at {at} of the layer \"{}\" has the {what} {number}; set its \
-                     custom data to {cure}",
-                    self.node.0.get_name()
-                ));
-            }
-            if range.contains(&number) { number } else { 0.0 }
-        };
-        let mut tile = Tile::OPEN;
-        tile.weight = number(weight, "weight", 0.0..=f64::INFINITY, "a number from 0 up") as f32;
-        tile.terrain = number(terrain, "terrain", 0.0..=255.0, "a number from 0 to 255") as u8;
-        tile.is_solid = is_solid.booleanize()
-            || (0..self.physics_layers).any(|layer| data.get_collision_polygons_count(layer) > 0);
-        tile
-    }
+    /// The number of tiles that the last call of `read_all` found.
+    pub tile_count: usize,
 }
 
 impl Reader {
     /// Returns an error if the layers and the settings do not fit together.
-    pub fn new(nodes: &[TileMapLayer], settings: &Settings) -> Result<Self> {
-        let (layers, layouts): (Vec<_>, Vec<_>) =
-            nodes.iter().map(|node| Layer::new(node, settings)).collect::<Result<_>>()?;
-        let &layout = layouts.first().ok_or_else(|| {
-            Error::Other(
-                "there is no TileMapLayer to read; pass at least one, or for a \
-                 FastGridTileSync make one its parent or list one in tile_map_layers"
-                    .into(),
-            )
-        })?;
-        if let Some(odd) = layouts.iter().position(|&own| own != layout) {
-            let [first, odd] = [0, odd].map(|index| nodes[index].0.get_name());
-            return Err(Error::Other(format!(
-                "the layers \"{first}\" and \"{odd}\" have tiles of different sizes or \
-                 shapes; use the same tile size, shape, layout and offset axis in both tile \
-                 sets"
-            )));
-        }
-        for (index, name) in [&settings.solid_data, &settings.weight_data, &settings.terrain_data]
-            .into_iter()
-            .enumerate()
-        {
-            if !name.is_empty() && layers.iter().all(|layer| layer.data[index].is_none()) {
-                return Err(Error::Other(format!(
-                    "no tile set has custom data named {name:?}; add it under Custom Data \
-                     Layers in the TileSet, or clear the option that names it"
-                )));
-            }
-        }
-        Ok(Self {
-            settings: settings.clone(),
-            layers,
-            layout,
-            known: HashMap::new(),
-            cell_reader: CellReader::default(),
-            problem: None,
-        })
+    pub fn new(layers: &[Layer], settings: Settings) -> Result<Self> {
+        let layers = layers.iter().map(|layer| LayerReader::new(layer, &settings));
+        let layers = layers.collect::<Result<Vec<_>>>()?;
+        check(&layers.iter().map(|layer| &layer.rules).collect::<Vec<_>>(), &settings)
+            .map_err(Error::Other)?;
+        Ok(Self { settings, layers, cell_reader: CellReader::default(), tile_count: 0 })
     }
 
-    /// Combines the tiles of all layers at a cell. Returns `None` if no layer has a tile there.
-    fn read(&mut self, at: Vector2i) -> Option<Tile> {
-        let mut combined = None;
+    /// Returns the last invalid value that was found in a tile.
+    pub fn problem(&self) -> Option<String> {
+        self.layers.iter().rev().find_map(|layer| layer.rules.problem.clone())
+    }
+
+    /// Whether a scene tile has been read since the last call.
+    pub fn take_has_read_scene(&mut self) -> bool {
+        let flags = self.layers.iter_mut().map(|layer| std::mem::take(&mut layer.has_read_scene));
+        flags.fold(false, |any, own| any | own)
+    }
+
+    /// Returns how many cells scripts have changed so far, or `None` if no script changes cells.
+    pub fn runtime_update_count(&self) -> Option<usize> {
+        let updates = self.layers.iter().filter_map(|layer| layer.runtime_update.as_ref());
+        updates.map(|update| update.count).reduce(|sum, count| sum + count)
+    }
+
+    pub fn read_all(&mut self) -> Level {
+        let (mut grid, mut bounds, settings) = (TileGrid::default(), Bounds::NONE, &self.settings);
+        self.tile_count = 0;
         for layer in &mut self.layers {
-            let tile = match self.cell_reader.tile_data(&mut layer.node, at) {
-                Some(mut data) => *self
-                    .known
-                    .entry(data.0.instance_id_unchecked())
-                    .or_insert_with(|| layer.tile(&mut data, at, &mut self.problem)),
-                None if !self.cell_reader.has_tile(&mut layer.node, at) => continue,
-                // This is a scene tile, which has no data.
-                None => {
-                    let mut tile = Tile::OPEN;
-                    tile.weight = 0.0;
-                    tile
+            (layer.overhangs, layer.overhung) = Default::default();
+            let mut add = |layer: &mut LayerReader, at, tile: Option<TileId>| {
+                let Some(tile) = tile else { return };
+                let Meaning { value, overhang, .. } = layer.meaning(at, tile, settings);
+                if overhang.is_some() {
+                    layer.set_overhang(at, overhang, |_| {});
                 }
+                grid.get_mut(at).add(value, settings.top_layer_decides);
+                bounds = bounds.with(at);
+                self.tile_count += 1;
             };
-            let combined = combined.get_or_insert(Tile::OPEN);
-            if self.settings.top_layer_decides {
-                *combined = Tile::OPEN;
+            if layer.node.fits_records() {
+                let data = layer.node.get_tile_map_data_as_array();
+                for (at, tile) in tile_records(&data).iter().map(read_tile_record) {
+                    add(layer, at, tile);
+                }
+            } else {
+                for at in layer.node.get_used_cells().iter_shared() {
+                    let tile = self.cell_reader.tile(&mut layer.node, at);
+                    add(layer, at, tile);
+                }
             }
-            combined.is_solid |= tile.is_solid;
-            combined.weight = if tile.weight > 0.0 { tile.weight } else { combined.weight };
-            combined.terrain = if tile.terrain > 0 { tile.terrain } else { combined.terrain };
+            for &(x, y) in layer.overhung.keys() {
+                grid.get_mut(Vector2i::new(x, y)).is_solid = true;
+            }
+        }
+        let has_callback = !settings.tile_callback.is_null();
+        Level {
+            grid,
+            layout: self.layers[0].rules.layout,
+            region: if settings.has_region() { region(settings.region) } else { bounds.region() },
+            grows: !settings.has_region(),
+            empty_is_solid: settings.empty_is_solid
+                && !self.layers.iter().all(|layer| layer.rules.layer.is_wall),
+            has_weights: has_callback || !settings.weight_data.is_empty(),
+            has_terrain: has_callback || !settings.terrain_data.is_empty(),
+            has_walls: settings.thin_walls,
+        }
+    }
+
+    /// Reads edited cells, and the cells that their tiles block or used to block.
+    pub fn read_cells(&mut self, edited: &[Vector2i]) -> Vec<(Vector2i, CellValue)> {
+        let mut others = Vec::new();
+        let mut values: Vec<_> =
+            edited.iter().map(|&at| (at, self.read(at, Some(&mut others)))).collect();
+        others.sort_unstable_by_key(|&at| key(at));
+        others.dedup();
+        if !others.is_empty() {
+            values.retain(|&(at, _)| others.binary_search_by_key(&key(at), |&at| key(at)).is_err());
+            values.extend(others.into_iter().map(|at| (at, self.read(at, None))));
+        }
+        values
+    }
+
+    /// Combines the tiles of all layers at a cell. If `others` is given, the overhangs of these
+    /// tiles are renewed, and the cells under them are added to it.
+    fn read(&mut self, at: Vector2i, mut others: Option<&mut Vec<Vector2i>>) -> CellValue {
+        let mut combined = CellValue::EMPTY;
+        for layer in &mut self.layers {
+            let tile = self.cell_reader.tile(&mut layer.node, at);
+            let meaning = tile.map(|tile| layer.meaning(at, tile, &self.settings));
+            if let Some(meaning) = &meaning {
+                combined.add(meaning.value, self.settings.top_layer_decides);
+            }
+            if let Some(others) = &mut others {
+                let overhang = meaning.and_then(|meaning| meaning.overhang);
+                layer.set_overhang(at, overhang, |other| others.push(other));
+            }
+            combined.is_solid |= layer.overhung.contains_key(&key(at));
         }
         combined
     }
+}
 
-    pub fn read_all(&mut self) -> TileBatch {
-        let used = self.layers.iter_mut().map(|layer| layer.node.get_used_cells());
-        let mut cells: Vec<_> =
-            used.flat_map(|cells| cells.iter_shared().collect::<Vec<_>>()).collect();
-        cells.sort_unstable_by_key(|at| (at.y, at.x));
-        cells.dedup();
-        self.read_cells(&cells)
+/// Checks what no single layer can tell.
+fn check(layers: &[&TileRules], settings: &Settings) -> std::result::Result<(), String> {
+    let first = layers.first().ok_or(
+        "there is no TileMapLayer or TileMap to read; pass at least one, or for a \
+         FastGridTileSync make one its parent or list one in tile_map_layers",
+    )?;
+    if let Some(odd) = layers.iter().find(|layer| layer.layout != first.layout) {
+        return Err(format!(
+            "the layers \"{}\" and \"{}\" have tiles of different sizes or shapes; use the same \
+             tile size, shape, layout and offset axis in both tile sets",
+            first.name, odd.name
+        ));
     }
-
-    pub fn read_cells(&mut self, cells: &[Vector2i]) -> TileBatch {
-        TileBatch {
-            tiles: cells.iter().map(|&at| (at, self.read(at))).collect(),
-            settings: self.settings.clone(),
-            layout: self.layout,
+    let names = [&settings.solid_data, &settings.weight_data, &settings.terrain_data];
+    for (index, name) in names.into_iter().enumerate() {
+        if !name.is_empty() && layers.iter().all(|layer| layer.data[index].is_none()) {
+            return Err(format!(
+                "no tile set has custom data named \"{name}\"; add it under Custom Data Layers \
+                 in the TileSet, or clear the option that names it"
+            ));
         }
+    }
+    if settings.require_navigation && layers.iter().all(|layer| layer.navigation_layers == 0) {
+        return Err("require_navigation is on, but no tile set has a navigation layer; add one \
+                    under Navigation Layers in the TileSet, or turn the option off"
+            .into());
+    }
+    match settings.wall_layer_indices.as_slice().iter().max() {
+        Some(&index) if index as usize >= layers.len() => Err(format!(
+            "there is no layer {index} among {} layers; number the layers from 0 in \
+             wall_layer_indices",
+            layers.len()
+        )),
+        _ => Ok(()),
     }
 }

@@ -1,19 +1,22 @@
 //! Finds which cells of a layer have been edited.
 //!
 //! The engine reports edits only to the layer's own script. So a layer without a script is given
-//! `tile_layer.gd`. Where that is not possible, the layer's tiles are compared with a copy from
-//! time to time.
+//! `attached_tile_layer.gd`. Where that is not possible, the layer's tiles are compared with a copy
+//! from time to time.
+//!
+//! The engine never reports a tile that is set while it updates the layer. So the tiles are also
+//! compared once after each update in which a script may have done that.
 
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use godot::classes::{Engine, ResourceLoader};
 use godot::prelude::*;
 
+use super::layers::{Layer, runs_script};
 use crate::ffi::Handle;
-use crate::support::engine::TileMapLayer;
+use crate::support::engine::{Script, TileRecord, read_tile_record, tile_records};
 
-const SCRIPT: &str = "res://addons/fast_grid/tile_layer.gd";
+const SCRIPT: &str = "res://addons/fast_grid/attached_tile_layer.gd";
 const SIGNAL: &str = "cells_updated";
 
 /// A comparison that takes no longer than this is made in every frame. A slower one is made less
@@ -21,114 +24,125 @@ const SIGNAL: &str = "cells_updated";
 const COMPARE_BUDGET: Duration = Duration::from_micros(300);
 
 pub struct LayerWatcher {
-    pub layer: Handle<Node2D>,
-    tile_set: Option<Gd<Resource>>,
-    /// A copy of the layer's tiles, and the time of the next comparison. This is `None` for a layer
-    /// that reports its own edits.
-    seen: Option<(PackedByteArray, Instant)>,
+    pub layer: Layer,
+    connections: Vec<(Handle<Object>, &'static str, Callable)>,
+    /// Whether the layer reports its own edits.
+    has_signal: bool,
+    /// Whether the layer's script has its own `_update_cells`.
+    has_override: bool,
+    needs_comparing: bool,
+    /// A copy of the layer's tiles. A layer that reports its edits has none until it needs one.
+    seen: Option<PackedByteArray>,
+    next_comparison: Instant,
 }
 
-/// A callable is no longer valid if a layer's script has freed the sync.
-fn connect_once(object: &mut Object, signal: &str, callable: &Callable) {
-    if callable.is_valid() && !object.is_connected(signal, callable) {
-        object.connect(signal, callable);
+fn has_update_hook() -> bool {
+    Engine::singleton().get_version_info().at("hex").to::<i64>() >= 0x04_04_00
+}
+
+/// Gives the layer a script that reports its edits, unless the layer has a script.
+pub fn attach_script(layer: &Layer) {
+    // In the editor, the script would show in the scene dock.
+    if let Some(mut node) = layer.node()
+        && has_update_hook()
+        && !Engine::singleton().is_editor_hint()
+        && Script::of(&mut node.0).is_none()
+        && ResourceLoader::singleton().exists(SCRIPT)
+    {
+        node.set_script(ResourceLoader::singleton().load(SCRIPT));
     }
 }
 
 impl LayerWatcher {
     /// Starts to watch a layer. `on_cells` receives edited cells. `on_change` is called when the
     /// layer changes, and `on_tile_set` when its tile set does.
-    pub fn new(
-        mut layer: TileMapLayer,
-        [on_cells, on_change, on_tile_set]: &[Callable; 3],
-    ) -> Self {
-        let version: i64 = Engine::singleton().get_version_info().at("hex").to();
-        let has_hook = version >= 0x04_04_00;
-        // In the editor, the script would be saved with the scene.
-        let is_editing = Engine::singleton().is_editor_hint();
-        if has_hook
-            && !is_editing
-            && layer.script().0.is_none()
-            && ResourceLoader::singleton().exists(SCRIPT)
-        {
-            layer.set_script(ResourceLoader::singleton().load(SCRIPT));
-        }
-        let runs = !is_editing || layer.script().get().is_some_and(|mut script| script.is_tool());
-        let has_signal = has_hook && runs && layer.0.has_signal(SIGNAL);
-        for (signal, callable) in
-            [("changed", on_change)].into_iter().chain(has_signal.then_some((SIGNAL, on_cells)))
-        {
-            connect_once(layer.0.upcast_mut(), signal, callable);
-        }
-        let mut tile_set = layer.tile_set().0;
-        if let Some(tiles) = &mut tile_set {
-            connect_once(tiles.upcast_mut(), "changed", on_tile_set);
-        }
-        Self {
-            tile_set,
-            layer: Handle::to(Some(&layer.0)),
-            seen: (!has_signal).then(|| (layer.get_tile_map_data_as_array(), Instant::now())),
-        }
-    }
-
-    pub fn is_for(&self, layer: &TileMapLayer) -> bool {
-        self.layer.get().as_ref() == Some(&layer.0) && layer.tile_set().0 == self.tile_set
-    }
-
-    pub fn end(self, [on_cells, on_change, on_tile_set]: &[Callable; 3]) {
-        if let Some(mut tiles) =
-            self.tile_set.filter(|tiles| tiles.is_connected("changed", on_tile_set))
-        {
-            tiles.disconnect("changed", on_tile_set);
-        }
-        let Some(mut layer) = self.layer.get() else { return };
-        for (signal, callable) in [("changed", on_change), (SIGNAL, on_cells)] {
-            if layer.has_signal(signal) && layer.is_connected(signal, callable) {
-                layer.disconnect(signal, callable);
+    pub fn new(layer: &Layer, [on_cells, on_change, on_tile_set]: &[Callable; 3]) -> Option<Self> {
+        let mut node = layer.node()?;
+        let has_signal = has_update_hook() && runs_script(&mut node.0) && node.0.has_signal(SIGNAL);
+        let methods = Script::of(&mut node.0).map(|mut script| script.get_script_method_list());
+        let is_hook = |method: &VarDictionary| method.at("name").to_string() == "_update_cells";
+        let mut connections = Vec::new();
+        for (object, signal, callable) in [
+            (layer.owner().map(Gd::upcast), "changed", on_change),
+            (has_signal.then(|| node.0.clone().upcast()), SIGNAL, on_cells),
+            (node.get_tile_set().0.map(Gd::upcast::<Object>), "changed", on_tile_set),
+        ] {
+            // A callable is no longer valid if a layer's script has freed the sync.
+            if let Some(mut object) = object
+                && callable.is_valid()
+                && !object.is_connected(signal, callable)
+            {
+                object.connect(signal, callable);
+                connections.push((Handle::to(Some(&object)), signal, callable.clone()));
             }
         }
+        Some(Self {
+            layer: layer.clone(),
+            connections,
+            has_signal,
+            has_override: methods.unwrap_or_default().iter_shared().filter(is_hook).count() > 1,
+            needs_comparing: !has_signal,
+            seen: (!has_signal).then(|| node.get_tile_map_data_as_array()),
+            next_comparison: Instant::now(),
+        })
+    }
+
+    pub fn end(self) {
+        for (object, signal, callable) in self.connections {
+            if let Some(mut object) = object.get()
+                && object.has_signal(signal)
+                && object.is_connected(signal, &callable)
+            {
+                object.disconnect(signal, &callable);
+            }
+        }
+    }
+
+    /// Notes that a layer is being updated. The scripts that can set tiles meanwhile are an override
+    /// of `_update_cells`, another handler of the signal, and that of a new scene tile.
+    pub fn note_update(&mut self, has_new_scene: bool) {
+        self.needs_comparing = self.needs_comparing
+            || self.has_override
+            || has_new_scene
+            || (self.layer.node())
+                .is_some_and(|node| node.0.get_signal_connection_list(SIGNAL).len() > 1);
     }
 
     /// Adds the edited cells to `cells`, if a comparison is due. Returns false if every tile must
     /// be read again.
     pub fn compare(&mut self, is_urgent: bool, cells: &mut Vec<Vector2i>) -> bool {
-        let Some(mut layer) = self.layer.get().map(TileMapLayer) else { return false };
-        if self.seen.is_none() {
-            return layer.0.has_signal(SIGNAL);
-        }
-        let began = Instant::now();
-        let Some((old, due)) = self.seen.as_mut().filter(|(_, due)| is_urgent || *due <= began)
-        else {
+        let Some(mut node) = self.layer.node().filter(|_| self.needs_comparing) else {
             return true;
         };
-        let new = layer.get_tile_map_data_as_array();
-        *due = began + 50 * began.elapsed().saturating_sub(COMPARE_BUDGET);
+        let began = Instant::now();
+        if !is_urgent && began < self.next_comparison {
+            return true;
+        }
+        let new = node.get_tile_map_data_as_array();
+        self.next_comparison = began + 50 * began.elapsed().saturating_sub(COMPARE_BUDGET);
+        self.needs_comparing = !self.has_signal;
+        let Some(old) = self.seen.replace(new.clone()) else { return false };
         if new.as_slice() == old.as_slice() {
             return true;
         }
-        // The data has a 2-byte version and then 12 bytes for each tile. A tile begins with its
-        // cell, as two 16-bit numbers.
-        let [mut before, mut after] = [&*old, &new]
-            .map(|bytes| bytes.as_slice().get(2..).unwrap_or_default().as_chunks::<12>().0);
-        while let ([a, rest @ ..], [b, other @ ..]) = (before, after)
-            && a == b
-        {
-            (before, after) = (rest, other);
-        }
-        while let ([rest @ .., a], [other @ .., b]) = (before, after)
-            && a == b
-        {
-            (before, after) = (rest, other);
-        }
-        let [before, after] = [before, after].map(|tiles| tiles.iter().collect::<HashSet<_>>());
-        let part = |tile: &[u8; 12], at: usize| i16::from_le_bytes([tile[at], tile[at + 1]]).into();
-        cells.extend(
-            before
-                .symmetric_difference(&after)
-                .map(|tile| Vector2i::new(part(tile, 0), part(tile, 2))),
-        );
-        *old = new;
-        let used = layer.get_used_rect();
-        Rect2i::from_components(-1 << 15, -1 << 15, 1 << 16, 1 << 16).encloses(used)
+        add_differences(tile_records(&old), tile_records(&new), cells);
+        node.fits_records()
     }
+}
+
+/// Adds the cell of every record that is in only one of the lists. The engine keeps records in
+/// their order and appends new ones, so one pass finds few other cells.
+fn add_differences(old: &[TileRecord], mut new: &[TileRecord], cells: &mut Vec<Vector2i>) {
+    let cell_of = |record| read_tile_record(record).0;
+    for record in old {
+        if new.first() != Some(record) {
+            cells.push(cell_of(record));
+        }
+        if let [first, rest @ ..] = new
+            && first[..4] == record[..4]
+        {
+            new = rest;
+        }
+    }
+    cells.extend(new.iter().map(cell_of));
 }

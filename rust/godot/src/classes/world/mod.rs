@@ -1,5 +1,6 @@
 //! `FastGridWorld`: several maps as floors, joined by links.
 
+mod grid_map;
 mod placement;
 
 use std::sync::Arc;
@@ -163,6 +164,7 @@ pub fn register() {
         let found = usize::try_from(floor).ok().and_then(|floor| floors.get(floor).cloned());
         found.ok_or(fast_grid::Error::NoSuchFloor { floor, count: floors.len() })
     });
+    grid_map::register();
     placement::register(&api);
     data::register(&api);
     crate::classes::common::links::register::<This>(&api);

@@ -43,8 +43,10 @@ impl Placement {
     }
 
     /// Returns the local height at which a unit stands in the middle of a cell.
-    pub fn surface_height(self, _world: &World, place: Place) -> f32 {
-        ((f64::from(place.floor) + f64::from(self.lowest_level)) * self.floor_height) as f32
+    pub fn surface_height(self, world: &World, place: Place) -> f32 {
+        let level = f64::from(place.floor) + f64::from(self.lowest_level);
+        let own = world.floor(place.floor).and_then(|map| map.height(place.cell));
+        (level * self.floor_height) as f32 + own.unwrap_or_default()
     }
 
     /// Returns the global position at which a unit stands in the middle of a cell.

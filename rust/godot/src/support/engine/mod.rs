@@ -6,22 +6,28 @@
 
 mod astar_grid;
 mod drawing;
+mod editor;
+mod grid_map;
 mod image;
+mod outlines;
 mod performance;
 mod shapes;
 mod tiles;
 
 pub use astar_grid::AStarGrid2D;
 pub use drawing::{Align, Canvas, Font, Geometry2D};
+pub use editor::is_selected;
 use godot::classes::ClassDb;
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::info::{ParamMetadata, PropertyHintInfo, PropertyUsageFlags};
+pub use grid_map::{GridMap, MeshLibrary, PlacedItem};
 pub use image::{Image, ImageTexture};
+pub use outlines::{outlines, shape_outlines};
 pub use performance::Performance;
 pub use shapes::*;
-pub use tiles::{CellReader, TileData, TileMapLayer};
+pub use tiles::*;
 
 use crate::support::error::{Error, Result};
 

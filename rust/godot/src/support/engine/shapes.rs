@@ -54,3 +54,16 @@ engine_class!(ConvexPolygonShape2D: Resource {
 engine_class!(ConcavePolygonShape2D: Resource {
     var segments: PackedVector2Array;
 });
+
+engine_class!(WorldBoundaryShape2D: Resource {
+    var normal: Vector2;
+    var distance: real;
+});
+
+engine_class!(Shape2D: Resource {
+    fn draw(canvas_item: Rid, colour: Color);
+});
+
+engine_class!(PhysicsBody2D: Node2D {
+    var collision_layer: i64;
+});

@@ -3,8 +3,6 @@
 //! Only the cells near an edge are tested one by one. The cells between them are taken as whole
 //! spans, so the time depends on the outline of a polygon and not on its area.
 
-#![allow(dead_code)]
-
 mod area;
 
 use std::collections::BTreeMap;
