@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, tests, benchmarks and installs the addon.
 
 mod addon;
+mod csharp;
 mod engine_api;
 mod files;
 mod godot;
@@ -33,7 +34,7 @@ enum Task {
     },
     /// Check that the addon, the samples and the tests use only what Godot 4.3 has
     CheckApi,
-    /// Write docs/reference/classes from the help in rust/godot/help
+    /// Write docs/reference/classes and the C# classes from the help in rust/godot/help
     Reference,
     /// Time the addon beside the engine's class, in an exported release build
     Bench {
@@ -74,6 +75,8 @@ enum Task {
         #[arg(long, value_name = "NAMES", value_delimiter = ',')]
         targets: Vec<String>,
     },
+    /// Build and run the C# tests; needs the .NET SDK, and $GODOT set to a .NET build of Godot
+    CheckCsharp,
     /// Search, edit, save and free maps on many threads, checking each answer and the memory
     Soak {
         #[arg(long, default_value_t = 600)]
@@ -96,6 +99,7 @@ fn main() -> Result<()> {
             package::unpacked(&zip).map(|()| println!("It imports, runs and exports."))
         }
         Task::CheckPlatforms { targets } => package::platforms(&targets),
+        Task::CheckCsharp => csharp::check(),
         Task::Soak { seconds } => test::soak(seconds).map(|log| print!("{log}")),
         Task::Install { project_dir } => {
             let folder = addon::install(&project_dir, Profile::Release)?;
