@@ -1,12 +1,13 @@
 //! The formatters and linters.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
 use crate::project::{self, Project};
-use crate::{files, process, python};
+use crate::{addon, engine_api, files, process, python};
 
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
 
@@ -18,6 +19,16 @@ pub fn rustfmt() -> Result<()> {
 pub fn clippy() -> Result<()> {
     need_component("clippy", "clippy")?;
     process::run(&mut process::cargo("clippy --locked --workspace --all-targets -- -D warnings"))
+}
+
+/// Compiles the binding with 64-bit reals. The standard API file serves, because nothing is run.
+pub fn double_precision() -> Result<()> {
+    let (api, json) = (files::target().join("extension_api.json"), engine_api::oldest_json());
+    // Writing the file again would make cargo generate the bindings again.
+    if !fs::read_to_string(&api).is_ok_and(|old| old == json) {
+        fs::write(&api, &*json)?;
+    }
+    process::run(addon::select_package(&mut process::cargo("check --locked"), Some(&api)))
 }
 
 pub fn gdlint() -> Result<()> {

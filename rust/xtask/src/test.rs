@@ -22,6 +22,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     if filter.is_none() {
         tally.step("rustfmt", lint::rustfmt());
         tally.step("clippy", lint::clippy());
+        tally.step("the binding compiles in double precision", lint::double_precision());
         tally.step("gdlint", lint::gdlint());
         tally.step("only what Godot 4.3 has is used", engine_api::check());
         let rust = rust_tests(&mut tally);

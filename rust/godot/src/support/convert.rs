@@ -9,6 +9,7 @@ use godot::builtin::{
 };
 use godot::meta::PackedElement;
 
+use crate::support::real::VectorConv;
 use crate::ffi;
 use crate::support::cells::CellId;
 use crate::support::error::{Error, Result, not_negative};
@@ -99,12 +100,12 @@ pub fn ids(cells: impl ExactSizeIterator<Item = Cell>) -> Array<Vector2i> {
 }
 
 pub fn points(cells: impl ExactSizeIterator<Item = Cell>, layout: Layout) -> PackedVector2Array {
-    packed(cells.map(|cell| Vector2::from_array(layout.position_of(cell))))
+    packed(cells.map(|cell| Vector2::from_f32(layout.position_of(cell))))
 }
 
 #[inline]
 pub fn vectors(points: impl ExactSizeIterator<Item = [f32; 2]>) -> PackedVector2Array {
-    packed(points.map(Vector2::from_array))
+    packed(points.map(Vector2::from_f32))
 }
 
 pub fn packed<T: PackedElement>(values: impl ExactSizeIterator<Item = T>) -> PackedArray<T> {

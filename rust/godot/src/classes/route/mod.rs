@@ -3,6 +3,7 @@
 use fast_grid::{Layout, Place, Route};
 use godot::prelude::*;
 
+use crate::support::real::VectorConv;
 use crate::classes::common::task::{self, Task, Work};
 use crate::ffi::{Api, Class, class};
 use crate::support::convert::{ids_of, packed};
@@ -57,7 +58,7 @@ pub fn register() {
             packed(
                 cells
                     .into_iter()
-                    .map(|(place, layout)| Vector2::from_array(layout.position_of(place.cell))),
+                    .map(|(place, layout)| Vector2::from_f32(layout.position_of(place.cell))),
             )
         })
     });

@@ -7,6 +7,7 @@ mod scene;
 use fast_grid::{WallStatus, Walls};
 use godot::prelude::*;
 
+use crate::support::real::VectorConv;
 use crate::classes::common::baking::Bakes;
 use crate::classes::common::data::{self, Stored, UnreadBytes};
 use crate::classes::common::map_or_world::MapOrWorld;
@@ -42,7 +43,7 @@ fn numbers(rect: Rect2) -> [f32; 4] {
 }
 
 fn polygon_of(points: &PackedVector2Array) -> Polygon {
-    points.as_slice().iter().map(Vector2::to_array).collect()
+    points.as_slice().iter().map(Vector2::as_f32).collect()
 }
 
 pub fn register() {
