@@ -15,6 +15,9 @@ use crate::support::convert::region;
 use crate::support::engine::{CellReader, TileId, TileMapLayer, read_tile_record, tile_records};
 use crate::support::error::{Error, Result};
 
+/// The size of the cache that spares most cells of a layer the search for their tile's meaning.
+const RECENT_TILES: usize = 2048;
+
 /// A cell as the key of a map that has a fixed order.
 fn key(at: Vector2i) -> (i32, i32) {
     (at.x, at.y)
@@ -127,12 +130,21 @@ impl Reader {
         self.tile_count = 0;
         for layer in &mut self.layers {
             (layer.overhangs, layer.overhung) = Default::default();
+            let mut recent = vec![None; RECENT_TILES];
             let mut add = |layer: &mut LayerReader, at, tile: Option<TileId>| {
                 let Some(tile) = tile else { return };
-                let Meaning { value, overhang, .. } = layer.meaning(at, tile, settings);
-                if overhang.is_some() {
-                    layer.set_overhang(at, overhang, |_| {});
-                }
+                let value = match &mut recent[tile.hash_below(RECENT_TILES)] {
+                    &mut Some((known, value)) if known == tile => value,
+                    slot => {
+                        let Meaning { value, overhang, .. } = layer.meaning(at, tile, settings);
+                        if overhang.is_some() {
+                            layer.set_overhang(at, overhang, |_| {});
+                        } else if layer.runtime_update.is_none() {
+                            *slot = Some((tile, value));
+                        }
+                        value
+                    }
+                };
                 grid.get_mut(at).add(value, settings.top_layer_decides);
                 bounds = bounds.with(at);
                 self.tile_count += 1;

@@ -157,6 +157,12 @@ impl TileId {
         (self.0 >> 48) as u16 & 0xfff
     }
 
+    /// Returns a number below `count` that mostly differs between tiles.
+    #[inline]
+    pub fn hash_below(self, count: usize) -> usize {
+        (((self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * count as u64) >> 32) as usize
+    }
+
     /// Flips and transposes a point of the tile in the way that the tile is placed.
     pub fn place(self, [x, y]: [f32; 2]) -> [f32; 2] {
         let [flips_x, flips_y, is_transposed] = [60, 61, 62].map(|bit| self.0 >> bit & 1 != 0);
