@@ -9,6 +9,7 @@ const SCENES: Dictionary = {
 	"frame_budget": "Keep the frame rate steady while many searches run.",
 	"robot": "A robot stays away from walls, and finds a new path when a door closes.",
 	"tactics": "See movement ranges on hexagons, with terrain costs and a large unit.",
+	"platformer": "A hero walks, falls, climbs and jumps through a side-view level.",
 	"treasure": "A hero plans the route that collects the most gold in one day.",
 	"tower_defence": "Build towers while 5,000 units follow one flow field.",
 	"chase": "500 units chase the player, and share one planning budget.",

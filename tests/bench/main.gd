@@ -20,6 +20,7 @@ func _ready() -> void:
 	MapJobs.new(bench).run()
 	CallJobs.new(bench).run()
 	RuleJobs.new(bench).run()
+	BarrierJobs.new(bench).run()
 	AgentGrowthJobs.new(bench).run()
 	GameMapJobs.new(bench).run()
 	GrowthJobs.new(bench).run()

@@ -19,7 +19,7 @@ func _initialize() -> void:
 
 
 func _samples() -> void:
-	for sample: String in ["tactics", "treasure"]:
+	for sample: String in ["tactics", "treasure", "platformer"]:
 		await _studio.show_sample(sample)
 		await _studio.save(sample)
 

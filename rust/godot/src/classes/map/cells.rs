@@ -1,5 +1,6 @@
 //! The methods that read and write the solid cells, the weights and the positions of a map.
 
+use fast_grid::compat::AStarGrid;
 use fast_grid::{Layout, Map, Region};
 use godot::prelude::*;
 
@@ -9,6 +10,7 @@ use crate::ffi::{Api, GetState};
 use crate::support::convert::{self, cell, id, region};
 use crate::support::engine::{AStarGrid2D, EngineClass};
 use crate::support::error::{Error, Result};
+use crate::support::real::VectorConv;
 
 pub(super) fn register(api: &Api<FastGridMap>) {
     api.getter("is_in_bounds(cell)", |this: &This, at| this.read(Map::region).contains(cell(at)));
@@ -46,13 +48,13 @@ pub(super) fn register(api: &Api<FastGridMap>) {
     api.method("copy_from_grid(grid)", |this: &This, grid| this.replace(copy_of(grid)?));
 
     api.getter("get_cell_position(cell)", |this: &This, at| {
-        Vector2::from_array(this.read(Map::layout).position_of(cell(at)))
+        Vector2::from_f32(this.read(Map::layout).position_of(cell(at)))
     });
     api.getter("get_cell_center(cell)", |this: &This, at| {
-        Vector2::from_array(this.read(Map::layout).centre_of(cell(at)))
+        Vector2::from_f32(this.read(Map::layout).centre_of(cell(at)))
     });
     api.getter("get_cell_at(position)", |this: &This, position: Vector2| {
-        this.read(Map::layout).cell_at(position.to_array()).map(id)
+        this.read(Map::layout).cell_at(position.as_f32()).map(id)
     });
 }
 
@@ -75,9 +77,11 @@ fn copy_of(grid: Option<Gd<RefCounted>>) -> Result<Map> {
     }
     let (rect, mut layout) = (grid.region(), Layout::default());
     layout.shape = grid.cell_shape().get()?;
-    layout.cell_size = grid.cell_size().to_array();
-    layout.offset = grid.offset().to_array();
-    let mut map = Map::new(region(rect))?;
+    layout.cell_size = grid.cell_size().as_f32();
+    layout.offset = grid.offset().as_f32();
+    let (mut map, mut measure) = (Map::new(region(rect))?, AStarGrid::default());
+    measure.set_compute_heuristic(grid.default_compute_heuristic().get()?);
+    map.set_diagonal_cost(measure.map().diagonal_cost())?;
     map.set_layout(layout)?;
     map.set_diagonal_mode(grid.diagonal_mode().get()?);
     let mut read = grid.cell_reader();

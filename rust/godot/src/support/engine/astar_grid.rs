@@ -1,7 +1,5 @@
 //! The engine's `AStarGrid2D`, as a source of cells.
 
-#![allow(dead_code)]
-
 use fast_grid::compat::Heuristic;
 use fast_grid::{CellShape, DiagonalMode};
 use godot::prelude::*;
