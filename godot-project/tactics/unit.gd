@@ -1,19 +1,22 @@
 class_name TacticsUnit
 extends Node2D
-## A unit on the board. Its agent holds its movement rules, and its follower movement_points it.
+## A unit on the board. Its agent holds its movement rules, and its follower moves it.
 
 var agent := FastGridAgent.new()
 var follower := FastGridFollower.new()
 var cell: Vector2i
 var movement_points: float
+## The shortest and the longest distance of the unit's attack.
+var weapon: Vector2
 var color: Color
 
 
-func _init(title: String, start_cell: Vector2i, points: float, unit_color: Color) -> void:
+func _init(title: String, start: Vector2i, points: float, reach: Vector2, tint: Color) -> void:
 	name = title
-	cell = start_cell
+	cell = start
 	movement_points = points
-	color = unit_color
+	weapon = reach
+	color = tint
 	agent.terrain_costs = [1, 2, 3, INF]
 	follower.agent = agent
 	follower.speed = 420

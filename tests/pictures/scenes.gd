@@ -19,7 +19,9 @@ func _initialize() -> void:
 
 
 func _samples() -> void:
-	for sample: String in ["tactics", "treasure", "platformer"]:
+	await TurnBasedPictures.save(_studio)
+
+	for sample: String in ["treasure", "platformer"]:
 		await _studio.show_sample(sample)
 		await _studio.save(sample)
 

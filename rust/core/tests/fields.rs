@@ -344,6 +344,34 @@ fn only_a_brave_unit_runs_past_the_danger_to_leave_a_dead_end() {
     }
 }
 
+#[test]
+fn smooth_directions_lead_through_a_large_sparse_map_by_a_short_way() {
+    for seed in 0..12 {
+        let (mut map, mut dice) = (Map::new(Region::new(0, 0, 200, 200)).unwrap(), fastrand::Rng::with_seed(seed));
+        map.set_diagonal_mode(support::MODES[seed as usize % 4]);
+        for _ in 0..seed {
+            map.fill_solid(Region::new(dice.i32(9..160), dice.i32(9..160), dice.i32(1..30), dice.i32(1..30)), true);
+        }
+        let (world, goal) = (World::from(map.clone()), Cell::new(195, 120));
+        let field = flood(&world, FloodKind::Toward, &[(goal.into(), 0.0)], f64::INFINITY, &Agent::default());
+        for y in (0..200).step_by(9) {
+            let start = [2.5, y as f32 + 0.5];
+            let (mut at, mut walked) = (start, 0.0);
+            let grid_length = field.cost(Place::new(2, y, 0)).unwrap();
+            while map.layout().cell_at(at) != Ok(goal) {
+                let here = [at].into_iter();
+                let step = |way: [f32; 2]| at = [0, 1].map(|axis| at[axis] + way[axis] * 0.4);
+                field.smooth_directions(0, here, step).unwrap();
+                walked += 0.4;
+                assert_eq!(map.is_solid(map.layout().cell_at(at).unwrap()), Ok(false), "seed {seed}");
+                assert!(walked <= grid_length + 1.0, "seed {seed}, row {y}");
+            }
+            let straight = f64::from((195.5 - start[0]).hypot(120.5 - start[1]));
+            assert!(seed > 0 || walked < straight, "row {y}");
+        }
+    }
+}
+
 /// The mean angle, in degrees, between the smooth direction and `truth`, over the open cells.
 fn mean_error(map: &Map, goal: Cell, truth: impl Fn([f32; 2]) -> [f32; 2]) -> f32 {
     let (world, mut dice) = (World::from(map.clone()), fastrand::Rng::with_seed(1));

@@ -9,11 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::flood::Flood;
 use super::labels::FAR;
 use super::steer::{Vector, vector};
-use super::{DigitalLine, Field};
+use super::walker::Walker;
+use super::Field;
 use crate::Result;
-use crate::costs::CostTile;
-use crate::geometry::{Direction, Lattice, LocalCell, LocalPlace, Window};
-use crate::grid::{index_in_tile, tile_window};
+use crate::geometry::{Direction, LocalCell, LocalPlace};
 
 /// An aim is at most this many straight runs along the route.
 const MAX_RUNS: usize = 16;
@@ -68,7 +67,7 @@ impl Field {
         if weight == 0.0 {
             return Ok(none);
         }
-        let start = Walker::new(flood, place, weight)?;
+        let start = Walker::new(flood, &self.uniform_tiles, place, weight)?;
         let (mut route, mut aim) = (start.clone(), none);
         for _ in 0..MAX_RUNS {
             let Some(step) = self.step(flood, route.place)? else { break };
@@ -134,84 +133,4 @@ fn is_clear_around(flood: &Flood, place: LocalPlace) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-/// Moves over open cells that have one weight and no special rule. It never crosses a seam.
-#[derive(Clone)]
-struct Walker<'a> {
-    flood: &'a Flood,
-    lattice: &'a Lattice,
-    weight: f32,
-    has_bounds: bool,
-    place: LocalPlace,
-    /// The tile that holds `place`, and its cells.
-    tile: &'a CostTile,
-    window: Window,
-}
-
-impl<'a> Walker<'a> {
-    fn new(flood: &'a Flood, place: LocalPlace, weight: f32) -> Result<Self> {
-        let costs = flood.graph.costs(place.floor);
-        let (lattice, tile) = (costs.lattice(), costs.cost_tile(place.cell)?);
-        let (window, has_bounds) =
-            (tile_window(place.cell, lattice.size), flood.graph.rules.has_bounds());
-        Ok(Self { flood, lattice, weight, has_bounds, place, tile, window })
-    }
-
-    /// Takes one step, or returns false and stays.
-    #[inline(always)]
-    fn step(&mut self, direction: Direction) -> Result<bool> {
-        let next = self.place.at(self.lattice.beside(self.place.cell, direction));
-        if self.tile.steps[index_in_tile(self.place.cell)] >> direction.index() & 1 == 0 {
-            return Ok(false);
-        } else if self.window.contains(next.cell) {
-            let is_allowed = self.may_enter(self.tile, next);
-            self.place = if is_allowed { next } else { self.place };
-            return Ok(is_allowed);
-        } else if !self.lattice.size.contains(next.cell) {
-            return Ok(false);
-        }
-        let moved = Self::new(self.flood, next, self.weight)?;
-        let is_allowed = self.may_enter(moved.tile, next);
-        if is_allowed {
-            *self = moved;
-        }
-        Ok(is_allowed)
-    }
-
-    #[inline(always)]
-    fn may_enter(&self, tile: &CostTile, place: LocalPlace) -> bool {
-        let index = index_in_tile(place.cell);
-        tile.weights[index] == self.weight
-            && tile.steps[index] <= 0xFF
-            && (!self.has_bounds || self.flood.graph.allows(place))
-    }
-
-    /// Takes one step, and goes on for as long as that direction is on a cheapest route. Returns the
-    /// number of steps, which is at most `most`.
-    fn run(&mut self, direction: Direction, most: i32) -> Result<i32> {
-        let (cost, labels) = (self.lattice.step_cost(self.weight, direction), &self.flood.labels);
-        let (mut length, mut label) = (0, FAR);
-        while length < most {
-            let next = self.place.at(self.lattice.beside(self.place.cell, direction));
-            let next_label =
-                if self.lattice.size.contains(next.cell) { labels.get(next) } else { FAR };
-            if next_label + cost > label || !self.step(direction)? {
-                break;
-            }
-            (length, label) = (length + 1, next_label);
-        }
-        Ok(length)
-    }
-
-    /// Whether the walker could follow a line to the cell at an axial offset.
-    fn sees(&self, offset: LocalCell) -> Result<bool> {
-        let mut walker = self.clone();
-        for direction in DigitalLine::new(self.lattice, offset, false) {
-            if !walker.step(direction)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
 }

@@ -20,6 +20,7 @@ mod seeds;
 mod steer;
 mod sum;
 mod trace;
+mod walker;
 
 use std::sync::atomic::{AtomicU16, AtomicU32};
 use std::time::Instant;
@@ -78,6 +79,7 @@ pub struct Field {
     order: Vec<(f64, LocalPlace)>,
     headings: CellCache<AtomicU16>,
     aims: CellCache<AtomicU32>,
+    uniform_tiles: walker::UniformTiles,
 }
 
 enum Stage {
@@ -124,6 +126,7 @@ impl Field {
             order: Vec::new(),
             headings: CellCache::default(),
             aims: CellCache::default(),
+            uniform_tiles: Default::default(),
         }
     }
 
@@ -245,7 +248,7 @@ impl Field {
     }
 
     fn clear_caches(&mut self) {
-        (self.order, self.headings, self.aims) = Default::default();
+        (self.order, self.headings, self.aims, self.uniform_tiles) = Default::default();
     }
 
     #[inline]
