@@ -4,25 +4,33 @@
 //! prices below are set so that one unit takes about a microsecond on the benchmark's computer.
 
 use crate::runtime::Job;
-use crate::{Field, Search};
+use crate::{Field, Search, World};
 
 /// Prices are in thousandths of a unit.
 const PARTS: u64 = 1000;
-/// The price of expanding one node in a search.
-const SEARCH_STEP: u64 = 200;
-/// The price of labelling one cell in a flood.
-pub(crate) const FLOOD_STEP: u64 = 12;
+/// The price of one step of a search that expands a cell, and of one that jumps.
+const CELL_SEARCH_STEP: u64 = 130;
+const JUMP_SEARCH_STEP: u64 = 450;
+/// The price of one step of a flood that expands a cell, and of one that labels a run of cells.
+const CELL_FLOOD_STEP: u64 = 70;
+const RUN_FLOOD_STEP: u64 = 500;
+/// The price of one step of a search or a flood that sweeps a block.
+const BLOCK_STEP: u64 = 4500;
+/// The usual price of a whole flood, for each cell of the map.
+const FLOODED_CELL: u64 = 20;
+/// The price of each cell of a path that is read from a field.
+pub(super) const TRACED_CELL: u64 = 50;
 /// The price of any plan, of each cell of its path, and of each cell on a line that it tests.
-pub(super) const PLAN: u64 = 4000;
-pub(crate) const PATH_CELL: u64 = 40;
-pub(super) const LINE_CELL: u64 = 25;
+pub(super) const PLAN: u64 = 5000;
+pub(crate) const PATH_CELL: u64 = 50;
+pub(super) const LINE_CELL: u64 = 15;
 /// The price of a path round polygon walls.
 pub(super) const WALL_PATH: u64 = 30_000;
 /// The price of checking a plan after an edit, and of examining one edited cell.
-pub(super) const CHECK: u64 = 1200;
+pub(super) const CHECK: u64 = 1500;
 pub(super) const CHANGED_CELL: u64 = 600;
-/// The number of steps between two looks at the budget.
-const SLICE: u64 = 64;
+/// The work between two looks at the budget.
+const SLICE: u64 = 16 * PARTS;
 
 /// The work that is left in the current tick. Nothing carries over from one tick to the next.
 #[derive(Clone, Copy, Debug)]
@@ -38,10 +46,9 @@ impl PlanningBudget {
 
     /// A budget of this many units. 0 means no limit.
     pub fn new(units: u32) -> Self {
-        if units == 0 {
-            Self::UNLIMITED
-        } else {
-            Self { limit: u64::from(units) * PARTS, spent: 0 }
+        match units {
+            0 => Self::UNLIMITED,
+            _ => Self { limit: u64::from(units) * PARTS, spent: 0 },
         }
     }
 
@@ -59,6 +66,10 @@ impl PlanningBudget {
         self.limit < u64::MAX
     }
 
+    pub(super) fn limit(&self) -> u64 {
+        self.limit
+    }
+
     /// The work done so far, in thousandths of a unit.
     pub fn spent(&self) -> u64 {
         self.spent
@@ -74,20 +85,25 @@ impl PlanningBudget {
     pub(crate) fn run_search(&mut self, search: &mut Search) -> bool {
         let limit = self.limit.saturating_add(self.limit / 8);
         while !search.is_done() && self.spent < limit {
-            let before = search.work_done();
-            search.advance(if self.is_limited() { SLICE } else { u64::MAX });
-            self.spend(search.work_done().saturating_sub(before).max(1) * SEARCH_STEP);
+            let before = search.steps();
+            let slice = if before == 0 { 1 } else { SLICE / search_step(search) };
+            search.advance(if self.is_limited() { slice } else { u64::MAX });
+            self.spend((search.steps() - before).max(1) * search_step(search));
         }
         search.is_done()
     }
 
     /// What a search has cost so far.
     pub(super) fn price_of(search: &Search) -> u64 {
-        search.work_done() * SEARCH_STEP
+        search.steps() * search_step(search)
+    }
+
+    /// About what a flood of a whole world costs.
+    pub(super) fn price_of_flood(world: &World) -> u64 {
+        area(world) * FLOODED_CELL
     }
 
     /// Advances a flood while the budget has room, and returns whether it is done.
-    #[allow(dead_code)]
     pub(crate) fn run_flood(&mut self, field: &mut Field) -> bool {
         while !field.is_done() && self.has_room() {
             self.flood_a_little(field);
@@ -96,9 +112,25 @@ impl PlanningBudget {
     }
 
     pub(super) fn flood_a_little(&mut self, field: &mut Field) {
-        let before = field.steps();
-        // A finished flood no longer knows the size of its steps.
-        let size = if field.advance(SLICE) { 1 } else { field.step_size() };
-        self.spend((field.steps() - before).max(1) * size * FLOOD_STEP);
+        let price = match field.step_size() {
+            1 => CELL_FLOOD_STEP,
+            2 => RUN_FLOOD_STEP,
+            _ => BLOCK_STEP,
+        };
+        field.advance(SLICE / price);
+        self.spend(SLICE / price * price);
     }
+}
+
+fn search_step(search: &Search) -> u64 {
+    match search.step_size() {
+        1 if search.is_jumping() => JUMP_SEARCH_STEP,
+        1 => CELL_SEARCH_STEP,
+        _ => BLOCK_STEP,
+    }
+}
+
+/// The number of cells on all floors.
+pub(super) fn area(world: &World) -> u64 {
+    world.floors().iter().map(|map| map.region().size().area() as u64).sum()
 }

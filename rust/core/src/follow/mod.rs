@@ -8,6 +8,7 @@ mod leg;
 mod links;
 mod plan;
 mod planner;
+mod provisional;
 mod replan;
 mod revise;
 mod steering;

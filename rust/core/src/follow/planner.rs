@@ -5,14 +5,17 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::PlanningBudget;
-use super::budget::{FLOOD_STEP, PATH_CELL};
+use super::budget::{PATH_CELL, PLAN, TRACED_CELL, area};
 use super::diff::MapDiffCache;
 use super::plan::Request;
+use super::provisional::Hubs;
 use crate::geometry::Place;
 use crate::runtime::Job;
 use crate::{Agent, Field, FloodKind, Path, PathStatus, Result, Search, World};
 
-const MAX_SHARED_FIELDS: usize = 16;
+const MAX_SHARED_FIELDS: usize = 32;
+/// A goal that this many units want gets a field of its own, and no provisional paths.
+const POPULAR: u64 = 32;
 /// The most cells that the shared fields may cover together, unless there is only one.
 const MAX_SHARED_CELLS: u64 = 1 << 23;
 
@@ -41,15 +44,26 @@ pub struct Planner {
     pub budget: PlanningBudget,
     pub(super) diffs: MapDiffCache,
     shared: Vec<SharedField>,
+    pub(super) hubs: Hubs,
     /// The number of units that wait for each key. The order of the entries is never used.
     demand: HashMap<u64, u64>,
+}
+
+/// Says with whom a unit may share work.
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    /// The number of the map.
+    pub source: u64,
+    pub key: u64,
+    /// Whether the unit has a provisional path already.
+    pub is_refining: bool,
 }
 
 /// A search that has not finished within the budget.
 pub(super) struct Pending {
     pub request: Request,
     pub world: World,
-    key: u64,
+    ticket: Ticket,
     search: Search,
 }
 
@@ -58,6 +72,7 @@ pub(super) struct Found {
     pub request: Request,
     pub path: Path,
     pub is_partial: bool,
+    pub is_provisional: bool,
     pub world: World,
     pub work: u64,
 }
@@ -65,7 +80,7 @@ pub(super) struct Found {
 pub(super) enum Progress {
     Found(Box<Found>),
     Searching(Box<Pending>),
-    /// The shared field has not reached the unit yet.
+    /// A shared field has not reached the unit yet.
     Flooding,
 }
 
@@ -77,40 +92,51 @@ pub(super) fn key_of(source: u64, agent: &Agent, goals: impl Iterator<Item = Pla
     hasher.finish()
 }
 
-fn area(world: &World) -> u64 {
-    world.floors().iter().map(|map| map.region().size().area() as u64).sum()
-}
-
 impl Default for Planner {
     fn default() -> Self {
         Self {
             budget: PlanningBudget::new(PlanningBudget::DEFAULT),
             diffs: MapDiffCache::default(),
             shared: Vec::new(),
+            hubs: Hubs::default(),
             demand: HashMap::new(),
         }
     }
 }
 
 impl Planner {
-    /// Says what the waiting units want, each by its [key](super::Walker::goal_key). What none of
-    /// them needs is freed.
-    pub fn set_demand(&mut self, keys: impl Iterator<Item = u64>) {
+    /// Says what the waiting units want: for each, its [key](super::Walker::goal_key) and whether it
+    /// [must search](super::Walker::must_search). What none of them needs is freed.
+    pub fn set_demand(&mut self, units: impl Iterator<Item = (u64, bool)>) {
+        let mut backlog = 0;
         self.demand.clear();
-        keys.for_each(|key| *self.demand.entry(key).or_default() += 1);
+        for (key, must_search) in units {
+            *self.demand.entry(key).or_default() += 1;
+            backlog += u64::from(must_search);
+        }
+        self.hubs.set_backlog(backlog);
         self.shared.retain(|shared| self.demand.contains_key(&shared.key));
         if self.demand.is_empty() {
             self.diffs = MapDiffCache::default();
         }
     }
 
-    /// Drops the fields for a key that an edit has made useless.
-    pub(super) fn forget(&mut self, key: u64, world: &World) {
+    /// Drops the fields that have given a unit a path which an edit had made useless.
+    pub(super) fn forget(&mut self, Ticket { source, key, .. }: Ticket, world: &World) {
         self.shared.retain(|shared| shared.key != key || shared.field.world().is_copy_of(world));
+        self.hubs.forget(source, world);
+    }
+
+    pub(super) fn has_room_for_field(&self, world: &World) -> bool {
+        let fields = || self.shared.iter().map(|shared| &shared.field).chain(self.hubs.fields());
+        let cells: u64 = fields().map(|field| area(field.world())).sum();
+        fields().count() < MAX_SHARED_FIELDS
+            && (cells == 0 || cells + area(world) <= MAX_SHARED_CELLS)
     }
 
     /// Finds a path, from a shared field if there is one. That field may be for an older snapshot.
-    pub(super) fn find(&mut self, request: Request, world: &World, key: u64) -> Result<Progress> {
+    pub(super) fn find(&mut self, request: Request, world: &World, ticket: Ticket) -> Result<Progress> {
+        let (Ticket { source, key, is_refining }, work) = (ticket, 0);
         let (agent, start) = (&request.ground.agent, request.start);
         let is_wanted = |shared: &&mut SharedField| {
             shared.key == key && shared.goals[..] == request.goals[..] && shared.agent == *agent
@@ -127,10 +153,19 @@ impl Planner {
             let is_partial = missed_goal.is_some();
             if field.cost(start)?.is_finite() && !missed_goal.is_some_and(has_full_path) {
                 let (path, world) = (field.path(start)?, field.world().clone());
-                self.budget.spend(path.places().len() as u64 * PATH_CELL);
-                return Ok(Progress::Found(
-                    Found { request, path, is_partial, world, work: 0 }.into(),
-                ));
+                self.budget.spend(path.places().len() as u64 * TRACED_CELL);
+                let found = Found { request, path, is_partial, is_provisional: false, world, work };
+                return Ok(Progress::Found(found.into()));
+            }
+        }
+        let is_popular = self.demand.get(&key).is_some_and(|&count| count >= POPULAR);
+        if self.budget.is_limited() && !is_refining && !is_popular {
+            if !self.hubs.prepare(&mut self.budget) {
+                return Ok(Progress::Flooding);
+            } else if let Some((path, world)) = self.hubs.find(&request, source, &mut self.budget)? {
+                let (is_partial, is_provisional) = (false, true);
+                let found = Found { request, path, is_partial, is_provisional, world, work };
+                return Ok(Progress::Found(found.into()));
             }
         }
         let mut agent = agent.clone();
@@ -140,23 +175,28 @@ impl Planner {
             agent.set_max_cost(1e300)?;
         }
         let search = Search::whole_in_world(world.clone(), start, &request.goals, &agent);
-        self.resume(Pending { request, world: world.clone(), key, search })
+        self.resume(Pending { request, world: world.clone(), ticket, search })
     }
 
     pub(super) fn resume(&mut self, mut pending: Pending) -> Result<Progress> {
         if !self.budget.run_search(&mut pending.search) {
             return Ok(Progress::Searching(pending.into()));
         }
-        let Pending { request, world, key, search } = pending;
+        let Pending { request, world, ticket: Ticket { source, key, is_refining }, search } = pending;
         let price = PlanningBudget::price_of(&search);
         let (work, path) = (search.work_done().max(1), search.into_path());
         let others = self.demand.get(&key).map_or(0, |count| count.saturating_sub(1));
-        if self.budget.is_limited() && others.saturating_mul(price) > area(&world) * FLOOD_STEP {
+        let (is_limited, goal) = (self.budget.is_limited(), path.goal_place());
+        if is_limited && others.saturating_mul(price) > PlanningBudget::price_of_flood(&world) {
             self.share(&request, &world, key, &path)?;
+        } else if is_limited && !is_refining && let (PathStatus::Found, Some(goal)) = (path.status(), goal) {
+            let prices = [price, PLAN + 3 * PATH_CELL * path.places().len() as u64];
+            self.consider_hub((&world, &request.ground.agent, source), goal, prices)?;
         }
         self.demand.entry(key).and_modify(|count| *count = others);
         let is_partial = path.status() == PathStatus::Partial;
-        Ok(Progress::Found(Found { request, path, is_partial, world, work }.into()))
+        let found = Found { request, path, is_partial, is_provisional: false, world, work };
+        Ok(Progress::Found(found.into()))
     }
 
     /// Starts a field that leads other units to where `path` has led.
@@ -174,11 +214,7 @@ impl Planner {
                 && shared.agent == ground.agent
                 && missed_goal.is_none_or(|_| shared.field.cost(seeds[0]) == Ok(0.0))
         };
-        let cells: u64 = self.shared.iter().map(|shared| area(shared.field.world())).sum();
-        if ground.agent.is_capped()
-            || self.shared.len() >= MAX_SHARED_FIELDS
-            || (cells > 0 && cells + area(world) > MAX_SHARED_CELLS)
-            || self.shared.iter().any(is_same)
+        if ground.agent.is_capped() || !self.has_room_for_field(world) || self.shared.iter().any(is_same)
         {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use super::footprint::Ground;
 use super::links::LinkState;
 use super::plan::{Request, Targets};
-use super::planner::{Found, Pending, Progress, key_of};
+use super::planner::{Found, Pending, Progress, Ticket, key_of};
 use super::revise::Verdict;
 use super::waypoints::Style;
 use super::{
@@ -43,6 +43,8 @@ pub(super) struct Order {
     drift: f32,
     /// Whether the next plan is reported even if it leads nowhere.
     is_new: bool,
+    /// Whether the path leads to the target, but may not be the cheapest.
+    is_provisional: bool,
     /// Whether the unit must not go on along its old path.
     is_lost: bool,
     /// The point up to which the old path is still good, in the source's coordinates.
@@ -192,7 +194,18 @@ impl<T: Transform> Walker<T> {
 
     #[inline]
     pub fn needs_plan(&self) -> bool {
-        self.order.staleness != Staleness::Fresh && self.link == LinkState::None
+        (self.order.staleness != Staleness::Fresh || self.order.is_provisional && self.is_moving)
+            && self.link == LinkState::None
+    }
+
+    /// Whether the unit has a path that it can follow to its end, even if that is provisional.
+    pub fn has_good_path(&self) -> bool {
+        self.order.staleness == Staleness::Fresh
+    }
+
+    /// Whether the unit is known to need a new path.
+    pub fn must_search(&self) -> bool {
+        self.order.staleness == Staleness::Outdated
     }
 
     fn locate_targets(&mut self) {
@@ -244,6 +257,7 @@ impl<T: Transform> Walker<T> {
         let is_blocked = |next| self.safe_distance(at, next, 0.0).is_finite();
         let seconds = match self.order.good_until {
             _ if self.order.pending.is_some() => return f32::NEG_INFINITY,
+            _ if self.has_good_path() => return f32::INFINITY,
             _ if self.order.is_lost || self.next_waypoint().is_some_and(is_blocked) => 0.0,
             Some(end) => gap(at, self.transform.to_global(end)) / self.settings.speed as f32,
             None if self.order.is_new || !self.is_moving => 0.0,
@@ -316,7 +330,8 @@ impl<T: Transform> Walker<T> {
         planner: &mut Planner,
         effort: Effort,
     ) -> Result<bool> {
-        let key = self.key(source)?;
+        let id = if let PathSource::World(.., id) = source { id } else { 0 };
+        let mut ticket = Ticket { source: id, key: self.key(source)?, is_refining: false };
         let mut is_replaced = false;
         // A plan from an earlier tick's search or flood may be out of date as soon as it is made.
         for _ in 0..4 {
@@ -329,16 +344,29 @@ impl<T: Transform> Walker<T> {
             } else if self.order.staleness == Staleness::Unchecked {
                 let targets = self.order.local_targets.as_deref().unwrap_or_default();
                 let verdict = self.plan.check(source, self.to_local(at), targets, planner)?;
-                self.judge(verdict);
-                if let (PathSource::World(world, ..), true) =
-                    (source, is_replaced && self.needs_plan())
-                {
-                    planner.forget(key, world);
+                // A path that is merely not the best will do until the unit's own search.
+                let is_rough = self.order.is_provisional || is_replaced && !ticket.is_refining;
+                if verdict == Verdict::Beaten && is_rough && self.plan.reaches_target {
+                    self.judge(Verdict::StillBest);
+                    self.order.is_provisional = true;
+                } else {
+                    self.judge(verdict);
                 }
-            } else if effort != Effort::Check && self.plan_again(source, at, planner, key)? {
-                is_replaced = true;
+                if let (PathSource::World(world, ..), true) = (source, is_replaced && self.must_search()) {
+                    planner.forget(ticket, world);
+                }
             } else {
-                break;
+                ticket.is_refining = self.has_good_path();
+                let must_wait = match effort {
+                    Effort::Check => true,
+                    Effort::Budgeted => ticket.is_refining && (is_replaced || planner.hubs.backlog > 0),
+                    Effort::Immediate => false,
+                };
+                if must_wait || !self.plan_again(source, at, planner, ticket)? {
+                    break;
+                }
+                let is_served = !std::mem::replace(&mut is_replaced, true) && !ticket.is_refining;
+                planner.hubs.backlog = planner.hubs.backlog.saturating_sub(is_served.into());
             }
         }
         Ok(is_replaced)
@@ -374,7 +402,7 @@ impl<T: Transform> Walker<T> {
         source: PathSource,
         at: Position,
         planner: &mut Planner,
-        key: u64,
+        ticket: Ticket,
     ) -> Result<bool> {
         let (budget, was_pending) = (&mut planner.budget, self.order.pending.is_some());
         let (world, progress) = match source {
@@ -392,15 +420,17 @@ impl<T: Transform> Walker<T> {
             PathSource::World(world, agent, _) => match self.order.pending.take() {
                 Some(pending) => (world, planner.resume(*pending)?),
                 None => {
-                    self.order.drift = 0.0;
-                    (world, planner.find(self.request((world, agent), at)?, world, key)?)
+                    if self.order.drift > 0.0 {
+                        (self.order.drift, self.order.staleness) = (0.0, Staleness::Outdated);
+                    }
+                    (world, planner.find(self.request((world, agent), at)?, world, ticket)?)
                 }
             },
         };
-        let Found { request, path, is_partial, world: found_in, work } = match progress {
+        let Found { request, path, is_partial, is_provisional, world: found_in, work } = match progress {
             Progress::Found(found) => *found,
             Progress::Searching(pending) => {
-                self.order.pending = Some(pending);
+                (self.order.pending, self.order.staleness) = (Some(pending), Staleness::Outdated);
                 return Ok(false);
             }
             Progress::Flooding => return Ok(false),
@@ -409,6 +439,7 @@ impl<T: Transform> Walker<T> {
         let (drift, is_old) = (self.order.drift, !found_in.is_copy_of(world));
         let plan = request.into_plan(&path, found_in, &mut planner.budget)?;
         self.adopt(Plan { work, reaches_target: plan.reaches_target && !is_partial, ..plan }, at);
+        self.order.is_provisional = is_provisional;
         self.order.drift = if was_pending { drift } else { 0.0 };
         if is_old {
             self.note_edit(source, false);

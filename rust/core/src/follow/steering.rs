@@ -10,6 +10,8 @@ use crate::Place;
 
 /// A unit is stuck once it has asked its way this many times without moving.
 const STALLS: u8 = 4;
+/// A unit is also stuck once it has asked this many times without getting closer to its waypoint.
+const SWINGS: u8 = 12;
 
 /// What has been seen of the unit's own movement.
 #[derive(Default)]
@@ -24,8 +26,10 @@ pub(super) struct Steering {
     stalls: u8,
     /// The line along which a stuck unit returns to its path.
     recovery: Option<[Position; 2]>,
-    /// Whether the last recovery went straight to the path.
-    went_straight: bool,
+    attempts: u8,
+    /// The unit's least distance from its waypoint, and how often it has asked its way since.
+    closest: Option<f32>,
+    swings: u8,
     /// The cell from which a unit that others push about last saw its waypoint.
     looked_from: Option<Place>,
 }
@@ -33,6 +37,7 @@ pub(super) struct Steering {
 impl Steering {
     pub fn begin_leg(&mut self) {
         (self.overshoot, self.stalls, self.recovery) = (0.0, 0, None);
+        (self.closest, self.swings, self.attempts) = (None, 0, 0);
     }
 }
 
@@ -154,18 +159,27 @@ impl<T: Transform> Walker<T> {
     /// Notes that the unit has asked its way. If it is stuck on a corner beside its path, it is led
     /// back to the path first.
     pub fn note_request(&mut self, at: Position) {
+        let distance = self.next_waypoint().map_or(0.0, |next| gap(at, next));
         let steering = &mut self.steering;
         let moved = gap(std::mem::replace(&mut steering.asked_at, at), at);
         let is_stalled = moved < 0.02 * steering.stride;
         steering.stalls = if is_stalled { steering.stalls + 1 } else { 0 };
-        let is_there = |line: [Position; 2]| {
-            has_gone_by(at, line) || gap(at, line[1]) <= self.settings.precision / 100.0
+        if steering.closest.is_none_or(|closest| distance <= closest - 0.1 * steering.stride) {
+            (steering.closest, steering.swings) = (Some(distance), 0);
+        } else {
+            steering.swings += 1;
+        }
+        let is_over = |line: [Position; 2]| {
+            has_gone_by(at, line)
+                || gap(at, line[1]) <= self.settings.precision / 100.0
+                || (steering.attempts % 3 != 1 && !is_stalled)
         };
-        if steering.recovery.is_some_and(is_there) {
+        if steering.recovery.is_some_and(is_over) {
             steering.recovery = None;
         }
-        if steering.stalls >= STALLS {
-            (steering.stalls, steering.went_straight) = (0, !steering.went_straight);
+        if steering.stalls >= STALLS || steering.swings >= SWINGS {
+            (steering.stalls, steering.swings) = (0, 0);
+            steering.attempts = (steering.attempts + 1) % 6;
             self.steering.recovery = self.way_back(at).map(|point| [at, point]);
         }
     }
@@ -183,11 +197,19 @@ impl<T: Transform> Walker<T> {
         }
         let closest = closest_on(at, [last, next]);
         let (offset, stride) = (gap(at, closest), self.steering.stride);
-        // A unit that always moves a whole stride cannot stop on the nearest point, so every second
-        // attempt aims at the point that is one stride away, behind the unit.
-        let back = (stride * stride - offset * offset).max(0.0).sqrt() / gap(closest, next);
-        let back = if self.steering.went_straight || !back.is_finite() { 0.0 } else { back };
-        (offset > self.settings.precision / 100.0).then(|| lerp(closest, next, -back))
+        // A unit that always moves a whole stride cannot stop on the nearest point. So later attempts
+        // aim, for one move, at a point of the path that is a stride away, behind the unit or ahead.
+        // The last ones aim in between, in case the unit swings between the same two places.
+        let along = (stride * stride - offset * offset).max(0.0).sqrt() / gap(closest, next);
+        let share = match self.steering.attempts {
+            _ if !along.is_finite() => 0.0,
+            2 => -along,
+            3 => along.min(1.0),
+            5 => -along / 3.0,
+            0 => (along / 3.0).min(1.0),
+            _ => 0.0,
+        };
+        (offset > self.settings.precision / 100.0).then(|| lerp(closest, next, share))
     }
 
     /// The point that the unit should move to: its next waypoint, unless it must stop before that or

@@ -176,8 +176,14 @@ impl Search {
         self.driver.as_ref()?.kernel.as_ref()
     }
 
-    fn step_size(&self) -> u64 {
+    pub(crate) fn step_size(&self) -> u64 {
         self.kernel().map_or(1, |kernel| kernel.step_size())
+    }
+
+    /// Whether each step of the current kernel is a jump, which scans many cells.
+    #[allow(dead_code)]
+    pub(crate) fn is_jumping(&self) -> bool {
+        matches!(self.kernel(), Some(AnyKernel::JumpPoints(_) | AnyKernel::RuleJumps(_)))
     }
 
     /// The work done so far, in cell expansions.

@@ -34,7 +34,7 @@ pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
         this.query(Call::Status, |inner, _| inner.walker.is_target_reached)
     });
     api.method("is_waiting_for_path()", |this: &This| {
-        this.query(Call::Prepare, |inner, _| inner.turn.is_waiting)
+        this.query(Call::Prepare, |inner, _| inner.turn.is_waiting && !inner.walker.has_good_path())
     });
     api.getter("is_waiting_at_link()", |this: &This| this.inner.lock().walker.is_waiting_at_link());
     api.method("distance_to_target()", |this: &This| {

@@ -77,7 +77,8 @@ impl Queue {
                 inner = follower.inner.lock();
             }
             if inner.turn.is_waiting {
-                let (urgency, key) = (inner.walker.urgency(), inner.walker.goal_key());
+                let walker = &mut inner.walker;
+                let (urgency, key) = (walker.urgency(), walker.goal_key().map(|key| (key, walker.must_search())));
                 drop(inner);
                 waiting.push((urgency, key, follower));
             } else {
