@@ -48,6 +48,11 @@ impl<J: Job> SharedJob<J> {
         Self(Arc::new(Mutex::new(job)))
     }
 
+    /// Whether both values share the same job.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Runs `call` while no other thread has the job.
     #[inline]
     pub fn with<R>(&self, call: impl FnOnce(&mut J) -> R) -> R {
