@@ -14,6 +14,7 @@ use super::colours::Palette;
 use super::content::Content;
 use crate::support::convert::{rect, region};
 use crate::support::engine::{Canvas, Image, ImageTexture};
+use crate::support::real::VectorConv;
 
 const SIDE: i32 = 64;
 /// With more cells than this in view, each cell gets its colour but no lines or text.
@@ -57,7 +58,7 @@ impl View {
         let (all, inverse, Rect2 { position, size }) =
             (rect(map.region()), crate::support::node::inverse(self.to_screen), self.screen);
         let corners = [Vector2::ZERO, Vector2::RIGHT, Vector2::DOWN, Vector2::ONE]
-            .map(|corner| map.layout().cell_at((inverse * (position + size * corner)).to_array()));
+            .map(|corner| map.layout().cell_at((inverse * (position + size * corner)).as_f32()));
         let Ok(corners) = corners.into_iter().collect::<fast_grid::Result<Vec<_>>>() else {
             return all;
         };
@@ -250,7 +251,7 @@ impl Chunks {
 /// Returns the transform from a chunk's pixels to map positions. For staggered tiles, it is correct
 /// to within half a tile.
 fn chunk_transform(layout: Layout, corner: Vector2i) -> Transform2D {
-    let centre = |x, y| Vector2::from_array(layout.centre_of(Cell::new(x, y)));
+    let centre = |x, y| Vector2::from_f32(layout.centre_of(Cell::new(x, y)));
     Transform2D::from_cols(
         (centre(2, 0) - centre(0, 0)) / 2.0,
         (centre(0, 2) - centre(0, 0)) / 2.0,
@@ -279,7 +280,7 @@ impl Chunk {
             .filter(|&(cell, colour)| colour[3] > 0 && region(within).contains(cell))
         {
             let first = points.len() as i32;
-            points.extend(layout.outline_of(cell).map(Vector2::from_array));
+            points.extend(layout.outline_of(cell).map(Vector2::from_f32));
             colours.resize(points.len(), Color::from_rgba8(r, g, b, a));
             indices
                 .extend((first + 2..points.len() as i32).flat_map(|last| [first, last - 1, last]));

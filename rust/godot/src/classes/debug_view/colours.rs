@@ -16,6 +16,7 @@ pub const CLOSED: Color = rgba(0x3d6fb6a0);
 pub const PATH: Color = rgba(0xffd84dff);
 pub const START: Color = rgba(0x4ddb7aff);
 pub const GOAL: Color = rgba(0xff5d5dff);
+pub const UNIT: Color = rgba(0x7fd4ffff);
 pub const EDGE: Color = rgba(0xff8c42ff);
 pub const LINK: Color = rgba(0xd98cffff);
 pub const TEXT: Color = rgba(0xffffffff);

@@ -4,6 +4,7 @@ use fast_grid::schedule::{Job, SharedJob};
 use fast_grid::{Agent, Field, Map, Path, Search, Walls, World};
 use godot::prelude::*;
 
+use super::units::{self, Marker};
 use super::{DebugViewState, FastGridDebugView, This};
 use crate::classes::agent::FastGridAgent;
 use crate::classes::astar_grid::FastAStarGrid2D;
@@ -15,6 +16,7 @@ use crate::classes::map::FastGridMap;
 use crate::classes::path::{FastGridPath, FastGridWorldPath, PathClass};
 use crate::classes::search::{FastGridSearch, FastGridWorldSearch, SearchState};
 use crate::classes::tile_sync::FastGridTileSync;
+use crate::classes::traffic::FastGridTraffic;
 use crate::classes::walls::FastGridWalls;
 use crate::classes::world::FastGridWorld;
 use crate::ffi::{Api, Class, GetState, Handle, Usage};
@@ -58,7 +60,8 @@ switches!(
     show_heat = true,
     show_arrows = true,
     show_scores = true,
-    show_graph = false
+    show_graph = false,
+    show_goals = false
 );
 
 #[derive(Clone, Default)]
@@ -70,6 +73,7 @@ pub struct Settings {
     world: Option<Gd<FastGridWorld>>,
     walls: Option<Gd<FastGridWalls>>,
     agent: Option<Gd<FastGridAgent>>,
+    traffic: Option<Gd<FastGridTraffic>>,
     floor: u8,
     /// These three may belong to a map or to a world.
     path: Option<Gd<RefCounted>>,
@@ -94,6 +98,7 @@ pub struct Content {
     pub points: PackedVector2Array,
     /// The follower's path, in screen coordinates.
     pub follower_path: PackedVector2Array,
+    pub units: Vec<Marker>,
     pub switches: Switches,
     /// When `style` or `progress` changes, any cell may have a new colour.
     pub style: (Switches, u8, [Option<InstanceId>; 3], u64),
@@ -141,7 +146,7 @@ pub(super) fn register(api: &Api<FastGridDebugView>) {
     }
     nodes!(tile_sync: FastGridTileSync, follower: FastGridFollower);
     objects!(api, map, world, walls, agent);
-    objects!(unstored, grid, points);
+    objects!(unstored, grid, points, traffic);
     either_class!(
         path: FastGridPath, FastGridWorldPath;
         field: FastGridField, FastGridWorldField;
@@ -212,10 +217,12 @@ impl Settings {
             search::<FastGridWorldSearch, _>,
         )
         .unzip();
+        let traffic = self.traffic.as_ref().map(|traffic| traffic.state());
         let source = (self.world.as_ref().map(|world| world.state().source().clone() as Source))
             .or_else(|| Some(self.map.as_ref().or(own.map.as_ref())?.state().source().clone()))
             .or_else(|| Some(self.grid.as_ref()?.state().grid.clone()))
             .or_else(|| Some(sync.as_ref()?.cells()))
+            .or_else(|| Some(traffic.as_ref()?.cells.clone()))
             .or(search_source)
             .or(field_source);
         let (version, world) =
@@ -238,6 +245,11 @@ impl Settings {
         ];
         let frame =
             sync.map(|sync| sync.transform()).or(follower.as_ref().map(|_| Transform2D::IDENTITY));
+        let mut units = Vec::new();
+        if let Some(state) = traffic {
+            let layout = state.cells.read(|grid| grid.map().layout());
+            units.extend(state.traffic.read(|traffic| units::of_traffic(traffic, layout)));
+        }
         let content = Content {
             map: world.floor(self.floor.into()).cloned().unwrap_or_default(),
             world,
@@ -274,6 +286,7 @@ impl Settings {
                         .collect()
                 })
                 .unwrap_or_default(),
+            units,
             switches: self.switches,
         };
         (content, frame)
@@ -285,5 +298,6 @@ impl Content {
         (self.style, self.progress, self.cells_version, self.other_versions)
             == (old.style, old.progress, old.cells_version, old.other_versions)
             && self.follower_path == old.follower_path
+            && self.units == old.units
     }
 }

@@ -1,10 +1,11 @@
-//! `FastGridDebugView`: draws a map, a path, a field, a running search or walls.
+//! `FastGridDebugView`: draws a map, a path, a field, a running search, walls or units.
 
 mod chunks;
 mod colours;
 mod content;
 mod overlay;
 mod search;
+mod units;
 
 use std::time::{Duration, Instant};
 

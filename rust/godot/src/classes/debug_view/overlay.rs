@@ -10,24 +10,25 @@ use super::chunks::cells;
 use super::colours::*;
 use super::content::Content;
 use crate::support::engine::{Align, Canvas, Font, Geometry2D};
+use crate::support::real::VectorConv;
 
 pub struct Overlay<'a> {
     pub canvas: Gd<CanvasItem>,
     pub content: &'a Content,
     pub view: View,
     /// The width of a cell on the screen.
-    pub cell_width: f32,
+    pub cell_width: real,
     font: Font,
 }
 
-pub fn arrow(from: Vector2, to: Vector2, head: f32) -> [Vector2; 6] {
+pub fn arrow(from: Vector2, to: Vector2, head: real) -> [Vector2; 6] {
     let back = (from - to).normalized_or_zero() * head;
     [from, to, to, to + back.rotated(0.6), to, to + back.rotated(-0.6)]
 }
 
 impl<'a> Overlay<'a> {
     pub fn new(canvas: Gd<CanvasItem>, content: &'a Content, view: View) -> Self {
-        let [width, height] = content.map.layout().cell_size;
+        let [width, height] = content.map.layout().cell_size.map(real::from_f32);
         let cell_width =
             (view.to_screen.a * width).length().min((view.to_screen.b * height).length());
         let font = Font::fallback();
@@ -67,6 +68,7 @@ impl<'a> Overlay<'a> {
                 .collect::<Vec<_>>(),
         );
         self.route(content.follower_path.as_slice());
+        self.units();
         content.search.iter().for_each(|search| search.with(|search| self.search(search, in_view)));
     }
 
@@ -74,8 +76,8 @@ impl<'a> Overlay<'a> {
         Place { cell, floor: self.content.floor }
     }
 
-    fn on_screen(&self, position: [f32; 2]) -> Vector2 {
-        self.view.to_screen * Vector2::from_array(position)
+    pub fn on_screen(&self, position: [f32; 2]) -> Vector2 {
+        self.view.to_screen * Vector2::from_f32(position)
     }
 
     pub fn centre(&self, cell: Cell) -> Vector2 {
@@ -99,8 +101,8 @@ impl<'a> Overlay<'a> {
     }
 
     /// Draws text on a baseline that starts at `at` and is `width` long.
-    pub fn text(&mut self, text: &str, at: Vector2, align: Align, size: i64, width: f32) {
-        self.canvas.draw_text(&self.font, text, (at, width), align, size, TEXT);
+    pub fn text(&mut self, text: &str, at: Vector2, align: Align, size: i64, width: real) {
+        self.canvas.draw_text(&self.font, text, (at, width.as_f32()), align, size, TEXT);
     }
 
     /// Draws a line for each blocked edge, with an arrow if one direction is still open. A stop
@@ -117,7 +119,7 @@ impl<'a> Overlay<'a> {
             }
             if map.is_crossing(cell) == Ok(true) {
                 self.canvas
-                    .draw_circle_ex(centre, reach * 1.3, EDGE)
+                    .draw_circle_ex(centre, (reach * 1.3).as_f32(), EDGE)
                     .filled(false)
                     .width(2.0)
                     .done();
@@ -144,7 +146,7 @@ impl<'a> Overlay<'a> {
                 );
             }
         }
-        self.lines(&lines, EDGE, (self.cell_width / 10.0).clamp(1.0, 3.0));
+        self.lines(&lines, EDGE, (self.cell_width / 10.0).clamp(1.0, 3.0).as_f32());
     }
 
     fn arrows(&mut self, field: &Field, in_view: Rect2i) {
@@ -156,7 +158,7 @@ impl<'a> Overlay<'a> {
                 let half = self
                     .view
                     .to_screen
-                    .basis_xform(Vector2::from_array(direction))
+                    .basis_xform(Vector2::from_f32(direction))
                     .normalized_or_zero()
                     * self.cell_width
                     * 0.25;
@@ -182,7 +184,7 @@ impl<'a> Overlay<'a> {
                 .filter(|&end| self.view.screen.grow(radius).contains_point(end))
             {
                 self.canvas
-                    .draw_circle_ex(end, radius, colour)
+                    .draw_circle_ex(end, radius.as_f32(), colour)
                     .filled(false)
                     .width(2.0)
                     .antialiased(true)

@@ -87,7 +87,7 @@ impl Overlay<'_> {
         self.canvas.draw_rect(
             Rect2::new(
                 corner,
-                Vector2::new(160.0, 34.0 + 18.0 * open.len().min(QUEUE_LINES) as f32),
+                Vector2::new(160.0, 34.0 + 18.0 * open.len().min(QUEUE_LINES) as real),
             ),
             PANEL,
         );
@@ -104,7 +104,7 @@ impl Overlay<'_> {
             .into_iter()
             .chain(open.iter().take(QUEUE_LINES).map(line));
         for ([left, right], row) in lines.zip(0u8..) {
-            let at = corner + Vector2::new(10.0, 22.0 + 18.0 * f32::from(row));
+            let at = corner + Vector2::new(10.0, 22.0 + 18.0 * real::from(row));
             self.text(&left, at, Align::Left, 14, 140.0);
             self.text(&right, at, Align::Right, 14, 140.0);
         }
