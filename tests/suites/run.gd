@@ -9,6 +9,8 @@ const FOLDERS := [
 	"res://strategy",
 	"res://walls",
 	"res://game",
+	"res://crowd",
+	"res://traffic",
 	"res://proof",
 	"res://sample"
 ]
