@@ -64,7 +64,7 @@ impl Error {
         }
     }
 
-    /// `expected` completes the as_warning "it must be ...".
+    /// `expected` completes the sentence "it must be ...".
     #[cold]
     pub fn bad_value(
         name: impl Into<String>,
