@@ -95,7 +95,6 @@ pub(crate) struct MapDiff {
 
 impl MapDiff {
     /// Returns `None` if the snapshots differ too much to compare.
-    #[allow(dead_code)]
     pub fn between(old: &World, world: &World, agent: &Agent) -> Result<Option<Self>> {
         Self::within(old, world, agent, MAX_CHANGED_CELLS)
     }

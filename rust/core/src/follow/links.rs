@@ -1,6 +1,6 @@
 //! How a unit takes a link, or crosses the edge of a map that wraps.
 
-use super::replan::Staleness;
+use super::order::Staleness;
 use super::{Location, Position, Segment, Transform, WalkEvent, Walker, gap, lerp};
 
 /// What a unit does at a link.
@@ -26,6 +26,16 @@ pub(super) enum LinkState {
 impl<T: Transform> Walker<T> {
     pub fn is_waiting_at_link(&self) -> bool {
         self.link == LinkState::Waiting
+    }
+
+    /// Whether the unit has begun a link, which it finishes before it obeys a new order.
+    pub fn is_on_link(&self) -> bool {
+        self.link != LinkState::None
+    }
+
+    /// Gives up the link that the unit has begun.
+    pub fn leave_link(&mut self) {
+        self.link = LinkState::None;
     }
 
     /// Whether a link comes next, so that the unit may be at either end of it or in between.

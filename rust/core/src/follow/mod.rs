@@ -6,6 +6,7 @@ mod diff;
 mod footprint;
 mod leg;
 mod links;
+mod order;
 mod plan;
 mod planner;
 mod provisional;
@@ -16,9 +17,7 @@ mod walker;
 mod waypoints;
 
 pub use budget::PlanningBudget;
-#[allow(unused_imports)]
 pub(crate) use diff::MapDiff;
-#[allow(unused_imports)]
 pub(crate) use footprint::Footprint;
 pub use links::LinkMode;
 use plan::Snapshot;

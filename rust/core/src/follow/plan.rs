@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::budget::{LINE_CELL, PATH_CELL, PLAN, WALL_PATH};
+use super::budget::{LINE_CELL, PATH_CELL, PLAN, TRACED_CELL, WALL_PATH};
 use super::footprint::Ground;
 use super::waypoints::{Style, WaypointBuilder};
 use super::{Location, Plan, PlanningBudget, Position, Waypoint, distance};
@@ -81,6 +81,7 @@ impl Request {
     /// Makes the plan that follows a field to its end.
     pub fn down_field(self, field: &Field, budget: &mut PlanningBudget) -> Result<Plan> {
         let (path, cost) = (field.path(self.start)?, field.cost(self.start)?);
+        budget.spend(path.places().len() as u64 * TRACED_CELL);
         let (steps, origin) = (self.steps(&path)?, Origin::Field);
         let plan = self.lay(steps, field.world().clone(), origin, cost, None, budget)?;
         Ok(Plan { reaches_target: path.status() == PathStatus::Found, ..plan })

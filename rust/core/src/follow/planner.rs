@@ -135,7 +135,12 @@ impl Planner {
     }
 
     /// Finds a path, from a shared field if there is one. That field may be for an older snapshot.
-    pub(super) fn find(&mut self, request: Request, world: &World, ticket: Ticket) -> Result<Progress> {
+    pub(super) fn find(
+        &mut self,
+        request: Request,
+        world: &World,
+        ticket: Ticket,
+    ) -> Result<Progress> {
         let (Ticket { source, key, is_refining }, work) = (ticket, 0);
         let (agent, start) = (&request.ground.agent, request.start);
         let is_wanted = |shared: &&mut SharedField| {
@@ -162,7 +167,9 @@ impl Planner {
         if self.budget.is_limited() && !is_refining && !is_popular {
             if !self.hubs.prepare(&mut self.budget) {
                 return Ok(Progress::Flooding);
-            } else if let Some((path, world)) = self.hubs.find(&request, source, &mut self.budget)? {
+            } else if let Some((path, world)) =
+                self.hubs.find(&request, source, &mut self.budget)?
+            {
                 let (is_partial, is_provisional) = (false, true);
                 let found = Found { request, path, is_partial, is_provisional, world, work };
                 return Ok(Progress::Found(found.into()));
@@ -182,14 +189,18 @@ impl Planner {
         if !self.budget.run_search(&mut pending.search) {
             return Ok(Progress::Searching(pending.into()));
         }
-        let Pending { request, world, ticket: Ticket { source, key, is_refining }, search } = pending;
+        let Pending { request, world, ticket: Ticket { source, key, is_refining }, search } =
+            pending;
         let price = PlanningBudget::price_of(&search);
-        let (work, path) = (search.work_done().max(1), search.into_path());
+        let (path, work) = search.finish_with_work(&request.ground.agent);
         let others = self.demand.get(&key).map_or(0, |count| count.saturating_sub(1));
         let (is_limited, goal) = (self.budget.is_limited(), path.goal_place());
         if is_limited && others.saturating_mul(price) > PlanningBudget::price_of_flood(&world) {
             self.share(&request, &world, key, &path)?;
-        } else if is_limited && !is_refining && let (PathStatus::Found, Some(goal)) = (path.status(), goal) {
+        } else if is_limited
+            && !is_refining
+            && let (PathStatus::Found, Some(goal)) = (path.status(), goal)
+        {
             let prices = [price, PLAN + 3 * PATH_CELL * path.places().len() as u64];
             self.consider_hub((&world, &request.ground.agent, source), goal, prices)?;
         }
@@ -214,7 +225,9 @@ impl Planner {
                 && shared.agent == ground.agent
                 && missed_goal.is_none_or(|_| shared.field.cost(seeds[0]) == Ok(0.0))
         };
-        if ground.agent.is_capped() || !self.has_room_for_field(world) || self.shared.iter().any(is_same)
+        if ground.agent.is_capped()
+            || !self.has_room_for_field(world)
+            || self.shared.iter().any(is_same)
         {
             return Ok(());
         }

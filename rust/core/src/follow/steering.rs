@@ -2,7 +2,7 @@
 //! early and catch on a corner.
 
 use super::links::LinkState;
-use super::replan::Staleness;
+use super::order::Staleness;
 use super::{
     Location, Position, Segment, Transform, WalkSettings, Walker, closest_on, dot, gap, lerp,
 };

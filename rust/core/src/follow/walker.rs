@@ -4,8 +4,8 @@
 
 use super::leg::Leg;
 use super::links::{LinkMode, LinkState};
+use super::order::{Order, Staleness};
 use super::plan::Snapshot;
-use super::replan::{Order, Staleness};
 use super::steering::Steering;
 use super::{Location, Plan, Position, Segment, closest_on, gap, lerp};
 use crate::{Place, World};
@@ -245,25 +245,23 @@ impl<T: Transform> Walker<T> {
         }
     }
 
-    /// The length of the rest of the path.
-    pub fn length_left(&self, at: Position) -> f32 {
-        let add = |(last, length), next| (next, length + gap(last, next));
-        self.waypoints_from(self.plan.next).fold((at, 0.0), add).1
-    }
-
     /// Returns how far the unit can go before it is within `target_desired_distance` of the target.
-    /// That is infinite if the unit does not stop early.
+    /// The result may be infinite unless the unit stops before its next waypoint.
     #[inline]
     pub(super) fn distance_left(&self, at: Position) -> f32 {
         let range = self.settings.target_desired_distance as f32;
-        let is_elsewhere = || {
-            let mut ahead = self.plan.waypoints.iter().skip(self.plan.next);
-            ahead.any(|waypoint| waypoint.floor != self.floor)
-        };
-        if range == 0.0 || !self.plan.reaches_target || is_elsewhere() {
+        if range == 0.0 || !self.plan.reaches_target {
             return f32::INFINITY;
         }
-        let left = self.length_left(at) - range;
+        let (mut last, mut length, mut limit) = (at, 0.0, None);
+        for next in (self.plan.next..).map_while(|index| self.location(index)) {
+            length += gap(std::mem::replace(&mut last, next.position), next.position);
+            let limit = *limit.get_or_insert(length + range + self.settings.precision);
+            if length > limit || next.floor != self.floor {
+                return f32::INFINITY;
+            }
+        }
+        let left = length - range;
         // A unit that goes from cell to cell stops only at a waypoint.
         let is_resting = || self.waypoint(self.plan.next.wrapping_sub(1)) == Some(at);
         match self.settings.cell_to_cell {

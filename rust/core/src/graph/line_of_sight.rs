@@ -10,6 +10,19 @@ use crate::geometry::{
 };
 use crate::{DiagonalMode, Result};
 
+/// The largest body is this fraction of a cell, so that it fits between two walls despite rounding.
+const SNUG: f64 = 1.0 - 1e-4;
+
+/// Whether a four-sided cell covers a point while its centre moves from the origin to `span`. Both
+/// are axial.
+fn is_swept(point: Vector, span: Vector) -> bool {
+    let half = SNUG / 2.0;
+    let is_beside =
+        |axis: usize| (point[axis] - span[axis] / 2.0).abs() < span[axis].abs() / 2.0 + half;
+    let across = point[0] * span[1] - point[1] * span[0];
+    is_beside(0) && is_beside(1) && across.abs() <= half * (span[0].abs() + span[1].abs())
+}
+
 /// The cost of a line that an agent can follow.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LineCost {
@@ -133,7 +146,7 @@ impl AgentGraph {
     }
 
     /// The part of a unit's radius that lines on a floor must keep clear. The cells that a large
-    /// agent covers provide the first part, and the centres of cells allow half a cell at most.
+    /// agent covers provide the first part. The centres of six-sided cells allow half a cell at most.
     pub fn margin(&self, floor: usize, radius: f32) -> f64 {
         if radius == 0.0 {
             return 0.0;
@@ -146,11 +159,13 @@ impl AgentGraph {
         let sides = corners.iter().zip(corners.iter().cycle().skip(1));
         let half = sides.map(to_side).fold(f64::MAX, f64::min).sqrt();
         let covered = self.rules.body().last().map_or(0, |far| far.x.min(far.y));
-        (f64::from(radius) - half * f64::from(covered)).clamp(0.0, half * (1.0 - 1e-4))
+        let most = if self.lattice(floor).is_hex() { half * SNUG } else { f64::MAX };
+        (f64::from(radius) - half * f64::from(covered)).clamp(0.0, most)
     }
 
-    /// Whether a line stays at least a [margin](Self::margin) away from every corner of a wall. Any
-    /// corner that is nearer belongs to a cell on the line, so only those cells are examined.
+    /// Whether a line stays at least a [margin](Self::margin) away from every corner of a wall, or
+    /// far enough for a body that fills a four-sided cell. Any corner that is nearer belongs to a
+    /// cell on the line, so only those cells are examined.
     pub fn keeps_clear(&self, ends: [CellPoint; 2], margin: f64) -> Result<bool> {
         if margin == 0.0 {
             return Ok(true);
@@ -167,6 +182,7 @@ impl AgentGraph {
                 let corner @ [x, y] = [centre[0] + corner[0], centre[1] + corner[1]];
                 if (x * span[1] - y * span[0]).abs() <= band
                     && distance_squared_to_segment(corner, span) < margin * margin
+                    && (lattice.is_hex() || is_swept(axes.to_axial(corner), ray.span))
                     && self.is_wall_corner(at, sides)?
                 {
                     return Ok(false);

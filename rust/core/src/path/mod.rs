@@ -12,7 +12,6 @@ pub(crate) use cut::PathCutter;
 use move_list::MoveList;
 pub(crate) use move_list::MoveListBuilder;
 pub(crate) use runs::RunBuilder;
-#[allow(unused_imports)]
 pub(crate) use smooth::Steps;
 
 use crate::Result;

@@ -15,8 +15,8 @@ impl Path {
     }
 
     /// Like [`smooth`](Self::smooth), but the lines between the centres of the cells keep `radius`
-    /// away from the corners of walls. The radius is in the units of the map's positions, and counts
-    /// for at most half a cell beyond the cells of a large agent. A diagonal step that touches a
+    /// away from the corners of walls. The radius is in the units of the map's positions, and keeps no
+    /// more room than a body that fills the agent's cells needs. A diagonal step that touches a
     /// corner goes round it instead, if there is room.
     pub fn smooth_with_radius(&self, world: &World, radius: f32) -> Result<Vec<Place>> {
         if !(0.0..=1e9).contains(&radius) {

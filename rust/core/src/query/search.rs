@@ -181,7 +181,6 @@ impl Search {
     }
 
     /// Whether each step of the current kernel is a jump, which scans many cells.
-    #[allow(dead_code)]
     pub(crate) fn is_jumping(&self) -> bool {
         matches!(self.kernel(), Some(AnyKernel::JumpPoints(_) | AnyKernel::RuleJumps(_)))
     }
@@ -189,6 +188,16 @@ impl Search {
     /// The work done so far, in cell expansions.
     pub(crate) fn work_done(&self) -> u64 {
         self.steps * self.step_size()
+    }
+
+    /// Runs to the end, and returns the path and the work that counts toward an automatic bake.
+    pub(crate) fn finish_with_work(mut self, agent: &Agent) -> (Path, u64) {
+        self.advance(u64::MAX);
+        let (work, path) = (self.work_done().max(1), self.into_path());
+        // The steps of a search that fails depend on timing, and no search that goes cell by cell
+        // can gain from baking.
+        let counts = path.status() == PathStatus::Found && !agent.cell_by_cell;
+        (path, if counts { work } else { 0 })
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::Bake;
 use crate::agent::MoveRules;
 use crate::geometry::LocalCell;
-use crate::{Agent, Map, Path, PathStatus, Place, Region, Search, Tables, World};
+use crate::{Agent, Map, Path, Place, Region, Search, Tables, World};
 
 /// Larger maps are never baked automatically, because their baked data could take over 100 MB.
 const MAX_CELLS: usize = 1 << 22;
@@ -184,11 +184,6 @@ impl World {
         goals: &[Place],
         agent: &Agent,
     ) -> (Path, u64) {
-        let mut search = Search::whole_in_world(self.clone(), from, goals, agent);
-        search.advance(u64::MAX);
-        let (work, path) = (search.work_done().max(1), search.into_path());
-        // No search that goes cell by cell can gain from baking.
-        let counts = path.status() == PathStatus::Found && !agent.cell_by_cell;
-        (path, if counts { work } else { 0 })
+        Search::whole_in_world(self.clone(), from, goals, agent).finish_with_work(agent)
     }
 }

@@ -45,7 +45,6 @@ pub struct FieldState {
 
 impl FieldState {
     /// Returns how often the seeds or the bravery have been set, without taking the lock.
-    #[allow(dead_code, reason = "followers will read it")]
     pub fn seed_edits(&self) -> u64 {
         self.seed_edits.load(Relaxed)
     }

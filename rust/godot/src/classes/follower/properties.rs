@@ -55,11 +55,11 @@ impl Default for Settings {
 }
 
 macro_rules! resources {
-    ($api:expr; $($name:ident),*) => {$(
+    ($api:expr, $change:ident; $($name:ident),*) => {$(
         property!(
             $api,
             $name,
-            |this: &This, value| this.change_source(|settings| settings.$name = value),
+            |this: &This, value| this.$change(|settings| settings.$name = value),
             |this: &This| this.settings().$name
         );
     )*};
@@ -82,7 +82,8 @@ pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
             property!(api, $name, set, |this: &This| this.inner.lock().walker.settings.$name);
         )*};
     }
-    resources!(api; map, world, agent);
+    resources!(api, change_level; map, world);
+    resources!(api, change_source; agent);
     let unstored = api.with_usage(Usage::NONE);
     property!(unstored, field, This::set_field, |this: &This| this.settings().field);
 
@@ -111,10 +112,10 @@ pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
 /// Registers the properties that only the follower in two dimensions has.
 pub(super) fn register_2d(api: &Api<FastGridFollower>) {
     let set_tile_sync = |this: &This, sync: Option<Gd<FastGridTileSync>>| {
-        this.change_source(|settings| settings.tile_sync = Handle::to(sync.as_ref()))
+        this.change_level(|settings| settings.tile_sync = Handle::to(sync.as_ref()))
     };
     property!(api, tile_sync, set_tile_sync, |this: &This| this.settings().tile_sync.get());
-    resources!(api; walls);
+    resources!(api, change_level; walls);
 
     let floors = api.with_hint(Hint::RANGE, "0,255");
     let set_floor = |this: &This, floor| {
@@ -150,6 +151,12 @@ impl FollowerState {
         let mut inner = self.inner.lock();
         change(&mut inner);
         inner.restarts += 1;
+    }
+
+    /// A link of the old level leads nowhere in the new one.
+    fn change_level(&self, change: impl FnOnce(&mut Settings)) {
+        self.inner.lock().walker.leave_link();
+        self.change_source(change);
     }
 
     fn change_source(&self, change: impl FnOnce(&mut Settings)) {

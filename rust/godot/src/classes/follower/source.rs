@@ -104,12 +104,18 @@ impl Inner {
                     Ok(source) => {
                         walker.note_edit(source, seen.is_some_and(|old| old[1] != versions[1]))
                     }
-                    Err(_) => walker.discard_plan(),
+                    Err(_) => {
+                        walker.leave_link();
+                        walker.discard_plan();
+                    }
                 })
                 .is_some(),
         };
         if is_ready {
             *seen = Some(versions);
+        } else if let Source::Field(field) = source {
+            // Until the field is done, the unit must still stop before the new walls.
+            walker.note_edit(PathSource::World(&field.source.world(), &Agent::default(), 0), false);
         }
         is_ready
     }
@@ -147,7 +153,9 @@ impl FollowerState {
         inner.is_resolved = true;
         if self.is_3d {
             inner.read_placement();
-            inner.height = None;
+            if !inner.walker.is_on_link() {
+                inner.height = None;
+            }
             if inner.settings.world.is_none() {
                 inner.walker.set_floor(0);
             }

@@ -109,8 +109,8 @@ impl FollowerState {
             inner.walker.transform.flat = transform;
         }
         inner.watch_height(at);
-        let mut outcome =
-            if inner.given_path.is_some() { inner.take_given_path(at) } else { Ok(()) };
+        let is_path_due = inner.given_path.is_some() && !inner.walker.is_on_link();
+        let mut outcome = if is_path_due { inner.take_given_path(at) } else { Ok(()) };
         inner.watch_target_node(at);
         let delta = match call {
             Call::Tick { delta, .. } | Call::Advance(delta) => Some(delta),

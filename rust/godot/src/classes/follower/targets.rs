@@ -92,6 +92,7 @@ impl Inner {
             self.targets = [point].into();
             self.walker.chase(self.locate(point, self.settings.target_floor), at.position);
         }
+        self.walker.chase_if_displaced(at.position);
     }
 
     /// Hands a path that was passed to `follow_path` to the walker.
@@ -190,7 +191,10 @@ impl FollowerState {
     }
 
     pub(super) fn stop(&self) {
-        self.restart(Inner::clear_goals);
+        self.restart(|inner| {
+            inner.walker.leave_link();
+            inner.clear_goals();
+        });
     }
 }
 
