@@ -171,4 +171,14 @@ mod tests {
         let imported = files.keys().filter_map(|path| path.strip_suffix(".import"));
         assert_eq!(listed, imported.collect());
     }
+
+    #[test]
+    fn every_class_has_an_icon() {
+        let manifest = fs::read_to_string(source().join(MANIFEST)).unwrap();
+        let classes = files::list(&source().join("csharp/classes")).unwrap();
+        assert!(!classes.is_empty());
+        for class in classes.iter().map(|file| file.file_stem().unwrap().display()) {
+            assert!(manifest.contains(&format!("\n{class} = \"icons/")), "{class} has no icon");
+        }
+    }
 }
