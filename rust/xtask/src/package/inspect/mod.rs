@@ -207,3 +207,6 @@ fn read_wasm(has_threads: bool, bytes: &[u8]) -> Result<Image> {
 fn owned<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     names.map(str::to_owned).collect()
 }
+
+#[cfg(test)]
+mod tests;
