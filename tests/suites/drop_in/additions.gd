@@ -13,7 +13,7 @@ func test_equal_cost_paths_cost_no_more_than_the_engines() -> void:
 			var expected: Array = engine.callv("get_id_path", ends)
 			var path: Array = ours.callv("get_id_path", ends)
 			var context := "seed %d, trip %d" % [number, trip]
-			if  INF in weights:
+			if INF in weights:
 				same(path, expected, context)
 			elif same(path.is_empty(), expected.is_empty(), context) and path:
 				check(path[-1].distance_to(ends[1]) <= expected[-1].distance_to(ends[1]), context)
@@ -71,9 +71,14 @@ func test_the_map_is_the_grids_own_cells() -> void:
 
 func test_the_map_measures_steps_as_the_grid_does() -> void:
 	var grid: FastAStarGrid2D = Grids.open(FastAStarGrid2D.new(), 9, 9)
-	for case in [[AStarGrid2D.HEURISTIC_CHEBYSHEV, 49], [AStarGrid2D.HEURISTIC_MANHATTAN, 25], [0, 29]]:
-		grid.default_compute_heuristic = case[0]
-		same(grid.fast_get_map().flood([Vector2i(4, 4)], 3).get_cells().size(), case[1])
+	var counts := {
+		AStarGrid2D.HEURISTIC_CHEBYSHEV: 49,
+		AStarGrid2D.HEURISTIC_MANHATTAN: 25,
+		AStarGrid2D.HEURISTIC_EUCLIDEAN: 29,
+	}
+	for heuristic in counts:
+		grid.default_compute_heuristic = heuristic
+		same(grid.fast_get_map().flood([Vector2i(4, 4)], 3).get_cells().size(), counts[heuristic])
 
 
 func _fast(grid):

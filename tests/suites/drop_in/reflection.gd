@@ -20,7 +20,9 @@ func test_methods() -> void:
 
 func test_properties_in_order_with_their_defaults_and_accessors() -> void:
 	var expected := ClassDB.class_get_property_list(ENGINE, true)
-	same(str(ClassDB.class_get_property_list(OURS, true).filter(_is_shared)), str(expected))
+	var actual := ClassDB.class_get_property_list(OURS, true).filter(_is_shared)
+	# Older engines label the first two diagonal modes in the wrong order.
+	same(str(actual), str(expected).replace("Never,Always", "Always,Never"))
 	for property in expected:
 		for query in ["default_value"] + ([] if Grids.is_before(4) else ["getter", "setter"]):
 			var ask := Callable(ClassDB, "class_get_property_" + query).bind(property.name)
