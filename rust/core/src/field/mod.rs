@@ -184,7 +184,8 @@ impl Field {
     }
 
     /// The agent that the field was made for.
-    pub(crate) fn agent(&self) -> &Agent {
+    #[doc(hidden)]
+    pub fn agent(&self) -> &Agent {
         &self.settings.agent
     }
 

@@ -252,6 +252,7 @@ impl<T: Transform> Walker<T> {
         else {
             return;
         };
+        self.walked_to = Some(at);
         let own = ground.place(from).ok();
         if std::mem::replace(&mut self.steering.looked_from, own) == own {
             return;

@@ -245,6 +245,12 @@ impl<T: Transform> Walker<T> {
         }
     }
 
+    /// The length of the rest of the path.
+    pub fn length_left(&self, at: Position) -> f32 {
+        let add = |(last, length), next| (next, length + gap(last, next));
+        self.waypoints_from(self.plan.next).fold((at, 0.0), add).1
+    }
+
     /// Returns how far the unit can go before it is within `target_desired_distance` of the target.
     /// The result may be infinite unless the unit stops before its next waypoint.
     #[inline]

@@ -10,7 +10,10 @@ use crate::support::node::check_amount;
 
 pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
     api.method("advance(delta)", |this: &This, delta| {
-        check_amount("delta", delta).map(|delta| this.query(Call::Advance(delta), |_, _| ()))
+        check_amount("delta", delta).map(|delta| {
+            this.query(Call::Advance(delta), |_, _| ());
+            this.advance_in_crowd(delta);
+        })
     });
     api.method_with("finish_link(walk)", This::finish_link, &[false.to_variant()]);
 
@@ -25,6 +28,7 @@ pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
         let delta = check_amount("delta", delta)? as f32;
         let velocity = |inner: &Inner, at: Point| inner.walker.velocity(at.position, delta);
         let position = this.query(Call::Steer { is_tick: true }, velocity);
+        let position = this.velocity_in_crowd(delta).unwrap_or(position);
         Ok(C::vector(Point { position, height: 0.0 }))
     });
     api.method("is_navigation_finished()", |this: &This| {

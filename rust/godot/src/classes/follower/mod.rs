@@ -2,6 +2,7 @@
 //! changes. The movement itself is the core's `Walker`. `FastGridFollower3D` has the same state, and
 //! differs only in its [`FollowerClass`].
 
+mod avoidance;
 mod methods;
 mod planning;
 mod properties;
@@ -90,6 +91,7 @@ struct Inner {
     /// The versions of the source and of the agent that the walker has been told about.
     seen_versions: Option<[u64; 2]>,
     turn: Turn,
+    avoidance: avoidance::Avoidance,
     is_emitting: bool,
     /// The number of times that the follower has been given a new target or source.
     restarts: u64,
@@ -167,6 +169,7 @@ pub fn register_class<C: FollowerClass>() -> Api<C> {
     api.enumeration::<Callback>();
     api.enumeration::<LinkMode>();
     properties::register(&api);
+    avoidance::register(&api);
     targets::register(&api);
     methods::register(&api);
     api.method("_on_entered()", This::on_entered::<C>);
@@ -215,6 +218,7 @@ impl FollowerState {
             inner.ticker.get_or_insert_with(|| ticker::add(tree, &own));
             (inner.parent, inner.is_resolved) = (C::body(parent.as_ref()), false);
             inner.count_in(true);
+            inner.join_roster();
         }
     }
 

@@ -103,7 +103,11 @@ pub(super) fn register<C: FollowerClass>(api: &Api<C>) {
     let set_move = |this: &This, enabled| this.inner.lock().settings.move_parent = enabled;
     property!(api, move_parent, set_move, |this: &This| this.settings().move_parent);
     let set_callback = |this: &This, callback: Enum<C, Callback>| {
-        callback.get().map(|callback| this.inner.lock().settings.callback = callback)
+        callback.get().map(|callback| {
+            let mut inner = this.inner.lock();
+            inner.settings.callback = callback;
+            inner.join_roster();
+        })
     };
     let callback = |this: &This| Enum::<C, _>::from(this.settings().callback);
     property!(api, process_callback, set_callback, callback);

@@ -116,12 +116,14 @@ impl FollowerState {
             Call::Tick { delta, .. } | Call::Advance(delta) => Some(delta),
             _ => None,
         };
-        let moves_itself = delta.is_none() && !inner.settings.move_parent;
+        let is_in_crowd = inner.is_in_crowd();
+        let moves_itself = delta.is_none() && !inner.settings.move_parent && !is_in_crowd;
         if moves_itself {
             inner.walker.pass_overshot(at.position);
         }
         outcome = outcome.and(inner.plan_if_needed(at, call, self.is_3d));
         let to = match (delta, call) {
+            _ if is_in_crowd => at,
             (_, Call::Tick { may_wait: true, .. }) if inner.turn.is_waiting => at,
             (Some(delta), _) => inner.travel(at, |walker| walker.walk(at.position, delta)),
             (_, Call::Prepare | Call::Plan(_)) => at,

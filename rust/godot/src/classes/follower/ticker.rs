@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use super::avoidance::Roster;
 use super::planning::Queue;
 use super::{Callback, FollowerState};
 use crate::ffi::{Api, GetState, class};
@@ -26,6 +27,7 @@ pub struct TickerState {
     /// The number of followers that are in the tree.
     pub(super) count: AtomicU32,
     queues: [Queue; 3],
+    pub(super) rosters: [Roster; 3],
 }
 
 pub(super) fn register() {
@@ -92,6 +94,7 @@ impl TickerState {
         for follower in waiting {
             guard(&follower, || follower.tick(callback, &mut delta, false));
         }
+        self.rosters[callback as usize].advance(callback, None);
         if !self.has_budget() {
             // This frees the snapshots that the manual followers have compared.
             self.queue(Callback::Manual).restart(true);
