@@ -13,5 +13,6 @@ extends TileMapLayer
 signal cells_updated(cells: Array[Vector2i])
 
 
+# Godot 4.4 added this callback.
 func _update_cells(coords: Array[Vector2i], _forced_cleanup: bool) -> void:
 	cells_updated.emit(coords)

@@ -82,6 +82,9 @@ impl Checker {
                     findings.push((offset, "typed dictionaries".into()))
                 }
                 _ if NEWER_SYNTAX.contains(&word) => findings.push((offset, word.to_owned())),
+                _ if before == "func" && self.is_new_callback(word) => {
+                    findings.push((offset, format!("the callback {word}")))
+                }
                 _ if before == "." => {
                     let is_new = match current {
                         Some(class) if self.newest.has_class(class) => self.is_new(class, word),
@@ -131,6 +134,11 @@ impl Checker {
 
     fn result(&self, class: &str, name: &str) -> Option<&str> {
         self.newest.member(class, name)?.result.as_deref()
+    }
+
+    /// Whether only a later version calls a function of this name.
+    fn is_new_callback(&self, name: &str) -> bool {
+        name.starts_with('_') && self.newest.has_name(name) && !self.oldest.has_name(name)
     }
 
     /// Whether only a later version allows a call with this many arguments.

@@ -21,6 +21,7 @@ fn newer_members_are_found_with_or_without_a_type() {
     );
     expect("a.gd", "extends Logger\nOS.add_logger(self)", &["1: Logger", "2: OS.add_logger"]);
     expect("a.gd", "extends Node\nget_orphan_node_ids()", &["2: get_orphan_node_ids"]);
+    expect("a.gd", "func _update_cells(a, b):\nfunc _ready():", &["1: the callback _update_cells"]);
     expect("a.gd", "FastAStarGrid2D.new().get_point_data_in_region(area)", &[]);
     expect("a.gd", "# OS.add_logger()\nprint(\"OS.add_logger()\")", &[]);
 }
