@@ -19,8 +19,12 @@ use super::vector::{Vector, max, min};
 
 /// How far two units may overlap, as a share of the smaller radius.
 const MAX_OVERLAP: f32 = 0.17;
+/// Units that overlap by more than this were put on top of each other.
+const PILED: f32 = 0.25;
 /// Resting units ignore a smaller overlap than this, so that they come to a complete stop.
 const RESTING_OVERLAP: f32 = 0.03;
+/// An arrived unit that nobody pushes takes no step that is shorter than this share of its radius.
+const FRICTION: f32 = 0.02;
 /// The longest step, as a share of the unit's radius and of the room in a cell.
 pub(super) const LONGEST_STEP: f32 = 0.4;
 /// The share of an overlap that a unit removes in one step, if it is outranked and if it is not.
@@ -115,7 +119,13 @@ impl Scene<'_> {
     }
 
     /// `count` is the number of units in `scratch.near`, which this unit could touch in this step.
-    fn choose_in_contact(&self, index: usize, mut wanted: Vector, count: usize, scratch: &mut Scratch) -> Choice {
+    fn choose_in_contact(
+        &self,
+        index: usize,
+        mut wanted: Vector,
+        count: usize,
+        scratch: &mut Scratch,
+    ) -> Choice {
         let (own, mut choice) = (&self.bodies[index], Choice::default());
         scratch.limits.clear();
         scratch.pushes.clear();
@@ -126,38 +136,67 @@ impl Scene<'_> {
         let pace = max(max(own.pace, pushed_pace), spread.length());
         choice.tried = (wanted + spread).limited(min(pace, longest));
         choice.step = scratch.limits.closest(choice.tried);
-        if own.stance != Stance::Moving && choice.step.length_squared() < 1e-5 * longest * longest {
-            choice.step = Vector::ZERO;
+        if own.stance != Stance::Moving {
+            // Without friction, a group that arrived under pressure would creep apart for a long time.
+            let is_settling = own.has_ended && pushed_pace == 0.0;
+            let least = if is_settling {
+                min(FRICTION * own.radius, 0.5 * longest)
+            } else {
+                0.003 * longest
+            };
+            if choice.step.length_squared() < least * least {
+                choice.step = Vector::ZERO;
+            }
         }
         choice
     }
 
     /// Adds the limits and pushes of nearby units. Returns a step out of the unit's overlaps.
     #[inline]
-    fn meet_units(&self, index: usize, count: usize, scratch: &mut Scratch, choice: &mut Choice) -> Vector {
+    fn meet_units(
+        &self,
+        index: usize,
+        count: usize,
+        scratch: &mut Scratch,
+        choice: &mut Choice,
+    ) -> Vector {
         let (own, Scratch { limits, pushes, near }) = (&self.bodies[index], scratch);
-        let tolerated = if own.stance == Stance::Moving { 1.05 * MAX_OVERLAP } else { RESTING_OVERLAP };
+        let tolerated =
+            if own.stance == Stance::Moving { 1.05 * MAX_OVERLAP } else { RESTING_OVERLAP };
         let mut spread = Vector::ZERO;
         for &from in &near[..count] {
             let other = &self.bodies[from as usize];
             let (offset, touching) = (other.position - own.position, own.radius + other.radius);
             let distance = offset.length();
             let (gap, smaller) = (distance - touching, min(own.radius, other.radius));
-            let normal = if distance > 1e-4 * touching { offset * (1.0 / distance) } else { apart(index as u32, from) };
+            let normal = if distance > 1e-4 * touching {
+                offset * (1.0 / distance)
+            } else {
+                apart(index as u32, from)
+            };
             let is_close = gap < 0.1 * smaller;
             choice.touches_group |= (own.group == other.group) & other.has_ended & is_close;
             if other.stance == Stance::Holding {
                 limits.add(normal, gap);
                 spread += normal * (SPREADING * min(gap + RESTING_OVERLAP * smaller, 0.0));
-                let is_covered = |end: Waypoint| end.is_last() && end.position.distance(other.position) < touching;
-                choice.is_end_taken |= is_close && self.units[index].waypoint.is_some_and(is_covered);
+                let is_covered = |end: Waypoint| {
+                    end.is_last() && end.position.distance(other.position) < touching
+                };
+                choice.is_end_taken |=
+                    is_close && self.units[index].waypoint.is_some_and(is_covered);
+                continue;
+            }
+            if gap < -PILED * smaller {
+                // In a pile, the limits of all neighbours together would allow no step at all.
+                spread += normal * (SPREADING * gap);
                 continue;
             }
             limits.add(normal, (gap + MAX_OVERLAP * smaller) / 2.0);
             if (other.rank > own.rank) | (other.mask & own.layers == 0) {
                 // The other unit may come as far as it tried to, and may leave only as far as it did.
                 let retreat = other.tried.dot(normal);
-                let retreat = if retreat < 0.0 { retreat } else { max(other.taken.dot(normal), 0.0) };
+                let retreat =
+                    if retreat < 0.0 { retreat } else { max(other.taken.dot(normal), 0.0) };
                 let limit = STIFFNESS * gap + retreat;
                 pushes.push(Push { normal, limit, rank: other.rank, from, is_touching: gap < 0.0 });
             } else if gap < -tolerated * smaller {
@@ -170,37 +209,56 @@ impl Scene<'_> {
     /// Adds the limits of nearby walls, and turns `wanted` along them. Returns a step away from the
     /// walls that are too close.
     #[inline]
-    fn meet_walls(&self, index: usize, wanted: &mut Vector, limits: &mut HalfPlanes, choice: &mut Choice) -> Vector {
+    fn meet_walls(
+        &self,
+        index: usize,
+        wanted: &mut Vector,
+        limits: &mut HalfPlanes,
+        choice: &mut Choice,
+    ) -> Vector {
         let (own, unit, mut spread) = (&self.bodies[index], &self.units[index], Vector::ZERO);
-        let Some(spot) = unit.spot.as_ref().filter(|spot| !spot.walls.is_empty()) else { return spread };
+        let Some(spot) = unit.spot.as_ref().filter(|spot| !spot.walls.is_empty()) else {
+            return spread;
+        };
         let clearance = unit.clearance_now();
         let has_a_route = unit.is_travelling() || matches!(unit.order, Order::Steer(..));
-        self.outline.each_wall(spot.walls, own.position - spot.centre, |normal, distance, is_corner| {
-            let gap = distance - clearance;
-            limits.add(normal, gap);
-            if gap < -0.01 * clearance {
-                spread += normal * (0.5 * gap);
-            }
-            let excess = wanted.dot(normal) - max(gap, 0.0);
-            if excess > 0.0 && has_a_route {
-                choice.touches_wall |= own.heading.dot(normal) * own.pace > gap;
-                let along = *wanted - normal * excess;
-                let keeps_pace = is_corner || along.dot(own.heading) > 0.1 * own.pace;
-                *wanted = if keeps_pace { along.with_length(wanted.length()) } else { along };
-            }
-        });
+        self.outline.each_wall(
+            spot.walls,
+            own.position - spot.centre,
+            |normal, distance, is_corner| {
+                let gap = distance - clearance;
+                limits.add(normal, gap);
+                if gap < -0.01 * clearance {
+                    spread += normal * (0.5 * gap);
+                }
+                let excess = wanted.dot(normal) - max(gap, 0.0);
+                if excess > 0.0 && has_a_route {
+                    choice.touches_wall |= own.heading.dot(normal) * own.pace > gap;
+                    let along = *wanted - normal * excess;
+                    let keeps_pace = is_corner || along.dot(own.heading) > 0.1 * own.pace;
+                    *wanted = if keeps_pace { along.with_length(wanted.length()) } else { along };
+                }
+            },
+        );
         spread
     }
 
     /// Changes `wanted` to obey the pushes. Returns the length of step that they call for.
     #[inline]
-    fn give_way(&self, own: &Body, wanted: &mut Vector, pushes: &mut [Push], choice: &mut Choice) -> f32 {
+    fn give_way(
+        &self,
+        own: &Body,
+        wanted: &mut Vector,
+        pushes: &mut [Push],
+        choice: &mut Choice,
+    ) -> f32 {
         // The push of the highest rank comes last, so that it is obeyed in full.
         pushes.sort_unstable_by_key(|push| (push.rank, push.from));
         let mut pace = 0.0;
         for &Push { normal, limit, rank, from, is_touching } in &*pushes {
             let (other, excess) = (&self.bodies[from as usize], wanted.dot(normal) - limit);
-            let (agreement, borrowed) = (other.heading.dot(own.heading), if rank & HOPS > 0 { rank - 1 } else { 0 });
+            let (agreement, borrowed) =
+                (other.heading.dot(own.heading), if rank & HOPS > 0 { rank - 1 } else { 0 });
             let needs_room = match other.is_backing {
                 true => agreement > 0.0,
                 false => agreement < ONCOMING && other.taken.dot(other.heading) < 0.3 * other.pace,
@@ -212,6 +270,7 @@ impl Scene<'_> {
                 continue;
             }
             *wanted -= normal * excess;
+            choice.is_displaced |= limit < 0.0 && (own.group != other.group || own.group == 0);
             pace = max(pace, -1.2 * limit);
             if limit < 0.0 && other.tried.dot(normal) < 0.0 {
                 // Stepping aside keeps a unit from being pushed along for ever.
@@ -219,7 +278,6 @@ impl Scene<'_> {
                 let goes_left = agreement < ONCOMING || other.is_backing || side.dot(normal) < 0.0;
                 *wanted += if goes_left { side } else { side * -1.0 };
                 choice.borrowed_rank = borrowed;
-                choice.is_displaced |= own.group != other.group || own.group == 0;
             }
         }
         pace
@@ -233,11 +291,18 @@ fn swerve(own: &Body, unit: &Unit) -> Vector {
     let mut swerve = min(max(unit.swerve + bias, -MAX_SWERVE), MAX_SWERVE);
     // A unit that is almost there walks straight on, or it would circle its target.
     if let Some(end) = unit.waypoint.as_ref().filter(|next| next.then != Then::Continue) {
-        swerve *= min((end.position - own.position).length_squared() / (16.0 * own.radius * own.radius), 1.0);
+        swerve *= min(
+            (end.position - own.position).length_squared() / (16.0 * own.radius * own.radius),
+            1.0,
+        );
     }
     // A unit that is stuck tries other directions, so that no jam can stand still.
     let is_stuck = unit.stalled_for > 2.0 * STUCK;
-    let shake = if is_stuck { scattered(unit.id as u32, unit.stalled_for as u32).x * MAX_SWERVE } else { 0.0 };
+    let shake = if is_stuck {
+        scattered(unit.id as u32, unit.stalled_for as u32).x * MAX_SWERVE
+    } else {
+        0.0
+    };
     if own.is_backing {
         return (own.heading * -0.8 + own.heading.right() * (0.6 + shake)).limited(1.0) * own.pace;
     }

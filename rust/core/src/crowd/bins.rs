@@ -75,7 +75,13 @@ impl Bins {
     /// Visits the index of each circle that would come within `reach` of `centre` if its radius
     /// were multiplied by `growth`, and of some that are farther away, until `visit` returns false.
     #[inline(always)]
-    pub fn each_near(&self, centre: Vector, reach: f32, growth: f32, mut visit: impl FnMut(usize) -> bool) {
+    pub fn each_near(
+        &self,
+        centre: Vector,
+        reach: f32,
+        growth: f32,
+        mut visit: impl FnMut(usize) -> bool,
+    ) {
         for class in self.classes.iter().filter(|class| class.count > 0) {
             let reach = reach + growth * class.radius;
             let corner = Vector::new(reach, reach);
@@ -91,7 +97,8 @@ impl Bins {
                     let mut at = class.starts[(row + from) as usize] as usize;
                     let end = class.starts[(row + to) as usize] as usize;
                     while at < end {
-                        let mut near = class.near(at, centre, reach) & ((1 << (end - at).min(8)) - 1);
+                        let mut near =
+                            class.near(at, centre, reach) & ((1 << (end - at).min(8)) - 1);
                         while near != 0 {
                             if !visit(class.indices[at + near.trailing_zeros() as usize] as usize) {
                                 return;

@@ -12,7 +12,8 @@ use crate::{Map, World};
 /// What an edit has changed for one kind of agent.
 enum Change {
     Nothing,
-    Some(Box<MapDiff>),
+    /// With whether any step has become cheaper or possible.
+    Some(Box<MapDiff>, bool),
     Everything,
 }
 
@@ -26,19 +27,27 @@ impl Crowd {
         }
         self.drop_removed();
         let old = std::mem::replace(&mut self.world, world);
-        let is_same_grid = old.floors().iter().all(|old| old.layout() == map.layout() && old.region() == map.region());
+        let is_same_grid = old
+            .floors()
+            .iter()
+            .all(|old| old.layout() == map.layout() && old.region() == map.region());
         let mut changes: Vec<_> = (0..self.grounds.end()).map(|_| Change::Nothing).collect();
         for (index, ground) in self.grounds.iter_mut() {
             let before = std::mem::replace(ground, Ground::new(&self.world, ground.agent.clone()));
-            let is_unchanged = || ground.graph.changes_since(&before.graph).is_some_and(|changes| changes.is_empty());
+            let is_unchanged = || {
+                ground.graph.changes_since(&before.graph).is_some_and(|changes| changes.is_empty())
+            };
             changes[index as usize] = match is_same_grid {
                 true if is_unchanged() => Change::Nothing,
-                true => MapDiff::between(&old, &self.world, &ground.agent).ok().flatten().map_or(Change::Everything, |diff| Change::Some(diff.into())),
+                true => MapDiff::between(&old, &self.world, &ground.agent)
+                    .ok()
+                    .flatten()
+                    .map_or(Change::Everything, Change::of),
                 false => Change::Everything,
             };
         }
         for (&(ground, goal), flow) in self.flows.entries_mut() {
-            match &mut changes[ground as usize] {
+            match &changes[ground as usize] {
                 Change::Nothing => {}
                 change => flow.map_has_changed(&self.grounds[ground], goal, change.may_open_ways()),
             }
@@ -66,9 +75,13 @@ impl Crowd {
 
     /// Makes units read a given field again if its owner has changed it.
     pub(super) fn notice_changed_fields(&mut self) {
+        if !std::mem::take(&mut self.may_have_given_fields) {
+            return;
+        }
         let mut changed = Vec::new();
         for (&key @ (_, goal), flow) in self.flows.entries_mut() {
             if let (Goal::Given(_), Some(field)) = (goal, &flow.field) {
+                self.may_have_given_fields = true;
                 let steps = field.with(|field| field.steps());
                 if std::mem::replace(&mut flow.seen_steps, steps) != steps {
                     flow.forget_waypoints();
@@ -90,12 +103,14 @@ impl Crowd {
 }
 
 impl Change {
-    fn may_open_ways(&mut self) -> bool {
+    fn of(mut diff: MapDiff) -> Self {
         let mut budget = PlanningBudget::UNLIMITED;
-        match self {
-            Self::Some(diff) => diff.may_shorten(Default::default(), None, &mut budget).unwrap_or(true),
-            _ => true,
-        }
+        let opens_ways = diff.may_shorten(Default::default(), None, &mut budget).unwrap_or(true);
+        Self::Some(diff.into(), opens_ways)
+    }
+
+    fn may_open_ways(&self) -> bool {
+        !matches!(self, Self::Some(_, false))
     }
 }
 
@@ -114,7 +129,7 @@ impl Unit {
 
     fn check_route(&mut self, ground: &Ground, change: &mut Change, budget: &mut PlanningBudget) {
         let (Some(next), Some(spot)) = (self.waypoint, self.spot) else { return };
-        let Change::Some(diff) = change else { return self.forget_route() };
+        let Change::Some(diff, opens_ways) = change else { return self.forget_route() };
         if self.route.is_empty() && !next.is_last() {
             return self.ask(Need::Look);
         }
@@ -123,22 +138,33 @@ impl Unit {
             let line = [from, waypoint.position];
             from = if let Then::Jump(exit) = waypoint.then { exit } else { waypoint.position };
             diff.costlier_areas.iter().any(|&(_, centre, radius)| {
-                distance_to_line(Vector::from(centre) + ground.footprint.shift.into(), line) <= radius as f32
+                distance_to_line(Vector::from(centre) + ground.footprint.shift.into(), line)
+                    <= radius as f32
             })
         });
-        let ends = [ground.to_cell(spot.cell), ground.cell_at(self.destination())].map(Into::into);
-        let cost = (next.cost_beyond + ground.line_cost(spot.cell, [self.position, next.position]).unwrap_or(0.0)) / ground.outline.step_length;
-        let reaches_target = self.route.first().unwrap_or(&next).then == Then::Arrive;
-        let mut may_shorten = || diff.may_shorten(ends, reaches_target.then_some(cost.into()), budget).unwrap_or(true);
-        if is_crossed && self.order == Order::Path && !self.is_returning {
+        let keeps_its_path = self.order == Order::Path && !self.is_returning;
+        let may_shorten = |diff: &mut MapDiff, budget: &mut PlanningBudget| {
+            let ends =
+                [ground.to_cell(spot.cell), ground.cell_at(self.destination())].map(Into::into);
+            let ahead = ground.line_cost(spot.cell, [self.position, next.position]).unwrap_or(0.0);
+            let cost = (next.cost_beyond + ahead) / ground.outline.step_length;
+            let reaches_target = self.route.first().unwrap_or(&next).then == Then::Arrive;
+            diff.may_shorten(ends, reaches_target.then_some(cost.into()), budget).unwrap_or(true)
+        };
+        // A unit that walks straight to its target needs no shortcut.
+        let is_straight = next.then == Then::Arrive && !ground.graph.has_links;
+        if is_crossed && keeps_its_path {
             self.ask(Need::Look);
-        } else if is_crossed || (self.order != Order::Path && may_shorten()) {
+        } else if is_crossed
+            || (*opens_ways && !keeps_its_path && !is_straight && may_shorten(diff, budget))
+        {
             self.forget_route();
         }
     }
 }
 
 fn distance_to_line(point: Vector, [from, to]: [Vector; 2]) -> f32 {
-    let share = (point - from).dot(to - from) / max((to - from).length_squared(), f32::MIN_POSITIVE);
+    let share =
+        (point - from).dot(to - from) / max((to - from).length_squared(), f32::MIN_POSITIVE);
     point.distance(from + (to - from) * min(max(share, 0.0), 1.0))
 }

@@ -43,7 +43,9 @@ pub(super) struct FlowState {
 
 impl FlowState {
     pub fn is_valid(&self) -> bool {
-        (0.0..=f64::MAX).contains(&self.reach) && self.stand_ins.len() <= MAX_STAND_INS && self.owed <= CELL_PRICE * Region::MAX_CELLS
+        (0.0..=f64::MAX).contains(&self.reach)
+            && self.stand_ins.len() <= MAX_STAND_INS
+            && self.owed <= CELL_PRICE * Region::MAX_CELLS
     }
 }
 
@@ -61,7 +63,11 @@ pub(super) struct Flow {
 
 impl Flow {
     pub fn given(field: SharedJob<Field>) -> Self {
-        Self { seen_steps: field.with(|field| field.steps()), field: Some(field), ..Self::default() }
+        Self {
+            seen_steps: field.with(|field| field.steps()),
+            field: Some(field),
+            ..Self::default()
+        }
     }
 
     fn price(&self, ground: &Ground) -> u64 {
@@ -80,7 +86,8 @@ impl Flow {
         if may_open_ways && !self.state.stand_ins.is_empty() {
             self.state.stand_ins.clear();
             self.restart(ground);
-        } else if self.state.owed == 0 && (self.state.reach > 0.0 || matches!(goal, Goal::Given(_))) {
+        } else if self.state.owed == 0 && (self.state.reach > 0.0 || matches!(goal, Goal::Given(_)))
+        {
             self.state.owed = self.price(ground) / 2;
         }
     }
@@ -104,7 +111,12 @@ impl Flow {
     }
 
     /// Pays what the budget allows, and returns whether the field may be read.
-    pub fn pay(&mut self, ground: &Ground, goal: Goal, budget: &mut PlanningBudget) -> Result<bool> {
+    pub fn pay(
+        &mut self,
+        ground: &Ground,
+        goal: Goal,
+        budget: &mut PlanningBudget,
+    ) -> Result<bool> {
         const INSTALMENT: u64 = 100;
         while self.state.owed > 0 && budget.has_room() {
             let paid = self.state.owed.min(1000 * INSTALMENT);
@@ -118,7 +130,12 @@ impl Flow {
         Ok(self.state.owed == 0)
     }
 
-    fn start(&mut self, ground: &Ground, goal: Goal, must_update: bool) -> Result<Option<&SharedJob<Field>>> {
+    fn start(
+        &mut self,
+        ground: &Ground,
+        goal: Goal,
+        must_update: bool,
+    ) -> Result<Option<&SharedJob<Field>>> {
         let world = &ground.graph.world;
         match (&self.field, goal) {
             (None, Goal::Cell(x, y)) => {
@@ -128,11 +145,14 @@ impl Flow {
                     .filter(|&cell| ground.to_local(cell).is_some())
                     .map(|cell| (cell.into(), 0.0))
                     .collect();
-                let field = Field::new(world, FloodKind::Toward, &seeds, self.state.reach, &ground.agent)?;
+                let field =
+                    Field::new(world, FloodKind::Toward, &seeds, self.state.reach, &ground.agent)?;
                 self.field = Some(SharedJob::new(field));
             }
             (Some(field), Goal::Cell(..)) => {
-                field.with(|field| if must_update || field.is_done() { field.update(world) } else { Ok(()) })?;
+                field.with(|field| {
+                    if must_update || field.is_done() { field.update(world) } else { Ok(()) }
+                })?;
             }
             _ => {}
         }
@@ -149,15 +169,24 @@ impl Flow {
                 if matches!(goal, Goal::Given(_)) && !field.is_done() {
                     return Ok(None);
                 }
-                field.update(&ground.graph.world).and_then(|()| field.finish()).map(|()| Some(field.steps()))
+                field
+                    .update(&ground.graph.world)
+                    .and_then(|()| field.finish())
+                    .map(|()| Some(field.steps()))
             })?;
-            (self.is_current, self.seen_steps) = (steps.is_some(), steps.unwrap_or(self.seen_steps));
+            (self.is_current, self.seen_steps) =
+                (steps.is_some(), steps.unwrap_or(self.seen_steps));
         }
         Ok(self.is_current)
     }
 
     /// Where a unit in `cell` walks to next, unless the field has not reached that cell.
-    pub fn waypoint(&mut self, ground: &Ground, goal: Goal, cell: LocalCell) -> Result<Option<Waypoint>> {
+    pub fn waypoint(
+        &mut self,
+        ground: &Ground,
+        goal: Goal,
+        cell: LocalCell,
+    ) -> Result<Option<Waypoint>> {
         if let Some(&known) = self.waypoints.get(&cell) {
             return Ok(known);
         }
@@ -179,7 +208,9 @@ fn read(field: &Field, ground: &Ground, goal: Goal, cell: LocalCell) -> Result<O
     let mut has_ended = false;
     while ahead.len() < LOOK_AHEAD && !has_ended {
         let next = field.next_place(at)?;
-        let open = next.and_then(|next| ground.to_local(next.cell)).filter(|&next| ground.open(next).is_some());
+        let open = next
+            .and_then(|next| ground.to_local(next.cell))
+            .filter(|&next| ground.open(next).is_some());
         // A given field may have been made for an agent that can go where this one cannot.
         if next.is_some() && open.is_none() {
             match ahead.is_empty() {

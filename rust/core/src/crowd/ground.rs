@@ -82,14 +82,16 @@ impl Ground {
     pub fn clearance(&self, radius: f32) -> f32 {
         let (agent, room) = (&self.agent, self.outline.room);
         let distance = if agent.wall_cost().is_finite() { 0 } else { agent.wall_distance() };
-        let covered = room * f32::from(agent.footprint().into_iter().fold(u8::MAX, u8::min) - 1 + 2 * distance);
+        let covered = room
+            * f32::from(agent.footprint().into_iter().fold(u8::MAX, u8::min) - 1 + 2 * distance);
         min(max(radius - covered, min(radius, 0.1 * room)), 0.96 * room)
     }
 
     pub fn spot(&self, cell: LocalCell) -> Option<Spot> {
         let centre = self.centre(cell);
         (!self.outline.sides.is_empty() && centre.is_within(Self::LIMIT)).then_some(())?;
-        let walls = if self.is_in_the_open(cell) { CellWalls::default() } else { self.walls(cell)? };
+        let walls =
+            if self.is_in_the_open(cell) { CellWalls::default() } else { self.walls(cell)? };
         Some(Spot { cell, centre, walls })
     }
 
@@ -97,14 +99,22 @@ impl Ground {
     fn is_in_the_open(&self, cell: LocalCell) -> bool {
         let (costs, lattice) = (self.graph.costs(0), self.graph.lattice(0));
         let is_inner = |at: i32, length: i32| {
-            (lattice.reach..TILE as i32 - lattice.reach).contains(&(at % TILE as i32)) && at < length - lattice.reach
+            (lattice.reach..TILE as i32 - lattice.reach).contains(&(at % TILE as i32))
+                && at < length - lattice.reach
         };
-        if !(is_inner(cell.x, lattice.size.width) && is_inner(cell.y, lattice.size.height)) || self.graph.rules.has_bounds() {
+        if !(is_inner(cell.x, lattice.size.width) && is_inner(cell.y, lattice.size.height))
+            || self.graph.rules.has_bounds()
+        {
             return false;
         }
         let (Ok(tile), sides) = (costs.cost_tile(cell), lattice.sides().0) else { return false };
-        let is_free = |index: usize| (tile.weights[index] < f32::INFINITY) & (tile.steps[index] as u8 & sides == sides);
-        costs.neighbour_indices(cell).into_iter().fold(is_free(index_in_tile(cell)), |all, index| all & is_free(index))
+        let is_free = |index: usize| {
+            (tile.weights[index] < f32::INFINITY) & (tile.steps[index] as u8 & sides == sides)
+        };
+        costs
+            .neighbour_indices(cell)
+            .into_iter()
+            .fold(is_free(index_in_tile(cell)), |all, index| all & is_free(index))
     }
 
     fn walls(&self, cell: LocalCell) -> Option<CellWalls> {
@@ -118,7 +128,8 @@ impl Ground {
         for index in 0..count {
             // Each of the two neighbours at a corner has one more side that ends at this corner.
             let (next, turn) = ((index + 1) % count, count / 2 - 1);
-            let is_barred = |cell, side: usize| self.step(cell, sides[side % count].direction).is_none();
+            let is_barred =
+                |cell, side: usize| self.step(cell, sides[side % count].direction).is_none();
             let has_wall = match (beside[index], beside[next]) {
                 (Some(one), Some(other)) => {
                     is_barred(one, index + turn) || is_barred(other, next + count - turn)
@@ -140,7 +151,9 @@ impl Ground {
                 return Some(spot);
             }
             (spot.walls.sides >> side & 1 == 0).then_some(())?;
-            spot = self.spot(self.graph.lattice(0).beside(spot.cell, self.outline.sides[side].direction))?;
+            spot = self.spot(
+                self.graph.lattice(0).beside(spot.cell, self.outline.sides[side].direction),
+            )?;
         }
         None
     }
@@ -157,12 +170,16 @@ impl Ground {
             self.outline.each_wall(spot.walls, position - spot.centre, |_, distance, _| {
                 nearest = min(nearest, distance)
             });
-            return Some((spot, if nearest < least { self.clamp(&spot, position, 10.0 * least) } else { position }));
+            return Some((
+                spot,
+                if nearest < least { self.clamp(&spot, position, 10.0 * least) } else { position },
+            ));
         }
         let neighbour = || {
             let here = (own?, self.graph.cell_cost(own?.into()).ok()?);
             let gap = |cell: &LocalCell| self.centre(*cell).distance(position);
-            let steps = self.outline.sides.iter().filter_map(|side| self.step(here, side.direction));
+            let steps =
+                self.outline.sides.iter().filter_map(|side| self.step(here, side.direction));
             self.spot(steps.map(|(cell, _)| cell).min_by(|a, b| gap(a).total_cmp(&gap(b)))?)
         };
         let closest = || {
@@ -215,9 +232,11 @@ impl Ground {
     pub fn line_cost(&self, cell: LocalCell, line: [Vector; 2]) -> Option<f32> {
         let (mut weight, mut tolls, mut is_first) = (0.0, 0.0, true);
         let share = self.trace(cell, line, |cell, share, toll| {
-            (weight, tolls) = (weight + min(cell.weight, 1e9) * share, tolls + min(toll as f32, 1e9));
+            (weight, tolls) =
+                (weight + min(cell.weight, 1e9) * share, tolls + min(toll as f32, 1e9));
             std::mem::take(&mut is_first) || !cell.is_stop
         });
-        (share == 1.0).then(|| weight * line[0].distance(line[1]) + tolls * self.outline.step_length)
+        (share == 1.0)
+            .then(|| weight * line[0].distance(line[1]) + tolls * self.outline.step_length)
     }
 }

@@ -11,9 +11,9 @@ mod ground;
 mod half_planes;
 mod neighbours;
 mod orders;
-mod progress;
 mod outline;
 mod planning;
+mod progress;
 mod queries;
 mod shared;
 mod step;
@@ -72,6 +72,8 @@ pub struct Crowd {
     removed: usize,
     last_id: i32,
     last_field: u32,
+    /// This is false only if no unit follows a given field.
+    may_have_given_fields: bool,
     /// The grounds, by the stored bytes of their agents.
     grounds: Shared<Arc<[u8]>, Ground>,
     groups: Shared<Gathering, ()>,
@@ -101,6 +103,7 @@ impl Crowd {
             removed: 0,
             last_id: 0,
             last_field: 0,
+            may_have_given_fields: false,
             grounds: Shared::default(),
             groups: Shared::default(),
             flows: Shared::default(),
@@ -122,10 +125,28 @@ impl Crowd {
         Self::new(&map)
     }
 
+    /// The map as the crowd last saw it.
+    pub fn map(&self) -> &Map {
+        &self.world.floors()[0]
+    }
+
     /// Adds an idle unit, and returns its id. If the agent cannot stand at `position`, the unit is
     /// put in the nearest cell where it can.
-    pub fn add_unit(&mut self, position: Position, radius: f32, speed: f32, agent: &Agent) -> Result<i64> {
-        let settings = UnitSettings { radius, speed, acceleration: f32::INFINITY, priority: 0.5, layers: 1, mask: 1 };
+    pub fn add_unit(
+        &mut self,
+        position: Position,
+        radius: f32,
+        speed: f32,
+        agent: &Agent,
+    ) -> Result<i64> {
+        let settings = UnitSettings {
+            radius,
+            speed,
+            acceleration: f32::INFINITY,
+            priority: 0.5,
+            layers: 1,
+            mask: 1,
+        };
         let position = settings.check().and(check_point(position))?;
         if self.len() >= Self::MAX_UNITS {
             return Err(Error::TooManyUnits(Self::MAX_UNITS));
@@ -182,7 +203,10 @@ impl Crowd {
 
     fn index_of(&self, id: i64) -> Result<usize> {
         // A unit's place follows from its id, unless an older unit in the list has been removed.
-        let guess = self.units.first().and_then(|first| usize::try_from(id.checked_sub(first.id.into())?).ok());
+        let guess = self
+            .units
+            .first()
+            .and_then(|first| usize::try_from(id.checked_sub(first.id.into())?).ok());
         guess
             .filter(|&index| self.units.get(index).is_some_and(|unit| i64::from(unit.id) == id))
             .or_else(|| self.units.binary_search_by_key(&id, |unit| unit.id.into()).ok())

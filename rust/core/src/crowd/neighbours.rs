@@ -40,7 +40,11 @@ impl Outlook {
     fn notice(&mut self, own: &Body, other: &Body, nearness: f32, aside: f32) {
         let is_oncoming = other.heading.dot(own.heading) < ONCOMING;
         // The urge grows with each oncoming unit, and fades as it is passed back along a queue.
-        let percent = if is_oncoming { (own.keeps_right + 17).min(100) } else { other.keeps_right.saturating_sub(3) };
+        let percent = if is_oncoming {
+            (own.keeps_right + 17).min(100)
+        } else {
+            other.keeps_right.saturating_sub(3)
+        };
         self.keeps_right = max(self.keeps_right, f32::from(percent) / 100.0);
         let closing = min(max(1.0 - other.taken.dot(own.heading) / own.pace, 0.0), 1.0);
         let goes_right = aside < if is_oncoming { 0.5 } else { 0.02 };
@@ -58,7 +62,8 @@ impl Neighbours {
         circles: &[(Vector, f32)],
         bins: &Bins,
     ) -> (Self, Vec<Outlook>) {
-        let (ends, indices) = (Vec::with_capacity(range.len()), Vec::with_capacity(4 * range.len()));
+        let (ends, indices) =
+            (Vec::with_capacity(range.len()), Vec::with_capacity(4 * range.len()));
         let (mut lists, mut outlooks) = (Self { ends, indices }, Vec::with_capacity(range.len()));
         for index in range {
             let (own, (centre, radius)) = (&bodies[index], circles[index]);
@@ -75,7 +80,12 @@ impl Neighbours {
                 }
                 let nearness = min((SIGHT - distance) / (SIGHT - 1.0), 1.0);
                 if (offset.dot(own.heading) > 0.0) & (nearness > 0.0) {
-                    outlook.notice(own, other, nearness, offset.dot(own.heading.right()) / touching);
+                    outlook.notice(
+                        own,
+                        other,
+                        nearness,
+                        offset.dot(own.heading.right()) / touching,
+                    );
                 }
                 deep_overlaps += u32::from(distance < 0.5);
                 deep_overlaps < MAX_DEEP_OVERLAPS

@@ -21,14 +21,21 @@ impl Crowd {
         ids.iter().map(|&id| self.index_of(id)).collect()
     }
 
-    pub(super) fn acquire_flow(&mut self, ground: u32, goal: Goal, field: Option<SharedJob<Field>>) -> u32 {
+    pub(super) fn acquire_flow(
+        &mut self,
+        ground: u32,
+        goal: Goal,
+        field: Option<SharedJob<Field>>,
+    ) -> u32 {
         let given = field.filter(|_| matches!(goal, Goal::Given(_)));
+        self.may_have_given_fields |= given.is_some();
         self.flows.acquire((ground, goal), || given.map(Flow::given).unwrap_or_default())
     }
 
     /// Moves a unit to another group and another flow field. The caller has acquired the flow.
     pub(super) fn join(&mut self, index: usize, group: Option<Gathering>, flow: Option<u32>) {
-        let (unit, group) = (&mut self.units[index], group.map_or(0, |key| self.groups.acquire(key, || ())));
+        let (unit, group) =
+            (&mut self.units[index], group.map_or(0, |key| self.groups.acquire(key, || ())));
         self.groups.release(std::mem::replace(&mut unit.group, group));
         self.flows.release(std::mem::replace(&mut unit.flow, flow.unwrap_or(0)));
     }
@@ -45,16 +52,26 @@ impl Crowd {
 
     /// Sends units to a target. They gather around it or, if they `keep_formation`, each goes to
     /// the place that lies as far from the target as it now stands from the middle of the units.
-    pub fn set_targets(&mut self, ids: &[i64], target: Position, keep_formation: bool) -> Result<()> {
+    pub fn set_targets(
+        &mut self,
+        ids: &[i64],
+        target: Position,
+        keep_formation: bool,
+    ) -> Result<()> {
         let (indices, target) = (self.indices_of(ids)?, check_point(target)?);
         let middle = [0, 1].map(|axis| {
-            let parts = indices.iter().map(|&index| f64::from(Position::from(self.units[index].position)[axis]));
+            let parts = indices
+                .iter()
+                .map(|&index| f64::from(Position::from(self.units[index].position)[axis]));
             (parts.sum::<f64>() / indices.len() as f64) as f32
         });
         for index in indices {
             let unit = &self.units[index];
             let (ground, offset) = (&self.grounds[unit.ground], unit.position - middle.into());
-            let (own, cell) = (if keep_formation { place_in_formation(ground, target, offset) } else { target }, ground.cell_at(target));
+            let (own, cell) = (
+                if keep_formation { place_in_formation(ground, target, offset) } else { target },
+                ground.cell_at(target),
+            );
             // A unit that has arrived stays at rest if its order is repeated.
             if unit.order == Order::Target && unit.target == own {
                 continue;
@@ -84,7 +101,11 @@ impl Crowd {
             |(number, _)| number,
         );
         for index in indices {
-            let flow = self.acquire_flow(self.units[index].ground, Goal::Given(number), Some(field.clone()));
+            let flow = self.acquire_flow(
+                self.units[index].ground,
+                Goal::Given(number),
+                Some(field.clone()),
+            );
             let is_repeated = self.units[index].flow == flow;
             self.join(index, Some(Gathering::Field(number)), Some(flow));
             if !is_repeated {
@@ -112,24 +133,38 @@ impl Crowd {
         let (unit, refuse) = (&self.units[index], |text: &str| Error::BadUnitRequest(text.into()));
         let ground = &self.grounds[unit.ground];
         let cells: Option<Vec<_>> = path.cells().map(|cell| ground.to_local(cell)).collect();
-        let cells = cells.ok_or_else(|| refuse("the path leaves the crowd's map; pass a path that was found on that map"))?;
+        let cells = cells.ok_or_else(|| {
+            refuse("the path leaves the crowd's map; pass a path that was found on that map")
+        })?;
         let (Some(&first), Some(&last)) = (cells.first(), cells.last()) else {
             return Err(refuse("the path has no cells; check its status before you pass it"));
         };
         let then = if path.status() == PathStatus::Found { Then::Arrive } else { Then::GiveUp };
         let (start, target) = (ground.centre(first), ground.centre(last));
         let mut route = Vec::new();
-        if start.is_within(Ground::LIMIT) && target.is_within(Ground::LIMIT) && cells.iter().all(|&cell| ground.open(cell).is_some()) && unit.spot.is_some() {
+        if start.is_within(Ground::LIMIT)
+            && target.is_within(Ground::LIMIT)
+            && cells.iter().all(|&cell| ground.open(cell).is_some())
+            && unit.spot.is_some()
+        {
             // A leg ends where the path turns.
             let straight = |ahead: &[LocalCell]| {
                 let lattice = ground.graph.lattice(0);
                 let at = cells.len() - ahead.len() - 1;
-                let mut steps = cells[at..].windows(2).map(|pair| lattice.point(pair[1]) - lattice.point(pair[0]));
+                let mut steps = cells[at..]
+                    .windows(2)
+                    .map(|pair| lattice.point(pair[1]) - lattice.point(pair[0]));
                 let first = steps.next();
                 1 + steps.take_while(|&step| Some(step) == first).count()
             };
-            route = ground.waypoints((start, first), &cells[1..], straight, Waypoint { position: target, cost_beyond: 0.0, then });
-            let cost_beyond = route.last().map_or(0.0, |next| next.cost_beyond + start.distance(next.position));
+            route = ground.waypoints(
+                (start, first),
+                &cells[1..],
+                straight,
+                Waypoint { position: target, cost_beyond: 0.0, then },
+            );
+            let cost_beyond =
+                route.last().map_or(0.0, |next| next.cost_beyond + start.distance(next.position));
             route.push(Waypoint { position: start, cost_beyond, then: Then::Continue });
         }
         let target = check_point(target.into())?;
@@ -144,7 +179,9 @@ impl Crowd {
     /// Makes a unit move at a velocity, as far as its speed, the walls and other units allow.
     pub fn set_velocity(&mut self, id: i64, velocity: Position) -> Result<()> {
         let (index, velocity) = (self.index_of(id)?, check_velocity(velocity)?);
-        if let (Order::Velocity(own), true) = (&mut self.units[index].order, velocity != Vector::ZERO) {
+        if let (Order::Velocity(own), true) =
+            (&mut self.units[index].order, velocity != Vector::ZERO)
+        {
             *own = velocity;
             return Ok(());
         }
@@ -161,21 +198,35 @@ impl Crowd {
     pub fn set_velocities(&mut self, ids: &[i64], velocities: &[Position]) -> Result<()> {
         if ids.len() != velocities.len() {
             return Err(Error::BadUnitRequest(format!(
-                "there are {} ids, but {} velocities; pass one velocity for each id", ids.len(), velocities.len()
+                "there are {} ids, but {} velocities; pass one velocity for each id",
+                ids.len(),
+                velocities.len()
             )));
         }
         let mut pairs = ids.iter().zip(velocities);
-        pairs.clone().try_for_each(|(&id, &velocity)| self.index_of(id).and(check_velocity(velocity)).map(drop))?;
+        pairs.clone().try_for_each(|(&id, &velocity)| {
+            self.index_of(id).and(check_velocity(velocity)).map(drop)
+        })?;
         pairs.try_for_each(|(&id, &velocity)| self.set_velocity(id, velocity))
     }
 
     /// Gives the velocity of a unit that finds its own route, with the end of that route and the
     /// distance that is left. The unit arrives when it joins the units that rest around `target`.
-    pub fn steer(&mut self, id: i64, velocity: Position, target: Position, distance_left: f32) -> Result<()> {
-        let (index, velocity, target) = (self.index_of(id)?, check_velocity(velocity)?, check_point(target)?);
+    pub fn steer(
+        &mut self,
+        id: i64,
+        velocity: Position,
+        target: Position,
+        distance_left: f32,
+    ) -> Result<()> {
+        let (index, velocity, target) =
+            (self.index_of(id)?, check_velocity(velocity)?, check_point(target)?);
         check_number("distance", distance_left.into(), 0.0, f32::MAX.into())?;
         let (unit, order) = (&mut self.units[index], Order::Steer(velocity, distance_left + 0.0));
-        if matches!(unit.order, Order::Steer(..)) && unit.target == target && unit.status == UnitStatus::Moving {
+        if matches!(unit.order, Order::Steer(..))
+            && unit.target == target
+            && unit.status == UnitStatus::Moving
+        {
             unit.order = order;
         } else {
             unit.target = target;
@@ -193,7 +244,9 @@ impl Crowd {
             Order::Rest => {}
             // Others can gather around a steered unit that stops at its target.
             Order::Steer(..) if unit.status == UnitStatus::Arrived => {}
-            Order::Steer(_, left) if left <= 4.0 * unit.settings.radius => unit.end_trip(UnitStatus::Arrived),
+            Order::Steer(_, left) if left <= 4.0 * unit.settings.radius => {
+                unit.end_trip(UnitStatus::Arrived)
+            }
             _ => {
                 self.join(index, None, None);
                 self.begin(index, Order::Rest, UnitStatus::Idle);
@@ -219,7 +272,8 @@ fn check_velocity(velocity: Position) -> Result<Vector> {
 
 /// The point at an offset from the target, or the last point before a wall on the way there.
 fn place_in_formation(ground: &Ground, target: Vector, offset: Vector) -> Vector {
-    let Some(spot) = ground.to_local(ground.cell_at(target)).and_then(|cell| ground.spot(cell)) else {
+    let Some(spot) = ground.to_local(ground.cell_at(target)).and_then(|cell| ground.spot(cell))
+    else {
         return target;
     };
     let share = ground.trace(spot.cell, [target, target + offset], |_, _, _| true);

@@ -1,9 +1,9 @@
 //! The shape of a cell, on any tiling: its sides and corners, measured from its centre.
 
 use super::vector::{Vector, max, min};
+use crate::Cell;
 use crate::field::Basis;
 use crate::geometry::{Direction, Layout};
-use crate::Cell;
 
 /// Which sides of a cell a unit may not cross, and at which other corners a wall touches the cell.
 /// Corner `n` lies between side `n` and the next side.
@@ -81,7 +81,14 @@ impl Outline {
                 return Self::default();
             }
             let direction = Direction::from_index(direction);
-            sides.push(Side { direction, across: across(index), normal, height, corner, twin: None });
+            sides.push(Side {
+                direction,
+                across: across(index),
+                normal,
+                height,
+                corner,
+                twin: None,
+            });
             (room, total) = (min(room, min(height, half)), total + across(index).length());
         }
         for (index, next) in (0..sides.len()).map(|index| (index, (index + 1) % order.len())) {
@@ -95,7 +102,9 @@ impl Outline {
     /// Whether an offset from the centre is in the cell, or at most `slack` outside it.
     #[inline]
     pub fn contains(&self, offset: Vector, slack: f32) -> bool {
-        self.sides.iter().fold(true, |is_in, side| is_in & (side.normal.dot(offset) <= side.height + slack))
+        self.sides
+            .iter()
+            .fold(true, |is_in, side| is_in & (side.normal.dot(offset) <= side.height + slack))
     }
 
     /// Whether a point is nearer to the twin of a side than to the side itself.
@@ -156,7 +165,9 @@ impl Outline {
         // Where walls meet at a slant, a move away from one can lead toward the other.
         let is_clear = |offset: &Vector| {
             let mut is_clear = true;
-            self.each_wall(walls, *offset, |_, distance, _| is_clear &= distance >= 0.99 * clearance);
+            self.each_wall(walls, *offset, |_, distance, _| {
+                is_clear &= distance >= 0.99 * clearance
+            });
             is_clear
         };
         (0..8u8).map(|n| inside * (1.0 - f32::from(n) / 8.0)).find(is_clear).unwrap_or_default()

@@ -21,6 +21,7 @@ const SIGHT: f32 = 512.0;
 /// Prices, in thousandths of a unit of the budget.
 const LOOK: u64 = 1500;
 const PATH_CELL: u64 = 120;
+const LINE_CELL: u64 = 10;
 
 /// The progress of looks or of searches.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -39,7 +40,8 @@ impl Turns {
     }
 
     fn close(&mut self, budget: PlanningBudget, units: u32) {
-        self.debt = if units == 0 { 0 } else { budget.spent().saturating_sub(1000 * u64::from(units)) };
+        self.debt =
+            if units == 0 { 0 } else { budget.spent().saturating_sub(1000 * u64::from(units)) };
     }
 }
 
@@ -66,15 +68,20 @@ impl Crowd {
         for _ in 0..2 {
             for is_search in [false, true] {
                 let turns = usize::from(is_search);
-                let first = waiting.partition_point(|&at| self.units[at].id < self.turns[turns].next);
+                let first =
+                    waiting.partition_point(|&at| self.units[at].id < self.turns[turns].next);
                 for &index in waiting[first..].iter().chain(&waiting[..first]) {
-                    let Unit { id, need, spot: Some(spot), .. } = self.units[index] else { continue };
+                    let Unit { id, need, spot: Some(spot), .. } = self.units[index] else {
+                        continue;
+                    };
                     if !(if is_search { &budgets.searches } else { &budgets.looks }).has_room() {
                         break;
                     }
                     match need {
                         Need::Look if !is_search => self.look(index, spot, budgets)?,
-                        Need::Detour | Need::Route if is_search => self.search(index, spot, budgets)?,
+                        Need::Detour | Need::Route if is_search => {
+                            self.search(index, spot, budgets)?
+                        }
                         _ => continue,
                     }
                     if self.units[index].need != need {
@@ -90,7 +97,8 @@ impl Crowd {
     /// The goal of the field that a unit should read, if it should read one.
     fn shared_goal(&self, unit: &Unit) -> Option<Goal> {
         let goal = (unit.flow != 0 && !unit.is_returning).then(|| self.flows.key(unit.flow).1)?;
-        (unit.order == Order::Field || self.flows.users(unit.flow) >= UNITS_FOR_A_FIELD).then_some(goal)
+        (unit.order == Order::Field || self.flows.users(unit.flow) >= UNITS_FOR_A_FIELD)
+            .then_some(goal)
     }
 
     fn look(&mut self, index: usize, spot: Spot, budgets: &mut Budgets) -> Result<()> {
@@ -104,10 +112,11 @@ impl Crowd {
                 return Ok(());
             }
         }
-        budgets.looks.spend(LOOK);
-        if (unit.order == Order::Target || unit.is_returning)
-            && let Some(waypoint) = straight_to_destination(ground, unit, spot)
-        {
+        let goes_to_a_point = unit.order == Order::Target || unit.is_returning;
+        let cells = unit.position.distance(unit.destination()) / ground.outline.step_length;
+        let line = if goes_to_a_point && cells <= SIGHT { cells as u64 } else { 0 };
+        budgets.looks.spend(LOOK + LINE_CELL * line);
+        if goes_to_a_point && let Some(waypoint) = straight_to_destination(ground, unit, spot) {
             unit.route = Vec::new();
             unit.head_for(ground, waypoint);
         } else if let Some(goal) = follows_field {
@@ -119,7 +128,8 @@ impl Crowd {
             match if is_begun { flow.waypoint(ground, goal, spot.cell)? } else { None } {
                 Some(waypoint) if unit.order == Order::Field => unit.head_for(ground, waypoint),
                 None if unit.order == Order::Field => {
-                    let end = Waypoint { position: unit.position, cost_beyond: 0.0, then: Then::GiveUp };
+                    let end =
+                        Waypoint { position: unit.position, cost_beyond: 0.0, then: Then::GiveUp };
                     unit.head_for(ground, end);
                 }
                 Some(mut waypoint) => {
@@ -170,7 +180,8 @@ impl Crowd {
         if let (Need::Detour, Some(waypoint)) = (unit.need, unit.waypoint) {
             let (path, cells) = find_path(ground, spot, ground.cell_at(waypoint.position), budget);
             if path.status() == PathStatus::Found {
-                let detour = ground.waypoints((unit.position, spot.cell), &cells, any_length, waypoint);
+                let detour =
+                    ground.waypoints((unit.position, spot.cell), &cells, any_length, waypoint);
                 unit.route.extend(detour);
                 unit.take_next_waypoint(ground);
                 return Ok(());
@@ -179,9 +190,14 @@ impl Crowd {
         let (destination, end_cell) = (unit.destination(), ground.cell_at(unit.destination()));
         let (path, cells) = find_path(ground, spot, end_cell, budget);
         let last = cells.last().and_then(|&cell| ground.spot(cell)).unwrap_or(spot);
-        let (is_found, is_there) = (path.status() == PathStatus::Found, ground.to_cell(last.cell) == end_cell);
+        let (is_found, is_there) =
+            (path.status() == PathStatus::Found, ground.to_cell(last.cell) == end_cell);
         let end = Waypoint {
-            position: if is_there { ground.clamp(&last, destination, unit.clearance) } else { last.centre },
+            position: if is_there {
+                ground.clamp(&last, destination, unit.clearance)
+            } else {
+                last.centre
+            },
             cost_beyond: 0.0,
             then: if is_found { Then::Arrive } else { Then::GiveUp },
         };
@@ -197,7 +213,12 @@ impl Crowd {
 }
 
 /// Searches for a path or a partial path. It also returns the cells after the first.
-fn find_path(ground: &Ground, from: Spot, to: Cell, budget: &mut PlanningBudget) -> (Path, Vec<LocalCell>) {
+fn find_path(
+    ground: &Ground,
+    from: Spot,
+    to: Cell,
+    budget: &mut PlanningBudget,
+) -> (Path, Vec<LocalCell>) {
     let mut agent = ground.agent.clone();
     agent.allow_partial_path = true;
     let start = ground.to_cell(from.cell).into();
@@ -227,42 +248,64 @@ fn end_at_destination(ground: &Ground, unit: &Unit, spot: Spot) -> Option<Waypoi
 /// The unit's destination, if no route can be cheaper than the straight line to it.
 fn straight_to_destination(ground: &Ground, unit: &Unit, spot: Spot) -> Option<Waypoint> {
     let (distance, step) = (unit.position.distance(unit.destination()), ground.outline.step_length);
-    (distance <= SIGHT * step && !ground.graph.has_links && ground.graph.lattice(0).wraps == [false; 2]).then_some(())?;
+    (distance <= SIGHT * step
+        && !ground.graph.has_links
+        && ground.graph.lattice(0).wraps == [false; 2])
+        .then_some(())?;
     let (waypoint, cost) = line_to_destination(ground, unit, spot)?;
     (cost <= 1.001 * distance * ground.graph.least_weight() as f32).then_some(waypoint)
 }
 
 /// Skips the waypoints that a unit with a route of its own no longer needs.
 fn follow_route(ground: &Ground, unit: &mut Unit, spot: Spot) {
-    let Some(mut current) = unit.waypoint.filter(|at| at.is_last() || !unit.route.is_empty()) else {
-        return if unit.route.is_empty() { unit.need = Need::Route } else { unit.take_next_waypoint(ground) };
+    let Some(mut current) = unit.waypoint.filter(|at| at.is_last() || !unit.route.is_empty())
+    else {
+        return if unit.route.is_empty() {
+            unit.need = Need::Route
+        } else {
+            unit.take_next_waypoint(ground)
+        };
     };
     let cost_by = |waypoint: &Waypoint| {
-        Some(ground.line_cost(spot.cell, [unit.position, waypoint.position])? + waypoint.cost_beyond)
+        Some(
+            ground.line_cost(spot.cell, [unit.position, waypoint.position])? + waypoint.cost_beyond,
+        )
     };
     let (mut cost, mut kept) = (cost_by(&current), unit.route.len());
     // A path that the caller gave keeps its shape.
-    let near = if unit.order == Order::Path { 2.0 * ground.outline.step_length + unit.settings.radius } else { f32::MAX };
+    let near = if unit.order == Order::Path {
+        2.0 * ground.outline.step_length + unit.settings.radius
+    } else {
+        f32::MAX
+    };
     while current.then == Then::Continue
         && unit.position.distance(current.position) <= near
         && let Some(&next) = unit.route[..kept].last()
-        && let Some(through) = cost_by(&next).filter(|&through| cost.is_none_or(|cost| through <= 1.001 * cost))
+        && let Some(through) =
+            cost_by(&next).filter(|&through| cost.is_none_or(|cost| through <= 1.001 * cost))
     {
         (current, cost, kept) = (next, Some(through), kept - 1);
     }
     unit.route.truncate(kept);
     // In a crowd, a unit may never reach the waypoint itself, so it aims along the next leg.
     if let (Then::Continue, Some(next)) = (current.then, unit.route.last())
-        && (cost.is_none() || unit.position.distance(current.position) <= min(near, 4.0 * ground.outline.step_length))
+        && (cost.is_none()
+            || unit.position.distance(current.position)
+                <= min(near, 4.0 * ground.outline.step_length))
     {
-        let (leg, leg_cost) = (next.position - current.position, current.cost_beyond - next.cost_beyond);
+        let (leg, leg_cost) =
+            (next.position - current.position, current.cost_beyond - next.cost_beyond);
         let shares = std::iter::successors(Some(0.5), |share| Some(share / 2.0));
-        let along = shares.take_while(|share| share * leg.length() > ground.outline.room).find_map(|share| {
-            let cost_beyond = max(current.cost_beyond - leg_cost * share, 0.0);
-            let point = Waypoint { position: current.position + leg * share, cost_beyond, ..current };
-            let through = cost_by(&point).filter(|&through| cost.is_none_or(|cost| through <= 1.01 * cost))?;
-            Some((point, Some(through)))
-        });
+        let along = shares.take_while(|share| share * leg.length() > ground.outline.room).find_map(
+            |share| {
+                let cost_beyond = max(current.cost_beyond - leg_cost * share, 0.0);
+                let point =
+                    Waypoint { position: current.position + leg * share, cost_beyond, ..current };
+                let through = cost_by(&point)
+                    .filter(|&through| cost.is_none_or(|cost| through <= 1.01 * cost))?;
+                Some((point, Some(through)))
+            },
+        );
         (current, cost) = along.unwrap_or((current, cost));
     }
     unit.head_for(ground, current);
@@ -274,14 +317,15 @@ fn follow_route(ground: &Ground, unit: &mut Unit, spot: Spot) {
 impl Unit {
     fn head_for(&mut self, ground: &Ground, waypoint: Waypoint) {
         let cells = self.position.distance(waypoint.position) / ground.outline.step_length;
-        self.cells_until_look = if waypoint.is_last() { u8::MAX } else { min(max(cells / 3.0, 1.0), 16.0) as u8 };
+        self.cells_until_look =
+            if waypoint.is_last() { u8::MAX } else { min(max(cells / 3.0, 1.0), 16.0) as u8 };
         (self.waypoint, self.need) = (Some(waypoint), Need::Nothing);
     }
 
     pub(super) fn take_next_waypoint(&mut self, ground: &Ground) {
         match self.route.pop() {
             Some(waypoint) => self.head_for(ground, waypoint),
-            None => (self.waypoint, self.need) = (None, Need::Look),
+            None => self.plan_again(),
         }
     }
 }

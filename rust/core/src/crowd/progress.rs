@@ -15,9 +15,16 @@ impl Unit {
     /// Passes waypoints, notices arrival, and sends a displaced unit home. `spreads` holds the
     /// square of the radius that the arrived units of each group need.
     #[inline]
-    pub(super) fn check_progress(&mut self, ground: &Ground, choice: &Choice, seconds: f32, spreads: &[f32]) {
+    pub(super) fn check_progress(
+        &mut self,
+        ground: &Ground,
+        choice: &Choice,
+        seconds: f32,
+        spreads: &[f32],
+    ) {
         let radius = self.settings.radius;
-        let is_steered = matches!(self.order, Order::Steer(..)) && self.status == UnitStatus::Moving;
+        let is_steered =
+            matches!(self.order, Order::Steer(..)) && self.status == UnitStatus::Moving;
         if !self.is_travelling() && !is_steered {
             if self.status != UnitStatus::Moving {
                 self.keep_home(choice, seconds);
@@ -27,7 +34,8 @@ impl Unit {
         if self.waypoint.is_none() && !is_steered {
             return;
         }
-        let (left, was_stalled_for, speed) = (self.cost_left(), self.stalled_for, self.settings.speed);
+        let (left, was_stalled_for, speed) =
+            (self.cost_left(), self.stalled_for, self.settings.speed);
         let is_starting = self.drive.length_squared() < 0.04 * speed * speed && left > radius;
         if left < self.least_cost - 0.5 * radius || is_starting {
             (self.least_cost, self.stalled_for, self.waited_at_group) = (left, 0.0, 0.0);
@@ -45,27 +53,42 @@ impl Unit {
             }
             return;
         }
-        let joins_group = choice.touches_group && !self.is_returning
-            && (self.waited_at_group > PATIENCE || left <= spreads[self.group as usize].sqrt() + radius);
+        let joins_group = choice.touches_group
+            && !self.is_returning
+            && (self.waited_at_group > PATIENCE
+                || left <= spreads[self.group as usize].sqrt() + radius);
         let Some(next) = self.waypoint else {
             if joins_group {
                 self.end_trip(UnitStatus::Arrived);
+            } else if choice.touches_wall && self.stalled_for > 0.25 {
+                // The route of a steered unit may lead between two walls that touch at a corner.
+                self.waypoint = self.spot.and_then(|spot| ground.squeeze(spot, self.drive, left));
             }
             return;
         };
-        let (distance, size) = (next.position.distance(self.position), min(radius, ground.outline.room));
+        let (distance, size) =
+            (next.position.distance(self.position), min(radius, ground.outline.room));
         let rounding = 1e-6 * (self.position.x.abs() + self.position.y.abs());
         match next.then {
-            _ if joins_group || choice.is_end_taken || next.is_last() && (distance <= 0.01 * size + rounding || is_stuck && distance < 2.0 * radius) => {
-                let is_short = next.then == Then::GiveUp || self.route.first().is_some_and(|end| end.then == Then::GiveUp);
+            _ if joins_group
+                || choice.is_end_taken
+                || next.is_last()
+                    && (distance <= 0.01 * size + rounding
+                        || is_stuck && distance < 2.0 * radius) =>
+            {
+                let is_short = next.then == Then::GiveUp
+                    || self.route.first().is_some_and(|end| end.then == Then::GiveUp);
                 self.end_trip(if is_short { UnitStatus::Unreachable } else { UnitStatus::Arrived });
             }
             Then::Jump(exit) if distance <= 0.1 * size + rounding => self.jump(ground, exit),
+            _ if is_steered && is_stuck => self.plan_again(),
             Then::Continue if distance <= 0.5 * size + rounding => {
                 self.take_next_waypoint(ground);
                 self.ask(Need::Look);
             }
-            _ if (self.stalled_for / 2.0) as u32 > (was_stalled_for / 2.0) as u32 => self.ask(Need::Look),
+            _ if (self.stalled_for / 2.0) as u32 > (was_stalled_for / 2.0) as u32 => {
+                self.ask(Need::Look)
+            }
             _ if choice.touches_wall => self.cells_until_look = 1,
             _ => {}
         }
@@ -98,7 +121,11 @@ impl Unit {
     fn keep_home(&mut self, choice: &Choice, seconds: f32) {
         const WAIT: f32 = 0.5;
         self.is_displaced |= choice.is_displaced;
-        self.stalled_for = if choice.borrowed_rank != 0 || !self.is_displaced { 0.0 } else { self.stalled_for + seconds };
+        self.stalled_for = if choice.borrowed_rank != 0 || !self.is_displaced {
+            0.0
+        } else {
+            self.stalled_for + seconds
+        };
         if !self.is_displaced {
             self.home = self.position;
         } else if self.stalled_for > WAIT {

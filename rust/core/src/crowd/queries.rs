@@ -88,7 +88,12 @@ impl Crowd {
     }
 
     /// The ids of the units on any of `layers` whose centres are within `radius` of a point.
-    pub fn units_in_radius(&mut self, centre: Position, radius: f32, layers: u32) -> Result<Vec<i32>> {
+    pub fn units_in_radius(
+        &mut self,
+        centre: Position,
+        radius: f32,
+        layers: u32,
+    ) -> Result<Vec<i32>> {
         let centre = check_point(centre)?;
         check_number("radius", radius.into(), 0.0, f64::INFINITY)?;
         Ok(self.ids_near(centre, radius, layers, |at| at.distance(centre) <= radius))
@@ -105,7 +110,13 @@ impl Crowd {
 
     /// The id of the unit on any of `layers`, other than `except`, whose centre is nearest to a
     /// point and at most `max_distance` from it. A tie goes to the oldest unit.
-    pub fn nearest_unit(&mut self, point: Position, max_distance: f32, layers: u32, except: i64) -> Result<Option<i32>> {
+    pub fn nearest_unit(
+        &mut self,
+        point: Position,
+        max_distance: f32,
+        layers: u32,
+        except: i64,
+    ) -> Result<Option<i32>> {
         let point = check_point(point)?;
         if max_distance.is_nan() || max_distance < 0.0 {
             return Err(Error::BadDistance(max_distance.into()));
@@ -116,7 +127,10 @@ impl Crowd {
             self.each_near(point, nearest.0, |unit| {
                 let own = (unit.position.distance(point), unit.id);
                 seen += 1;
-                if unit.settings.layers & layers != 0 && i64::from(unit.id) != except && own < nearest {
+                if unit.settings.layers & layers != 0
+                    && i64::from(unit.id) != except
+                    && own < nearest
+                {
                     nearest = own;
                 }
             });
@@ -127,10 +141,18 @@ impl Crowd {
         }
     }
 
-    fn ids_near(&mut self, centre: Vector, reach: f32, layers: u32, contains: impl Fn(Vector) -> bool) -> Vec<i32> {
+    fn ids_near(
+        &mut self,
+        centre: Vector,
+        reach: f32,
+        layers: u32,
+        contains: impl Fn(Vector) -> bool,
+    ) -> Vec<i32> {
         let mut ids = Vec::new();
         self.each_near(centre, reach, |unit| {
-            ids.extend((unit.settings.layers & layers != 0 && contains(unit.position)).then_some(unit.id))
+            ids.extend(
+                (unit.settings.layers & layers != 0 && contains(unit.position)).then_some(unit.id),
+            )
         });
         ids.sort_unstable();
         ids

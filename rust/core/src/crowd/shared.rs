@@ -30,7 +30,8 @@ impl<K: Clone + Eq + Hash, V> Shared<K, V> {
         let index = *self.indices.entry(key).or_insert_with_key(|key| {
             let index = self.free.pop().unwrap_or(self.entries.len() as u32);
             self.entries.resize_with(self.entries.len().max(index as usize + 1), || None);
-            self.entries[index as usize] = Some(Entry { key: key.clone(), value: make(), users: 0 });
+            self.entries[index as usize] =
+                Some(Entry { key: key.clone(), value: make(), users: 0 });
             index
         });
         self.share(index)
@@ -77,7 +78,9 @@ impl<K: Clone + Eq + Hash, V> Shared<K, V> {
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut V)> {
-        (0..).zip(&mut self.entries).filter_map(|(index, entry)| Some((index, &mut entry.as_mut()?.value)))
+        (0..)
+            .zip(&mut self.entries)
+            .filter_map(|(index, entry)| Some((index, &mut entry.as_mut()?.value)))
     }
 }
 

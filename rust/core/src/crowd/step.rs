@@ -51,7 +51,8 @@ impl Frame {
 
     fn choose(&self, task: usize) -> Vec<Choice> {
         let Self { units, bodies, outline, stride, .. } = self;
-        let (scene, mut scratch) = (Scene { units, bodies, outline, stride: *stride }, Scratch::default());
+        let (scene, mut scratch) =
+            (Scene { units, bodies, outline, stride: *stride }, Scratch::default());
         let mut choices = Vec::with_capacity(TASK);
         let lists = self.range(task).zip(self.neighbours[task].lists());
         choices.extend(lists.map(|(index, list)| scene.choose(index, list, &mut scratch)));
@@ -113,8 +114,10 @@ impl Crowd {
             if unit.has_ended() {
                 survey.spreads[unit.group as usize] += radius * radius / DENSITY;
             }
-            if unit.status == UnitStatus::Moving || unit.is_displaced || unit.drive != Vector::ZERO {
-                (survey.rate, survey.speed) = (max(survey.rate, speed / radius), max(survey.speed, speed));
+            if unit.status == UnitStatus::Moving || unit.is_displaced || unit.drive != Vector::ZERO
+            {
+                (survey.rate, survey.speed) =
+                    (max(survey.rate, speed / radius), max(survey.speed, speed));
             }
         }
         survey
@@ -174,7 +177,8 @@ impl Crowd {
         circles.clear();
         match is_due {
             true => circles.extend(bodies.iter().map(|body| (body.position, body.radius))),
-            false => circles.extend(self.units.iter().map(|unit| (unit.looked_from, unit.settings.radius))),
+            false => circles
+                .extend(self.units.iter().map(|unit| (unit.looked_from, unit.settings.radius))),
         }
         bins.fill(circles);
         drop(frame);
@@ -212,14 +216,23 @@ impl Unit {
             return 0;
         }
         let (priority, left) = ((self.settings.priority * 65535.0) as u16, self.cost_left() + 0.0);
-        u64::from(priority) << 48 | u64::from(!left.to_bits()) << 16 | u64::from(!self.id as u8) << 8 | HOPS
+        u64::from(priority) << 48
+            | u64::from(!left.to_bits()) << 16
+            | u64::from(!self.id as u8) << 8
+            | HOPS
     }
 
     /// A unit may come closer to the walls as it nears a corner that it has to pass through.
     pub(super) fn clearance_now(&self) -> f32 {
         match self.waypoint {
-            Some(next) if matches!(next.then, Then::Jump(_)) && self.spot.is_some_and(|spot| spot.centre != next.position) => {
-                min(self.clearance, max(0.3 * next.position.distance(self.position), 0.02 * self.clearance))
+            Some(next)
+                if matches!(next.then, Then::Jump(_))
+                    && self.spot.is_some_and(|spot| spot.centre != next.position) =>
+            {
+                min(
+                    self.clearance,
+                    max(0.3 * next.position.distance(self.position), 0.02 * self.clearance),
+                )
             }
             _ => self.clearance,
         }
@@ -238,7 +251,9 @@ impl Unit {
                 }
                 toward * min(speed / max(distance, 1e-12), 1.0 / seconds)
             }
-            (Order::Velocity(velocity) | Order::Steer(velocity, _), _) if self.status == UnitStatus::Moving => {
+            (Order::Velocity(velocity) | Order::Steer(velocity, _), _)
+                if self.status == UnitStatus::Moving =>
+            {
                 velocity.limited(settings.speed)
             }
             _ => Vector::ZERO,
@@ -277,7 +292,11 @@ impl Unit {
     fn take_step(&mut self, ground: &Ground, choice: &Choice, seconds: f32) {
         self.tried = choice.tried * (1.0 / seconds);
         self.keeps_right = max(self.keeps_right - seconds, 0.0);
-        self.backs_for = if choice.is_turned_back { BACKING_SECONDS } else { max(self.backs_for - seconds, 0.0) };
+        self.backs_for = if choice.is_turned_back {
+            BACKING_SECONDS
+        } else {
+            max(self.backs_for - seconds, 0.0)
+        };
         self.borrowed_rank = choice.borrowed_rank;
         self.velocity = Vector::ZERO;
         let Some(mut spot) = self.spot.filter(|_| choice.step != Vector::ZERO) else { return };
@@ -301,9 +320,8 @@ impl Unit {
             }
         }
         (self.spot, self.position, self.velocity) = (Some(spot), to, choice.step * (1.0 / seconds));
-        if self.drive != Vector::ZERO {
+        if self.drive.length_squared() > 1e-18 {
             self.facing = self.drive;
         }
     }
-
 }

@@ -36,17 +36,24 @@ pub(super) struct StoredAgent {
 
 impl StoredAgent {
     pub fn bytes_of(agent: &Agent) -> Result<Vec<u8>> {
-        let terrains = (0..=u8::MAX).map(|kind| (kind, agent.terrain_cost(kind), agent.travel_mode(kind)));
+        let terrains =
+            (0..=u8::MAX).map(|kind| (kind, agent.terrain_cost(kind), agent.travel_mode(kind)));
         let layers = (1..=32).filter_map(|layer| Some((layer, agent.layer_cost(layer).ok()?)));
-        let kinds = (0..KINDS as u8).filter_map(|kind| Some((kind, agent.edge_cost(kind).ok()?, agent.link_cost(kind).ok()?)));
+        let kinds = (0..KINDS as u8).filter_map(|kind| {
+            Some((kind, agent.edge_cost(kind).ok()?, agent.link_cost(kind).ok()?))
+        });
         let stored = Self {
             stop_beside_solid_goal: agent.stop_beside_solid_goal,
             cell_by_cell: agent.cell_by_cell,
             max_cells: agent.max_cells,
             max_cost: agent.max_cost(),
             allows_overspend: agent.allows_overspend(),
- footprint: agent.footprint(), solid_cost: agent.solid_cost(), max_climb: agent.max_climb(), max_drop: agent.max_drop(), pass_through_layers: agent.pass_through_layers(),
- kinds: kinds.filter(|&(_, wall, link)| wall.is_finite() || link != 1.0).collect(),
+            footprint: agent.footprint(),
+            solid_cost: agent.solid_cost(),
+            max_climb: agent.max_climb(),
+            max_drop: agent.max_drop(),
+            pass_through_layers: agent.pass_through_layers(),
+            kinds: kinds.filter(|&(_, wall, link)| wall.is_finite() || link != 1.0).collect(),
             wall_distance: agent.wall_distance(),
             wall_cost: agent.wall_cost(),
             crossing_cost: agent.crossing_cost(),
@@ -55,7 +62,9 @@ impl StoredAgent {
             terrains: terrains.filter(|&(_, cost, mode)| cost != 1.0 || mode != 0).collect(),
             layers: layers.filter(|(_, cost)| cost.is_finite()).collect(),
             allowed_region: agent.allowed_region().map(|at| [at.x, at.y, at.width, at.height]),
-            allowed_places: agent.allowed_places().map(|places| places.iter().map(|at| [at.cell.x, at.cell.y, at.floor]).collect()),
+            allowed_places: agent
+                .allowed_places()
+                .map(|places| places.iter().map(|at| [at.cell.x, at.cell.y, at.floor]).collect()),
         };
         let mut bytes = Vec::new();
         file_header::append(&mut bytes, &stored).map(|()| bytes)
@@ -85,9 +94,16 @@ impl StoredAgent {
             agent.set_terrain_cost(terrain, cost)?;
             agent.set_travel_mode(terrain, mode);
         }
-        stored.layers.into_iter().try_for_each(|(layer, cost)| agent.set_layer_cost(layer, cost))?;
-        agent.set_allowed_region(stored.allowed_region.map(|[x, y, width, height]| Region::new(x, y, width, height)))?;
-        agent.set_allowed_places(stored.allowed_places.map(|places| places.into_iter().map(|[x, y, floor]| Place::new(x, y, floor)).collect()));
+        stored
+            .layers
+            .into_iter()
+            .try_for_each(|(layer, cost)| agent.set_layer_cost(layer, cost))?;
+        agent.set_allowed_region(
+            stored.allowed_region.map(|[x, y, width, height]| Region::new(x, y, width, height)),
+        )?;
+        agent.set_allowed_places(stored.allowed_places.map(|places| {
+            places.into_iter().map(|[x, y, floor]| Place::new(x, y, floor)).collect()
+        }));
         file_header::check_end(bytes).map(|()| agent)
     }
 }

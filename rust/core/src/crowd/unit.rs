@@ -272,9 +272,11 @@ impl Unit {
         if self.is_returning { self.home } else { self.target }
     }
 
-    /// Asks for planning, unless the unit is already waiting for more.
+    /// Asks for planning, unless the unit is already waiting for more or needs no route.
     pub fn ask(&mut self, need: Need) {
-        self.need = self.need.max(need);
+        if self.is_travelling() {
+            self.need = self.need.max(need);
+        }
     }
 
     pub fn reset_progress(&mut self) {
@@ -300,6 +302,10 @@ impl Unit {
 
     pub fn shown_status(&self) -> UnitStatus {
         let has_nowhere_to_go = self.waypoint.is_none() && self.need != Need::Nothing;
-        if self.status == UnitStatus::Moving && has_nowhere_to_go { UnitStatus::Waiting } else { self.status }
+        if self.status == UnitStatus::Moving && has_nowhere_to_go {
+            UnitStatus::Waiting
+        } else {
+            self.status
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns a list of cells into waypoints, by looking for the farthest cell that a unit can walk
 //! straight to at no extra cost.
 
-use super::ground::Ground;
+use super::ground::{Ground, Spot};
 use super::unit::{Then, Waypoint};
 use super::vector::{Vector, min};
 use crate::geometry::LocalCell;
@@ -32,7 +32,9 @@ impl Ground {
         let mut leg_to = |index: usize| {
             for &cell in ahead.get(costs.len()..=index).unwrap_or_default() {
                 let next = (self.centre(cell), self.weight(cell));
-                total += min(last.0.distance(next.0), 2.0 * self.outline.step_length) * (last.1 + next.1) / 2.0;
+                total += min(last.0.distance(next.0), 2.0 * self.outline.step_length)
+                    * (last.1 + next.1)
+                    / 2.0;
                 costs.push(total);
                 last = next;
             }
@@ -57,10 +59,27 @@ impl Ground {
         best
     }
 
+    /// The waypoint that leads between two walls that touch, if the agent may take such a step from
+    /// `spot` in about this direction.
+    pub fn squeeze(&self, spot: Spot, direction: Vector, cost_beyond: f32) -> Option<Waypoint> {
+        let (lattice, here) = (self.graph.lattice(0), (spot.cell, self.open(spot.cell)?));
+        let diagonals = lattice.directions.into_iter().filter(|&by| lattice.is_diagonal(by));
+        let is_ahead = |&next: &LocalCell| {
+            (self.centre(next) - spot.centre).with_length(1.0).dot(direction.with_length(1.0)) > 0.8
+        };
+        let next = diagonals.filter_map(|by| Some(self.step(here, by)?.0)).find(is_ahead)?;
+        let Leg { end, then, .. } = self.hidden_leg(spot.centre, spot.cell, next);
+        (then != Then::Continue).then_some(Waypoint { position: end, cost_beyond, then })
+    }
+
     /// The leg toward a next cell that no straight line leads to.
     fn hidden_leg(&self, from: Vector, cell: LocalCell, next: LocalCell) -> Leg {
-        let leg = |end: Vector, then, passed, next_cell| {
-            Leg { end, then, cost: from.distance(end) * self.weight(cell), passed, next_cell }
+        let leg = |end: Vector, then, passed, next_cell| Leg {
+            end,
+            then,
+            cost: from.distance(end) * self.weight(cell),
+            passed,
+            next_cell,
         };
         let (lattice, centre, exit) = (self.graph.lattice(0), self.centre(cell), self.centre(next));
         let link = leg(centre, Then::Jump(exit), 1, next);

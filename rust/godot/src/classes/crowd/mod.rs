@@ -1,6 +1,7 @@
 //! `FastGridCrowd`: many round units that cross a map and steer around each other.
 
 mod orders;
+pub mod pool;
 mod queries;
 mod units;
 
@@ -50,25 +51,37 @@ type This = CrowdState;
 pub fn register() {
     let api = Api::<FastGridCrowd>::new();
     api.enumeration::<UnitStatus>();
-    Api::<Static<FastGridCrowd>>::new().method("from_map(map)", |(): &(), map: Option<Gd<FastGridMap>>| {
-        let map = map.ok_or(Error::Null { name: "map", expected: "a FastGridMap" })?;
-        let cells = map.state().cells.clone();
-        let crowd = Mutex::new((Crowd::new(&cells.snapshot()), None));
-        let state = |object| CrowdState { object, cells, crowd, fields: Mutex::default() };
-        Result::Ok(Some(FastGridCrowd::create(state)))
-    });
+    Api::<Static<FastGridCrowd>>::new().method(
+        "from_map(map)",
+        |(): &(), map: Option<Gd<FastGridMap>>| {
+            let map = map.ok_or(Error::Null { name: "map", expected: "a FastGridMap" })?;
+            let cells = map.state().cells.clone();
+            let crowd = Mutex::new((Crowd::new(&cells.snapshot()), None));
+            let state = |object| CrowdState { object, cells, crowd, fields: Mutex::default() };
+            Result::Ok(Some(FastGridCrowd::create(state)))
+        },
+    );
     api.property(
         "planning_budget",
         ("set_planning_budget(budget)", |this: &This, value: i64| {
             let (name, least, most) = ("planning budget", 0, u32::MAX.into());
-            let budget = value.try_into().map_err(|_| fast_grid::Error::OutOfRange { name, value, least, most });
+            let budget = value.try_into().map_err(|_| fast_grid::Error::OutOfRange {
+                name,
+                value,
+                least,
+                most,
+            });
             budget.map(|budget| this.edit(|crowd| crowd.planning_budget = budget))
         }),
-        ("get_planning_budget()", |this: &This| i64::from(this.read(|crowd| crowd.planning_budget))),
+        ("get_planning_budget()", |this: &This| {
+            i64::from(this.read(|crowd| crowd.planning_budget))
+        }),
     );
     api.property(
         "use_threads",
-        ("set_use_threads(enabled)", |this: &This, enabled| this.edit(|crowd| crowd.uses_threads = enabled)),
+        ("set_use_threads(enabled)", |this: &This, enabled| {
+            this.edit(|crowd| crowd.uses_threads = enabled)
+        }),
         ("get_use_threads()", |this: &This| this.read(|crowd| crowd.uses_threads)),
     );
     api.timed(0).method("advance(delta)", This::advance);
@@ -102,7 +115,8 @@ impl CrowdState {
     }
 
     fn advance(&self, delta: f64) -> fast_grid::Result<()> {
-        let arrivals = self.edit(|crowd| crowd.advance(delta).map(|()| crowd.arrivals().to_vec()))?;
+        let arrivals =
+            self.edit(|crowd| crowd.advance(delta).map(|()| crowd.arrivals().to_vec()))?;
         if !arrivals.is_empty() {
             self.object.emit("units_arrived", vslice![PackedInt32Array::from(&arrivals[..])]);
         }
@@ -110,7 +124,8 @@ impl CrowdState {
     }
 
     fn restore(&self, state: PackedByteArray, fields: AnyArray) -> Result<()> {
-        let fields = convert::elements("fields", "FastGridField", &fields, |value| value.try_to().ok())?;
+        let fields =
+            convert::elements("fields", "FastGridField", &fields, |value| value.try_to().ok())?;
         let jobs = fields.iter().map(|field| self.job_of(field)).collect::<Result<Vec<_>>>()?;
         self.edit(|crowd| crowd.restore(state.as_slice(), &jobs))?;
         self.keep_fields(&fields);

@@ -22,13 +22,16 @@ pub(super) fn register(api: &Api<FastGridCrowd>) {
         this.edit(|crowd| crowd.set_targets(&widened(&ids), target.as_f32(), keep_formation))
     };
     api.method_with("set_targets(ids, target, keep_formation)", set_targets, vslice![false]);
-    api.method("follow_field(ids, field)", |this: &This, ids: PackedInt32Array, field: Option<Gd<FastGridField>>| {
-        let field = field.ok_or(Error::Null { name: "field", expected: "a FastGridField" })?;
-        let job = this.job_of(&field)?;
-        this.edit(|crowd| crowd.set_field(&widened(&ids), &job))?;
-        this.keep_fields(&[field]);
-        Result::Ok(())
-    });
+    api.method(
+        "follow_field(ids, field)",
+        |this: &This, ids: PackedInt32Array, field: Option<Gd<FastGridField>>| {
+            let field = field.ok_or(Error::Null { name: "field", expected: "a FastGridField" })?;
+            let job = this.job_of(&field)?;
+            this.edit(|crowd| crowd.set_field(&widened(&ids), &job))?;
+            this.keep_fields(&[field]);
+            Result::Ok(())
+        },
+    );
     api.method("follow_path(id, path)", |this: &This, id, path: Option<Gd<FastGridPath>>| {
         let path = path.ok_or(Error::Null { name: "path", expected: "a FastGridPath" })?.state();
         Result::Ok(this.edit(|crowd| crowd.set_path(id, &path.path))?)
@@ -36,10 +39,13 @@ pub(super) fn register(api: &Api<FastGridCrowd>) {
     api.method("set_velocity(id, velocity)", |this: &This, id, velocity: Vector2| {
         this.edit(|crowd| crowd.set_velocity(id, velocity.as_f32()))
     });
-    api.method("set_velocities(ids, velocities)", |this: &This, ids: PackedInt32Array, velocities: PackedVector2Array| {
-        let velocities: Vec<_> = velocities.as_slice().iter().map(Vector2::as_f32).collect();
-        this.edit(|crowd| crowd.set_velocities(&widened(&ids), &velocities))
-    });
+    api.method(
+        "set_velocities(ids, velocities)",
+        |this: &This, ids: PackedInt32Array, velocities: PackedVector2Array| {
+            let velocities: Vec<_> = velocities.as_slice().iter().map(Vector2::as_f32).collect();
+            this.edit(|crowd| crowd.set_velocities(&widened(&ids), &velocities))
+        },
+    );
     api.method("stop(id)", |this: &This, id| this.edit(|crowd| crowd.stop(id)));
     api.method("hold(id)", |this: &This, id| this.edit(|crowd| crowd.hold(id)));
 }

@@ -19,10 +19,16 @@ pub(super) fn register(api: &Api<FastGridCrowd>) {
     api.getter("get_unit_ids()", |this: &This| this.all(|unit| unit.id as i32));
     api.getter("get_positions()", |this: &This| this.all(|unit| Vector2::from_f32(unit.position)));
     api.getter("get_velocities()", |this: &This| this.all(|unit| Vector2::from_f32(unit.velocity)));
-    api.getter_with("get_multimesh_buffer(rotated, scaled)", multimesh_buffer, vslice![true, false]);
+    api.getter_with(
+        "get_multimesh_buffer(rotated, scaled)",
+        multimesh_buffer,
+        vslice![true, false],
+    );
 
     let vector = |signature, read: fn(UnitView) -> [f32; 2]| {
-        api.getter(signature, move |this: &This, id| this.view(id).map(|unit| Vector2::from_f32(read(unit))));
+        api.getter(signature, move |this: &This, id| {
+            this.view(id).map(|unit| Vector2::from_f32(read(unit)))
+        });
     };
     vector("get_position(id)", |unit| unit.position);
     vector("get_velocity(id)", |unit| unit.velocity);
@@ -34,21 +40,30 @@ pub(super) fn register(api: &Api<FastGridCrowd>) {
 
     let in_radius = |this: &This, centre: Vector2, radius: f64, mask| {
         let mask = layers(mask)?;
-        let ids = this.query(|crowd| crowd.units_in_radius(centre.as_f32(), radius as f32, mask))?;
+        let ids =
+            this.query(|crowd| crowd.units_in_radius(centre.as_f32(), radius as f32, mask))?;
         Result::Ok(PackedInt32Array::from(&ids[..]))
     };
     api.getter_with("get_units_in_radius(center, radius, layers)", in_radius, vslice![ALL_LAYERS]);
     let in_rect = |this: &This, rect: Rect2, mask| {
         let (corners, mask) = ([rect.position.as_f32(), rect.end().as_f32()], layers(mask)?);
-        Result::Ok(PackedInt32Array::from(&this.query(|crowd| crowd.units_in_rect(corners, mask))?[..]))
+        Result::Ok(PackedInt32Array::from(
+            &this.query(|crowd| crowd.units_in_rect(corners, mask))?[..],
+        ))
     };
     api.getter_with("get_units_in_rect(rect, layers)", in_rect, vslice![ALL_LAYERS]);
     let nearest = |this: &This, position: Vector2, max_distance: f64, mask, except| {
         let mask = layers(mask)?;
-        let id = this.query(|crowd| crowd.nearest_unit(position.as_f32(), max_distance as f32, mask, except))?;
+        let id = this.query(|crowd| {
+            crowd.nearest_unit(position.as_f32(), max_distance as f32, mask, except)
+        })?;
         Result::Ok(id.map_or(0, i64::from))
     };
-    api.getter_with("get_nearest_unit(position, max_distance, layers, except)", nearest, vslice![f64::INFINITY, ALL_LAYERS, 0]);
+    api.getter_with(
+        "get_nearest_unit(position, max_distance, layers, except)",
+        nearest,
+        vslice![f64::INFINITY, ALL_LAYERS, 0],
+    );
 }
 
 impl This {
@@ -67,7 +82,11 @@ impl This {
         self.read(|crowd| {
             let mut array = PackedArray::new();
             array.resize(crowd.len());
-            array.as_mut_slice().iter_mut().zip(crowd.units()).for_each(|(slot, unit)| *slot = read(unit));
+            array
+                .as_mut_slice()
+                .iter_mut()
+                .zip(crowd.units())
+                .for_each(|(slot, unit)| *slot = read(unit));
             array
         })
     }

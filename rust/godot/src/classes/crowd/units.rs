@@ -30,14 +30,18 @@ pub(super) fn register(api: &Api<FastGridCrowd>) {
     });
 
     let number = |setter, getter, field: fn(&mut UnitSettings) -> &mut f32| {
-        api.method(setter, move |this: &This, id, value: f64| this.change(id, |own| *field(own) = value as f32));
+        api.method(setter, move |this: &This, id, value: f64| {
+            this.change(id, |own| *field(own) = value as f32)
+        });
         api.getter(getter, move |this: &This, id| {
             this.read(|crowd| crowd.settings(id)).map(|mut own| f64::from(*field(&mut own)))
         });
     };
     number("set_radius(id, radius)", "get_radius(id)", |own| &mut own.radius);
     number("set_speed(id, speed)", "get_speed(id)", |own| &mut own.speed);
-    number("set_acceleration(id, acceleration)", "get_acceleration(id)", |own| &mut own.acceleration);
+    number("set_acceleration(id, acceleration)", "get_acceleration(id)", |own| {
+        &mut own.acceleration
+    });
     number("set_priority(id, priority)", "get_priority(id)", |own| &mut own.priority);
 
     let layers = |setter, getter, field: fn(&mut UnitSettings) -> &mut u32| {

@@ -10,6 +10,7 @@ use crate::classes::agent::FastGridAgent;
 use crate::classes::astar_grid::FastAStarGrid2D;
 use crate::classes::common::map_or_world::MapOrWorld;
 use crate::classes::common::task::Task;
+use crate::classes::crowd::FastGridCrowd;
 use crate::classes::field::{FastGridField, FastGridWorldField, FieldState};
 use crate::classes::follower::FastGridFollower;
 use crate::classes::map::FastGridMap;
@@ -73,6 +74,7 @@ pub struct Settings {
     world: Option<Gd<FastGridWorld>>,
     walls: Option<Gd<FastGridWalls>>,
     agent: Option<Gd<FastGridAgent>>,
+    crowd: Option<Gd<FastGridCrowd>>,
     traffic: Option<Gd<FastGridTraffic>>,
     floor: u8,
     /// These three may belong to a map or to a world.
@@ -146,7 +148,7 @@ pub(super) fn register(api: &Api<FastGridDebugView>) {
     }
     nodes!(tile_sync: FastGridTileSync, follower: FastGridFollower);
     objects!(api, map, world, walls, agent);
-    objects!(unstored, grid, points, traffic);
+    objects!(unstored, grid, points, crowd, traffic);
     either_class!(
         path: FastGridPath, FastGridWorldPath;
         field: FastGridField, FastGridWorldField;
@@ -217,11 +219,13 @@ impl Settings {
             search::<FastGridWorldSearch, _>,
         )
         .unzip();
+        let crowd = self.crowd.as_ref().map(|crowd| crowd.state());
         let traffic = self.traffic.as_ref().map(|traffic| traffic.state());
         let source = (self.world.as_ref().map(|world| world.state().source().clone() as Source))
             .or_else(|| Some(self.map.as_ref().or(own.map.as_ref())?.state().source().clone()))
             .or_else(|| Some(self.grid.as_ref()?.state().grid.clone()))
             .or_else(|| Some(sync.as_ref()?.cells()))
+            .or_else(|| Some(crowd.as_ref()?.cells.clone()))
             .or_else(|| Some(traffic.as_ref()?.cells.clone()))
             .or(search_source)
             .or(field_source);
@@ -245,7 +249,7 @@ impl Settings {
         ];
         let frame =
             sync.map(|sync| sync.transform()).or(follower.as_ref().map(|_| Transform2D::IDENTITY));
-        let mut units = Vec::new();
+        let mut units = crowd.map(|state| state.read(units::of_crowd)).unwrap_or_default();
         if let Some(state) = traffic {
             let layout = state.cells.read(|grid| grid.map().layout());
             units.extend(state.traffic.read(|traffic| units::of_traffic(traffic, layout)));

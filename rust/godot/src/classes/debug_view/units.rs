@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use fast_grid::Layout;
+use fast_grid::crowd::{self, Crowd};
 use fast_grid::traffic::{self, Traffic};
 use godot::prelude::*;
 
@@ -38,6 +39,21 @@ const COLOURS: [(State, Color); 5] = [
     (State::Blocked, GOAL),
 ];
 
+pub fn of_crowd(crowd: &Crowd) -> Vec<Marker> {
+    let marker = |crowd::UnitView { position, radius, velocity, target, status, .. }| {
+        let state = match status {
+            crowd::UnitStatus::Moving => State::Moving,
+            crowd::UnitStatus::Idle | crowd::UnitStatus::Arrived => State::Resting,
+            crowd::UnitStatus::Waiting => State::Waiting,
+            crowd::UnitStatus::Unreachable => State::Blocked,
+            crowd::UnitStatus::Holding => State::Fixed,
+        };
+        let goal = target.filter(|_| state != State::Resting);
+        Marker { position, radius, heading: velocity, goal, state }
+    };
+    crowd.units().map(marker).collect()
+}
+
 pub fn of_traffic(traffic: &Traffic, layout: Layout) -> Vec<Marker> {
     let radius = 0.35 * layout.cell_size[0].abs().min(layout.cell_size[1].abs());
     let marker = |unit: traffic::UnitView| {
@@ -67,13 +83,12 @@ impl Overlay<'_> {
             for unit in content.units.iter().filter(|unit| unit.state == state) {
                 let centre = self.on_screen(unit.position);
                 let radius = (real::from_f32(unit.radius) * scale).max(1.0);
-                if !self.view.screen.grow(radius).contains_point(centre) {
-                    continue;
-                }
                 if let Some(goal) = unit.goal.filter(|_| content.switches.show_goals) {
                     goals.extend([centre, self.on_screen(goal)]);
                 }
-                if radius < 2.5 {
+                if !self.view.screen.grow(radius).contains_point(centre) {
+                    continue;
+                } else if radius < 2.5 {
                     shapes.extend([centre - ring[0] * radius, centre + ring[0] * radius]);
                     continue;
                 }
