@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::project::{self, Project};
 use crate::{addon, engine_api, files, process, python};
 
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
+const DOWNLOAD_LIMIT: Duration = Duration::from_secs(120);
 
 pub fn rustfmt() -> Result<()> {
     need_component("fmt", "rustfmt")?;
@@ -57,5 +59,13 @@ fn need_component(subcommand: &str, component: &str) -> Result<()> {
     if process::cargo(subcommand).arg("--version").output()?.status.success() {
         return Ok(());
     }
-    process::run(Command::new("rustup").args(["component", "add", component]))
+    // rustup waits for a long time where it cannot download.
+    let mut rustup = Command::new("rustup");
+    let run = process::capture(rustup.args(["component", "add", component]), DOWNLOAD_LIMIT)?;
+    ensure!(
+        run.status.is_some_and(|status| status.success()),
+        "{component} is missing; install it with `rustup component add {component}`\n{}",
+        run.output
+    );
+    Ok(())
 }

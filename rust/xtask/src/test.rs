@@ -180,6 +180,7 @@ fn editor_script(project: &Project) -> Result<()> {
     [
         "in the editor: true, [(0, 0), (1, 1), (2, 0)], overrides ran: true",
         "tiles: false, then true, with the script <null>",
+        "preview: 1 when selected, then 0",
         "help is lacking for [] of many classes",
     ]
     .into_iter()

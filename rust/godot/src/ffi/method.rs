@@ -57,7 +57,7 @@ impl<T: ToGodot + Default, E: Display> Outcome<Result<(), ()>> for Result<T, E> 
 /// The index of an argument that could not be converted, and the type that it should have had.
 type BadArgument = (usize, VariantType);
 
-/// A function that takes `&State` and up to four arguments. `Signature` is only there to keep the
+/// A function that takes `&State` and up to six arguments. `Signature` is only there to keep the
 /// implementations for different signatures from overlapping.
 pub trait Function<State, Signature>: 'static {
     type Value: ToGodot + Default;

@@ -28,7 +28,7 @@ pub fn call_every_frame<T: Inherits<Node>>(node: Handle<T>) {
 /// Returns the inverse of a transform. If it has no inverse, the result maps every point to NaN.
 pub fn inverse(transform: Transform2D) -> Transform2D {
     let determinant = transform.determinant();
-    if determinant.is_normal() { transform.affine_inverse() } else { transform * f32::NAN }
+    if determinant.is_normal() { transform.affine_inverse() } else { transform * real::NAN }
 }
 
 /// Turns an error message into a configuration warning, with a capital letter and a full stop.

@@ -5,9 +5,9 @@ mod queries;
 mod scene;
 
 use fast_grid::{WallStatus, Walls};
+use godot::builtin::RealConv;
 use godot::prelude::*;
 
-use crate::support::real::VectorConv;
 use crate::classes::common::baking::Bakes;
 use crate::classes::common::data::{self, Stored, UnreadBytes};
 use crate::classes::common::map_or_world::MapOrWorld;
@@ -15,6 +15,7 @@ use crate::classes::map::FastGridMap;
 use crate::ffi::{Api, GetState, Handle, Usage, class};
 use crate::support::convert::{self, packed};
 use crate::support::error::{Error, Result};
+use crate::support::real::VectorConv;
 use crate::support::shared::Shared;
 
 class!(FastGridWalls(WallsState): Resource; IResource::init = WallsState::new);
@@ -39,7 +40,7 @@ type This = WallsState;
 type Polygon = Vec<[f32; 2]>;
 
 fn numbers(rect: Rect2) -> [f32; 4] {
-    [rect.position.x, rect.position.y, rect.size.x, rect.size.y]
+    [rect.position.x, rect.position.y, rect.size.x, rect.size.y].map(RealConv::as_f32)
 }
 
 fn polygon_of(points: &PackedVector2Array) -> Polygon {
@@ -57,7 +58,7 @@ pub fn register() {
             this.edit(|walls| Ok(walls.set_bounds(numbers(rect))?))
         }),
         ("get_bounds()", |this: &This| {
-            let [x, y, width, height] = this.walls.read(Walls::bounds);
+            let [x, y, width, height] = this.walls.read(Walls::bounds).map(real::from_f32);
             Rect2::from_components(x, y, width, height)
         }),
     );
@@ -107,8 +108,9 @@ fn register_walls(api: &Api<FastGridWalls>) {
     });
     api.method("move_wall(id, offset)", |this: &This, id, offset: Vector2| {
         this.edit(|walls| {
+            let [right, down] = offset.as_f32();
             let moved: Polygon =
-                walls.polygon(id)?.into_iter().map(|[x, y]| [x + offset.x, y + offset.y]).collect();
+                walls.polygon(id)?.into_iter().map(|[x, y]| [x + right, y + down]).collect();
             Ok(walls.set_polygon(id, &moved)?)
         })
     });
