@@ -157,9 +157,25 @@ func _set_stage() -> Node:
 	objects[-1].map = map
 	objects[-2].add_child(objects[-1])
 	layer.add_child(objects[-2])
+	objects += _units_and_obstacle(map, layer)
 	for object in objects:
 		_objects[object.get_class()] = object
 	return layer
+
+
+func _units_and_obstacle(map: FastGridMap, parent: Node) -> Array:
+	var crowd := FastGridCrowd.from_map(map)
+	var traffic := FastGridTraffic.from_map(map)
+	for cell in cells([1, 1, 2, 1, 5, 5]):
+		crowd.set_target(crowd.add_unit(cell, 0.4, 4), Vector2(9, 9))
+		traffic.set_goal(traffic.add_unit(cell), cell + Vector2i(4, 4))
+	var obstacle := FastGridObstacle.new()
+	obstacle.map = map
+	obstacle.shape = CircleShape2D.new()
+	obstacle.shape.radius = 1
+	obstacle.position = Vector2(2, 9)
+	parent.add_child(obstacle)
+	return [crowd, traffic, obstacle, obstacle.shape]
 
 
 func _check_works(object: Object, context: String) -> void:
@@ -192,8 +208,21 @@ func _check_works(object: Object, context: String) -> void:
 			object.restart(Vector2i.ZERO, goal)
 			cost = object.finish().cost
 		"FastGridField":
+			object.set_seeds([Vector2i.ZERO])
 			object.update()
 			cost = object.get_cost(goal)
+		"FastGridCrowd":
+			object.clear()
+			object.planning_budget = 0
+			var unit = object.add_unit(Vector2(0.5, 0.5), 0.25, 1)
+			var start = object.get_position(unit)
+			object.set_velocity(unit, Vector2.RIGHT)
+			object.advance(3)
+			cost = roundf(object.get_position(unit).x - start.x)
+		"FastGridTraffic":
+			object.clear()
+			object.set_goal(object.add_unit(Vector2i.ZERO), goal)
+			cost = object.step() + object.step() + object.step() + object.step()
 		"FastGridCursor":
 			object.start([Vector2.ZERO, goal])
 			cost = object.get_remaining_distance()

@@ -13,12 +13,15 @@ class TrappedLayer:
 
 	var trap := Callable()
 
-	func _get(property: StringName) -> Variant:
-		if property == &"tile_set" and trap.is_valid():
+	func _use_tile_data_runtime_update(_coords: Vector2i) -> bool:
+		if trap.is_valid():
 			var once := trap
 			trap = Callable()
 			once.call()
-		return null
+		return false
+
+	func _tile_data_runtime_update(_coords: Vector2i, _tile_data: TileData) -> void:
+		pass
 
 
 class OverridingGrid:
@@ -101,6 +104,7 @@ func test_a_valuer_or_an_override_may_drop_the_last_reference() -> void:
 func test_a_layer_may_free_the_sync_that_is_reading_it() -> void:
 	var layer := Tiles.layer(Rect2i(0, 0, 6, 1))
 	layer.set_script(TrappedLayer)
+	tree.root.add_child(layer)
 	var holder := Node.new()
 	var sync := FastGridTileSync.new()
 	holder.add_child(sync)
@@ -114,6 +118,7 @@ func test_a_layer_may_free_the_sync_that_is_reading_it() -> void:
 func test_a_follower_may_be_freed_while_it_moves_its_parent() -> void:
 	var layer := Tiles.layer(Rect2i(0, 0, 6, 1))
 	layer.set_script(TrappedLayer)
+	tree.root.add_child(layer)
 	var follower := FastGridFollower.new()
 	var unit := Node2D.new()
 	unit.add_child(follower)
