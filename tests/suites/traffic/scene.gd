@@ -18,7 +18,8 @@ func test_the_warehouse_delivers_and_takes_input() -> void:
 	for _turn in 400:
 		scene._physics_process(1.0 / scene.TURNS_PER_SECOND)
 	same([traffic.get_cell(1), scene.map.is_solid(Vector2i(12, 1))], [pinned_cell, false])
-	check(scene.deliveries > 100 and str(scene.deliveries) in scene.hud.status.text, str(scene.deliveries))
+	check(scene.deliveries > 100, str(scene.deliveries))
+	check(str(scene.deliveries) in scene.hud.status.text)
 	var key := InputEventKey.new()
 	key.keycode = KEY_G
 	key.pressed = true

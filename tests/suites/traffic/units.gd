@@ -95,16 +95,30 @@ func test_a_unit_can_be_stopped_moved_and_removed() -> void:
 	var unit := traffic.add_unit(Vector2i(0, 0))
 	traffic.set_goal(unit, Vector2i(3, 0))
 	same([traffic.get_route(unit), traffic.step()], [cells([0, 0]), 1])
-	same([traffic.get_route(unit), traffic.get_previous_cell(unit)], [cells([1, 0, 2, 0, 3, 0]), Vector2i.ZERO])
+	same(traffic.get_route(unit), cells([1, 0, 2, 0, 3, 0]))
+	same(traffic.get_previous_cell(unit), Vector2i.ZERO)
 	traffic.set_cell(unit, Vector2i(8, 0))
 	same([traffic.step(), traffic.get_cell(unit)], [1, Vector2i(7, 0)])
 	traffic.clear_goal(unit)
 	same([traffic.step(), traffic.get_goal(unit)], [0, Vector2i(7, 0)])
 	check(traffic.get_memory_usage() > 0)
 	traffic.remove_unit(unit)
-	same([traffic.has_unit(unit), traffic.add_unit(Vector2i(7, 0)), traffic.has_unit(2)], [false, 2, true])
+	check(not traffic.has_unit(unit))
+	same([traffic.add_unit(Vector2i(7, 0)), traffic.has_unit(2)], [2, true])
 	traffic.clear()
 	same([traffic.get_cells().size(), traffic.add_unit(Vector2i(7, 0))], [0, 3])
+
+
+func test_a_paused_unit_stays_and_blocks_no_route() -> void:
+	var traffic := FastGridTraffic.from_map(Maps.open(4, 1))
+	traffic.set_goals(cells([0, 0, 1, 0]).map(traffic.add_unit), cells([2, 0, 3, 0]))
+	traffic.pause(2, 3)
+	same([traffic.step(), traffic.get_pause(2), traffic.get_pause(1)], [0, 2, 0])
+	same([traffic.get_status(1), traffic.is_settled()], [traffic.STATUS_MOVING, false])
+	same([traffic.step(), traffic.step(), traffic.step()], [0, 0, 2])
+	traffic.pause(2, 100)
+	traffic.pause(2, 0)
+	same([_settle(traffic), traffic.get_cells()], [1, cells([2, 0, 3, 0])])
 
 
 func test_positions_slide_along_a_step_and_jump_across_a_link() -> void:
@@ -161,6 +175,9 @@ func test_bad_input_is_refused_and_changes_nothing() -> void:
 		["set_goals", [[1, 2], cells([0, 1])], "size of goals is 1"],
 		["set_goals", [[1, 7], cells([0, 1, 1, 1])], "no unit 7"],
 		["set_goals", [[1], ["here"]], "goals[0]"],
+		["pause", [1, -1], "0 or more"],
+		["pause", [7, 1], "no unit 7"],
+		["get_pause", [7], "no unit 7"],
 		["set_max_routes_per_step", [-1], "0 or more"],
 		["prepare_usec", [-1], "0 or more"],
 		["get_positions", [NAN], "weight"],

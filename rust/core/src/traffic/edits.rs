@@ -2,6 +2,7 @@
 
 use super::Traffic;
 use super::board::Board;
+use super::congestion::Flows;
 use super::moves::Moves;
 use super::nodes::{NOWHERE, Node, Nodes};
 use super::unit::RouteState;
@@ -16,12 +17,13 @@ impl Traffic {
         }
         let (nodes, world) = (Nodes::new(map.region())?, World::from(map.clone()));
         let (board, labels) = (Board::new(nodes.array()?), nodes.array()?);
+        let flows = Flows::new(nodes.array()?);
         let moves =
             self.kinds.iter().map(|kind| Moves::new(&world, kind.moves.agent.clone(), nodes));
         let moves = moves.collect::<Result<Vec<_>>>()?;
         self.kinds.iter_mut().zip(moves).for_each(|(kind, moves)| kind.moves = moves);
         (self.nodes, self.board, self.scratch.labels) = (nodes, board, labels);
-        (self.source, self.rescues.plans) = (None, Vec::new());
+        (self.source, self.rescues.plans, self.flows) = (None, Vec::new(), flows);
         for (index, unit) in self.units.iter_mut().enumerate() {
             let node =
                 if self.slots.contains_key(&unit.id) { nodes.of(unit.cell) } else { NOWHERE };

@@ -1,4 +1,4 @@
-//! A search over the joint positions of a few units, for the knots that PIBT cannot untie.
+//! A search over the joint positions of a few units, for the deadlocks that PIBT cannot resolve.
 //!
 //! The search goes depth first, and PIBT makes each successor. Whenever it returns to a
 //! configuration, it forces other moves on some units before PIBT chooses for the rest. In the end
@@ -11,21 +11,21 @@ use std::rc::Rc;
 use super::board::Board;
 use super::moves::{Exit, STEP};
 use super::nodes::{NOWHERE, Node};
-use super::pibt::{Guide, Pibt, WAIT};
+use super::pibt::{Pibt, Preferences, WAIT};
 use super::table::UNKNOWN;
 
 /// The node of each unit.
 pub(super) type Configuration = Rc<[u16]>;
 
 /// A few units on a small part of the map, whose nodes are numbered from 0.
-pub(super) struct Puzzle {
+pub(super) struct Subproblem {
     /// The exits of each node, for each kind of agent.
     pub exits: Vec<Vec<Vec<Exit>>>,
     /// At most 256 units, in order of priority.
-    pub pieces: Vec<Piece>,
+    pub members: Vec<Member>,
 }
 
-pub(super) struct Piece {
+pub(super) struct Member {
     pub kind: usize,
     pub start: Node,
     /// Where the unit must end up, or [`NOWHERE`].
@@ -53,23 +53,23 @@ struct State {
     successors: Vec<u32>,
 }
 
-impl Guide for &Puzzle {
+impl Preferences for &Subproblem {
     fn exits(&mut self, unit: usize, node: Node) -> &[Exit] {
-        &self.exits[self.pieces[unit].kind][node as usize]
+        &self.exits[self.members[unit].kind][node as usize]
     }
 
     fn accepts(&self, unit: usize, from: Node, exit: Exit) -> bool {
-        let (piece, to) = (&self.pieces[unit], exit.end(from));
-        let keeps_target = piece.target != NOWHERE && self.distance(unit, to) != UNKNOWN;
-        (!exit.ends_on_stop || to == piece.own_stop) && (!exit.is_one_way || keeps_target)
+        let (member, to) = (&self.members[unit], exit.end(from));
+        let keeps_target = member.target != NOWHERE && self.distance(unit, to) != UNKNOWN;
+        (!exit.ends_on_stop || to == member.own_stop) && (!exit.is_one_way || keeps_target)
     }
 
     fn distance(&self, unit: usize, node: Node) -> u32 {
-        self.pieces[unit].distances.get(node as usize).copied().unwrap_or(0)
+        self.members[unit].distances.get(node as usize).copied().unwrap_or(0)
     }
 
     fn target(&self, unit: usize) -> Node {
-        self.pieces[unit].target
+        self.members[unit].target
     }
 
     fn heading(&self, _: usize) -> i32 {
@@ -79,10 +79,14 @@ impl Guide for &Puzzle {
     fn is_patient(&self, _: usize) -> bool {
         false
     }
+
+    fn queues_behind(&self, _: usize, _: usize, _: Node) -> bool {
+        false
+    }
 }
 
-impl Puzzle {
-    /// Finds the units' distances. A unit that cannot reach its target within the puzzle loses it.
+impl Subproblem {
+    /// Finds the units' distances. A unit that cannot reach its target within the subproblem loses it.
     pub fn measure(&mut self) {
         let reverse = |exits: &Vec<Vec<Exit>>| {
             let mut entrances = vec![Vec::new(); exits.len()];
@@ -94,31 +98,31 @@ impl Puzzle {
             entrances
         };
         let entrances: Vec<_> = self.exits.iter().map(reverse).collect();
-        for piece in self.pieces.iter_mut().filter(|piece| piece.target != NOWHERE) {
-            let entrances = &entrances[piece.kind];
+        for member in self.members.iter_mut().filter(|member| member.target != NOWHERE) {
+            let entrances = &entrances[member.kind];
             let mut distances = vec![UNKNOWN; entrances.len()];
-            distances[piece.target as usize] = 0;
-            let mut queue = VecDeque::from([piece.target]);
+            distances[member.target as usize] = 0;
+            let mut queue = VecDeque::from([member.target]);
             while let Some(node) = queue.pop_front() {
                 for &(from, exit) in &entrances[node as usize] {
                     if distances[from as usize] == UNKNOWN
-                        && (!exit.ends_on_stop || node == piece.own_stop)
+                        && (!exit.ends_on_stop || node == member.own_stop)
                     {
                         distances[from as usize] = distances[node as usize] + STEP;
                         queue.push_back(from);
                     }
                 }
             }
-            match distances[piece.start as usize] {
-                UNKNOWN => piece.target = NOWHERE,
-                _ => piece.distances = distances,
+            match distances[member.start as usize] {
+                UNKNOWN => member.target = NOWHERE,
+                _ => member.distances = distances,
             }
         }
     }
 
     fn is_home(&self, unit: u8, configuration: &[u16]) -> bool {
         let unit = usize::from(unit);
-        [NOWHERE, configuration[unit].into()].contains(&self.pieces[unit].target)
+        [NOWHERE, configuration[unit].into()].contains(&self.members[unit].target)
     }
 
     /// Searches until `work` is used up. Choosing one move for one unit takes 1 from it.
@@ -129,8 +133,8 @@ impl Puzzle {
             order.sort_by_key(|&unit| self.is_home(unit, &configuration));
             State { configuration, order, forced: 0, attempt: 0, successors: Vec::new() }
         };
-        let start: Configuration = self.pieces.iter().map(|piece| piece.start as u16).collect();
-        let order: Vec<_> = (0..self.pieces.len()).map(|unit| unit as u8).collect();
+        let start: Configuration = self.members.iter().map(|member| member.start as u16).collect();
+        let order: Vec<_> = (0..self.members.len()).map(|unit| unit as u8).collect();
         let mut states = vec![state(start.clone(), &order)];
         let (mut known, mut stack) = (HashMap::from([(start, 0)]), vec![0]);
         pibt.seed = seed;
@@ -140,11 +144,11 @@ impl Puzzle {
                 return Outcome::Solved(shortest_way(&states, index));
             } else if *work <= 0 {
                 return Outcome::OutOfWork;
-            } else if current.forced > self.pieces.len() {
+            } else if current.forced > self.members.len() {
                 stack.pop();
                 continue;
             }
-            *work -= self.pieces.len() as i64;
+            *work -= self.members.len() as i64;
             pibt.seed = super::mix(pibt.seed);
             let Some(next) = self.successor(current, &mut board, &mut pibt) else { continue };
             let found = *known.entry(next).or_insert_with_key(|next| {
@@ -170,10 +174,10 @@ impl Puzzle {
         for (unit, &node) in state.configuration.iter().enumerate() {
             board.put(unit, node.into());
         }
-        let mut guide = self;
+        let mut preferences = self;
         let exits = |unit: u8| {
             let unit = usize::from(unit);
-            &self.exits[self.pieces[unit].kind][usize::from(state.configuration[unit])]
+            &self.exits[self.members[unit].kind][usize::from(state.configuration[unit])]
         };
         let forced = &state.order[..state.forced];
         let attempts =
@@ -185,7 +189,7 @@ impl Puzzle {
             place_value = (place_value / (exits.len() as u64 + 1)).max(1);
             let digit = state.attempt / place_value % (exits.len() as u64 + 1);
             let (exit, at) = (*exits.get(digit as usize).unwrap_or(&WAIT), board.at[unit]);
-            let is_free = guide.may_take(unit, at, exit) && board.is_free_for(unit, exit);
+            let is_free = preferences.may_take(unit, at, exit) && board.is_free_for(unit, exit);
             if is_free {
                 board.claim(unit, exit.end(at));
             }
@@ -197,9 +201,11 @@ impl Puzzle {
         }
         let mut units = state.order.iter().map(|&unit| usize::from(unit));
         let is_valid = is_valid
-            && units.all(|unit| !board.is_undecided(unit) || pibt.choose(board, &mut guide, unit));
+            && units.all(|unit| {
+                !board.is_undecided(unit) || pibt.choose(board, &mut preferences, unit)
+            });
         let next = is_valid.then(|| board.next.iter().map(|&node| node as u16).collect());
-        (0..self.pieces.len()).for_each(|unit| _ = board.withdraw(unit));
+        (0..self.members.len()).for_each(|unit| _ = board.withdraw(unit));
         next
     }
 }

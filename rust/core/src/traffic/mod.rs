@@ -4,25 +4,35 @@
 //! the unit how good each cell around it is. PIBT chooses all moves from those tables, one step at
 //! a time. Where it makes no progress, a LaCAM search plans for the units nearby.
 
+mod area;
 mod board;
+mod congestion;
+mod detour;
 mod edits;
+mod guidance;
 mod lacam;
 mod moves;
 mod nodes;
 mod orders;
 mod pibt;
 mod planning;
+mod plans;
 mod priorities;
+mod progress;
+mod queues;
 mod rescue;
 mod route;
 mod step;
 mod swap;
 mod table;
 mod unit;
+mod watchdog;
 
 use std::collections::BTreeMap;
 
 use board::Board;
+use congestion::Flows;
+use detour::DetourSearch;
 use moves::Moves;
 use nodes::{NOWHERE, Nodes};
 use pibt::Pibt;
@@ -31,6 +41,7 @@ pub use step::StepReport;
 use table::TableScratch;
 pub use unit::UnitStatus;
 use unit::{Role, RouteState, Unit};
+use watchdog::Watchdog;
 
 use crate::{Cell, Error, Map, Result, World};
 
@@ -54,10 +65,14 @@ pub struct Traffic {
     roles: Vec<Role>,
     next_to_route: usize,
     steps: u64,
+    has_long_pauses: bool,
     has_moved: bool,
+    flows: Flows,
+    detours: DetourSearch,
     scratch: TableScratch,
     pibt: Pibt,
     rescues: Rescues,
+    watchdog: Watchdog,
 }
 
 /// The moves that units with equal agents share.
@@ -79,6 +94,8 @@ pub struct UnitView {
     pub goal: Cell,
     /// Whether the unit never moves.
     pub is_pinned: bool,
+    /// The number of steps for which the unit is still paused.
+    pub pause: u64,
     /// How the unit is getting on.
     pub status: UnitStatus,
 }
@@ -127,6 +144,7 @@ impl Traffic {
             let (unit, at) = (&self.units[slot], self.board.at[slot]);
             // A patient unit still moves if a cell ahead of it becomes free.
             let is_blocked = unit.is_patient()
+                && [0, queues::QUEUE_STEPS].contains(&unit.queue_steps)
                 && !self.has_moved
                 && !self.has_changed_since_step()
                 && self.retry_step(slot).is_none();
@@ -137,14 +155,17 @@ impl Traffic {
                     && has_stopped
                     && (unit.route_state == RouteState::Current || at == NOWHERE))
         };
-        self.rescues.plans.is_empty() && self.slots.values().all(is_done)
+        self.rescues.plans.is_empty()
+            && !self.units.iter().any(|unit| unit.is_paused(self.steps))
+            && self.slots.values().all(is_done)
     }
 
     /// The bytes that the units, their routes and the arrays over the map take up, at most.
     pub fn bytes(&self) -> usize {
         let routes: usize = self.units.iter().map(|unit| unit.route.bytes()).sum();
         let moves: usize = self.kinds.iter().map(|kind| kind.moves.bytes()).sum();
-        let arrays = self.board.bytes() + size_of_val(&self.scratch.labels[..]);
+        let arrays =
+            self.board.bytes() + self.flows.bytes() + size_of_val(&self.scratch.labels[..]);
         self.units.capacity() * size_of::<Unit>() + routes + moves + arrays
     }
 
@@ -156,7 +177,8 @@ impl Traffic {
     fn view(&self, slot: usize) -> UnitView {
         let unit @ &Unit { id, cell, previous_cell, goal, is_pinned, .. } = &self.units[slot];
         let status = unit.status(self.board.at[slot]);
-        UnitView { id, cell, previous_cell, goal, is_pinned, status }
+        let pause = unit.paused_until.saturating_sub(self.steps);
+        UnitView { id, cell, previous_cell, goal, is_pinned, pause, status }
     }
 }
 

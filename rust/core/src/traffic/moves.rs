@@ -67,7 +67,7 @@ struct Lists {
 pub(super) struct Moves {
     pub agent: Agent,
     pub nodes: Nodes,
-    graph: AgentGraph,
+    pub graph: AgentGraph,
     list_of: Vec<u32>,
     lists: Lists,
     /// A failure to read the map, which leaves a cell without moves for now.
@@ -186,6 +186,33 @@ impl Moves {
 
     pub fn exit_to(&mut self, from: Node, to: Node) -> Option<Exit> {
         self.exits(from).iter().find(|exit| exit.end(from) == to).copied()
+    }
+
+    /// The cost of a path. A move that no longer exists counts as one step.
+    pub fn cost_of<'a>(
+        &mut self,
+        path: impl IntoIterator<Item = &'a Node, IntoIter: Clone>,
+    ) -> u64 {
+        let nodes = path.into_iter();
+        let cost = |(&from, &to)| self.exit_to(from, to).map_or(STEP, |exit| exit.cost);
+        nodes.clone().zip(nodes.skip(1)).map(cost).map(u64::from).sum()
+    }
+
+    /// Whether a node has no room for units to pass each other.
+    #[inline]
+    pub fn is_corridor(&mut self, node: Node) -> bool {
+        self.exits(node).len() <= 2
+    }
+
+    /// The nodes on which a path to a blocked goal may end.
+    pub fn ends_beside(&self, goal: Node) -> SmallVec<[Node; 8]> {
+        let (graph, mut ends) = (&self.graph, SmallVec::new());
+        let outcome = graph.ends_beside(self.nodes.local(goal).into(), |end| {
+            let is_usable = graph.may_enter(end)? && graph.may_end_on(end);
+            ends.extend(is_usable.then(|| self.nodes.of_local(end.cell)));
+            Ok(())
+        });
+        outcome.map(|()| ends).unwrap_or_default()
     }
 
     pub fn is_reachable(&self, from: Node, to: Node) -> bool {

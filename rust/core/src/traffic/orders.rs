@@ -16,6 +16,11 @@ impl Traffic {
         if self.count() >= MAX_UNITS {
             return Err(Error::TooManyUnits(MAX_UNITS));
         }
+        if self.last_id == i32::MAX.into() {
+            return Err(Error::BadUnitRequest(
+                "all ids have been used; create a new traffic".into(),
+            ));
+        }
         check_size(agent)?;
         check_standing(map, cell, agent)?;
         let node = self.free_node(map, cell, None)?;
@@ -43,6 +48,7 @@ impl Traffic {
         self.interrupt(slot);
         self.kinds[self.units[slot].kind].users -= 1;
         self.units[slot].settle(NOWHERE);
+        self.units[slot].paused_until = 0;
         self.board.put(slot, NOWHERE);
         self.slots.remove(&id);
         self.free_slots.push(slot);
@@ -105,6 +111,15 @@ impl Traffic {
         if std::mem::replace(&mut self.units[slot].is_pinned, is_pinned) != is_pinned {
             self.source = None;
             self.interrupt(slot);
+        }
+        Ok(())
+    }
+
+    /// Keeps a unit on its cell for the next `steps` steps. Unlike a pin, a pause changes no route.
+    pub fn pause(&mut self, id: i64, steps: u64) -> Result<()> {
+        let (slot, until) = (self.slot(id)?, self.steps.saturating_add(steps));
+        if until < std::mem::replace(&mut self.units[slot].paused_until, until) {
+            self.note_change();
         }
         Ok(())
     }

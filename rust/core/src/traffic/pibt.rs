@@ -15,7 +15,7 @@ use super::table::UNKNOWN;
 pub(super) type Exits = SmallVec<[Exit; 8]>;
 
 /// What the units can do and where they want to go.
-pub(super) trait Guide {
+pub(super) trait Preferences {
     /// The moves that the map gives a unit at a node.
     fn exits(&mut self, unit: usize, node: Node) -> &[Exit];
 
@@ -33,6 +33,9 @@ pub(super) trait Guide {
 
     /// Whether the unit waits for others instead of pushing them.
     fn is_patient(&self, unit: usize) -> bool;
+
+    /// Whether `other`, which stands on `node`, is ahead of the unit in the queue for a target.
+    fn queues_behind(&self, unit: usize, other: usize, node: Node) -> bool;
 
     /// Whether the unit may take a move.
     #[inline]
@@ -83,8 +86,13 @@ const WORSE: u64 = 1 << 63;
 impl Pibt {
     /// Chooses the next node of an undecided unit and of every unit that it pushes. This fails only
     /// if the unit's own node was claimed beforehand and it cannot leave.
-    pub fn choose(&mut self, board: &mut Board, guide: &mut impl Guide, unit: usize) -> bool {
-        self.begin(board, guide, unit, None);
+    pub fn choose(
+        &mut self,
+        board: &mut Board,
+        preferences: &mut impl Preferences,
+        unit: usize,
+    ) -> bool {
+        self.begin(board, preferences, unit, None);
         while let Some(frame) = self.stack.last_mut() {
             let unit = frame.unit;
             let Some(&Choice { exit, .. }) = self.choices.get(frame.next) else {
@@ -98,9 +106,9 @@ impl Pibt {
                 let to = exit.end(board.at[unit]);
                 board.claim(unit, to);
                 match board.occupant(to).filter(|&other| board.is_undecided(other)) {
-                    Some(other) => self.begin(board, guide, other, Some(unit)),
+                    Some(other) => self.begin(board, preferences, other, Some(unit)),
                     None => {
-                        self.pull_partners(board, guide);
+                        self.pull_partners(board, preferences);
                         return true;
                     }
                 }
@@ -110,14 +118,15 @@ impl Pibt {
     }
 
     /// Ends a chain of pushes that has succeeded.
-    fn pull_partners(&mut self, board: &mut Board, guide: &mut impl Guide) {
+    fn pull_partners(&mut self, board: &mut Board, preferences: &mut impl Preferences) {
         self.choices.clear();
         while let Some(Frame { unit, first, next, partner }) = self.stack.pop() {
             if let Some(partner) =
                 partner.filter(|&own| next == first + 1 && board.is_undecided(own))
                 && let (from, to) = (board.at[partner], board.at[unit])
-                && let Some(&exit) = guide.exits(partner, from).iter().find(|by| by.end(from) == to)
-                && guide.may_take(partner, from, exit)
+                && let Some(&exit) =
+                    preferences.exits(partner, from).iter().find(|by| by.end(from) == to)
+                && preferences.may_take(partner, from, exit)
                 && board.is_free_for(partner, exit)
             {
                 board.claim(partner, to);
@@ -126,16 +135,25 @@ impl Pibt {
     }
 
     /// Lists a unit's choices from best to worst.
-    fn begin(&mut self, board: &Board, guide: &mut impl Guide, unit: usize, pusher: Option<usize>) {
+    fn begin(
+        &mut self,
+        board: &Board,
+        preferences: &mut impl Preferences,
+        unit: usize,
+        pusher: Option<usize>,
+    ) {
         let (at, first) = (board.at[unit], self.choices.len());
-        let (here, heading) = (guide.distance(unit, at), guide.heading(unit));
-        let is_patient = pusher.is_none() && guide.is_patient(unit);
+        let (here, heading) = (preferences.distance(unit, at), preferences.heading(unit));
+        let is_patient = pusher.is_none() && preferences.is_patient(unit);
+        let first_pusher = self.stack.first().map_or(unit, |frame| frame.unit);
         let mut dice = super::mix(self.seed ^ (unit as u64) << 32);
         let mut wanted = (u64::MAX, NOWHERE);
-        for &exit in &Exits::from_slice(guide.exits(unit, at)) {
+        for &exit in &Exits::from_slice(preferences.exits(unit, at)) {
             let to = exit.end(at);
-            let (distance, occupant) = (guide.distance(unit, to), board.occupant(to));
-            if !guide.may_take(unit, at, exit) || (is_patient && occupant.is_some()) {
+            let (distance, occupant) = (preferences.distance(unit, to), board.occupant(to));
+            let is_left_alone =
+                |other| is_patient || preferences.queues_behind(first_pusher, other, to);
+            if !preferences.may_take(unit, at, exit) || occupant.is_some_and(is_left_alone) {
                 continue;
             }
             dice = dice.rotate_left(7);
@@ -146,11 +164,12 @@ impl Pibt {
             }
             let mut trouble = 0;
             if let Some(other) = occupant {
-                let is_head_on =
-                    distance < here && board.is_undecided(other) && is_closer(guide, other, to, at);
+                let is_head_on = distance < here
+                    && board.is_undecided(other)
+                    && is_closer(preferences, other, to, at);
                 trouble += if is_head_on { HEAD_ON } else { OCCUPIED };
             }
-            if pusher.is_some_and(|pusher| is_closer(guide, pusher, at, to)) {
+            if pusher.is_some_and(|pusher| is_closer(preferences, pusher, at, to)) {
                 trouble += STILL_IN_THE_WAY;
             }
             let cost = cost + u64::from(exit.cost * trouble / 16);
@@ -164,7 +183,7 @@ impl Pibt {
         choices.sort_by_key(|choice| choice.rank);
         let partner = match wanted {
             (_, wanted) if wanted == NOWHERE || is_patient => None,
-            (_, wanted) => swap::partner(board, guide, unit, wanted),
+            (_, wanted) => swap::partner(board, preferences, unit, wanted),
         };
         if partner.is_some() {
             choices.reverse();
@@ -177,7 +196,7 @@ impl Pibt {
 
 /// Whether a move from one node to another is known to bring a unit closer to its target.
 #[inline]
-pub(super) fn is_closer(guide: &impl Guide, unit: usize, from: Node, to: Node) -> bool {
-    let before = guide.distance(unit, from);
-    before != UNKNOWN && guide.distance(unit, to) < before
+pub(super) fn is_closer(preferences: &impl Preferences, unit: usize, from: Node, to: Node) -> bool {
+    let before = preferences.distance(unit, from);
+    before != UNKNOWN && preferences.distance(unit, to) < before
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::Traffic;
-use super::moves::{Moves, STEP};
 use super::nodes::{NOWHERE, Node, Nodes};
 use super::route::Route;
 use super::unit::RouteState;
@@ -182,15 +181,11 @@ impl Traffic {
         if was_missing
             || end != unit.route.target()
             || (unit.route.path(moves, at))
-                .is_none_or(|old| cost_of(moves, &found.path) < cost_of(moves, &old))
+                .is_none_or(|old| moves.cost_of(&found.path) < moves.cost_of(&old))
         {
             unit.route = Route::along(found.path, found.cost);
+            self.detours.allow_for_route();
         }
         Ok(())
     }
-}
-
-fn cost_of(moves: &mut Moves, path: &[Node]) -> u64 {
-    let cost = |pair: &[Node]| moves.exit_to(pair[0], pair[1]).map_or(STEP, |exit| exit.cost);
-    path.windows(2).map(cost).map(u64::from).sum()
 }

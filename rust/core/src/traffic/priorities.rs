@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Traffic;
 use super::nodes::NOWHERE;
-use super::unit::{Role, Unit};
+use super::unit::{Role, RouteState};
 
 /// A unit keeps its right of way for this many steps after it last advanced.
 const GRACE: u32 = 3;
@@ -29,20 +29,26 @@ impl Traffic {
         for index in 0..self.units.len() {
             let (unit, at) = (&mut self.units[index], self.board.at[index]);
             if at == NOWHERE || at == unit.route.target() || unit.is_pinned {
-                (unit.is_queuing, unit.under_way_since) = (false, None);
+                (unit.queue_steps, unit.under_way_since) = (0, None);
                 unit.progress.rest();
-                self.roles[index] = Role::Parked;
-                if unit.is_pinned && at != NOWHERE {
-                    self.board.claim(index, at);
+                if unit.route_state == RouteState::Missing {
+                    self.watchdog.add_missing_route();
                 }
+                self.roles[index] = Role::Parked;
                 continue;
             }
-            self.check_target(index);
+            self.update_queuing(index);
             self.retry_if_stuck(index);
             let unit = &mut self.units[index];
             let remaining = unit.route.remaining(unit.route.distance(self.nodes, at));
-            if !unit.is_queuing {
+            if unit.is_queuing() && !unit.progress.is_new_best(remaining) {
+                unit.progress.queue();
+            } else if !unit.is_paused(self.steps) {
                 unit.progress.travel(remaining);
+            }
+            self.watchdog.add_route(remaining, unit.route.steps_beyond_table());
+            if self.watchdog.has_fired {
+                unit.give_up(at, self.steps);
             }
             if unit.is_patient() {
                 (unit.under_way_since, self.roles[index]) = (None, Role::Parked);
@@ -55,7 +61,7 @@ impl Traffic {
             });
             let (progress, moves) = (&unit.progress, &mut self.kinds[unit.kind].moves);
             let is_advancing = since <= latest && progress.has_advanced_within(GRACE);
-            self.roles[index] = if is_advancing && moves.exits(at).len() <= 2 {
+            self.roles[index] = if is_advancing && moves.is_corridor(at) {
                 Role::RightOfWay
             } else if progress.is_stalled_for(longest_stall) && self.steps >= progress.next_rescue {
                 Role::Stalled
@@ -63,33 +69,11 @@ impl Traffic {
                 Role::UnderWay
             };
         }
+        self.watchdog.end_step();
         self.priorities.retain(|&index| self.roles[index] != Role::Parked);
         // Of the units that set out together, the one with the longest way goes first.
         starting.sort_unstable();
         self.priorities.extend(starting.into_iter().map(|(_, index)| index));
         patient
-    }
-
-    /// Keeps two units with the same target from pushing each other off it forever. A unit without
-    /// a goal gives the cell up. A unit with a goal queues for it.
-    fn check_target(&mut self, index: usize) {
-        let (unit, at) = (&self.units[index], self.board.at[index]);
-        let (target, has_goal) =
-            (unit.route.target(), |unit: &Unit| unit.has_goal && !unit.is_unreachable);
-        let shares_target = |other: usize| self.units[other].route.target() == target;
-        let holder = self.board.occupant(target).filter(|&other| shares_target(other));
-        let is_queuing = match holder.map(|holder| &self.units[holder]) {
-            None => false,
-            Some(_) if !unit.has_goal => return self.units[index].settle(at),
-            Some(holder) if has_goal(unit) && !has_goal(holder) => false,
-            Some(_) => {
-                let next = unit.route.next(&mut self.kinds[unit.kind].moves, at);
-                next.and_then(|next| self.board.occupant(next)).is_some_and(|other| {
-                    self.roles[other] == Role::Parked
-                        && (shares_target(other) || unit.route.steps_beyond_table() == 0)
-                })
-            }
-        };
-        self.units[index].is_queuing = is_queuing;
     }
 }

@@ -4,6 +4,9 @@
 //! This table is small. It moves along the path with the unit, and follows the unit when others
 //! push it aside.
 
+use smallvec::SmallVec;
+
+use super::congestion::Congestion;
 use super::moves::{Exit, Moves, STEP};
 use super::nodes::{Node, Nodes};
 use super::table::{DistanceTable, TableScratch, UNKNOWN};
@@ -12,6 +15,8 @@ use super::table::{DistanceTable, TableScratch, UNKNOWN};
 const STRETCH: usize = 28;
 /// The table moves on when the unit is this many steps from its end.
 const LOOK_AHEAD: usize = 6;
+/// Congestion counts on this many cells of the route.
+const HORIZON: usize = 128;
 
 pub(super) struct Route {
     /// The path from the end of the table to the target, with the target first. It is never empty.
@@ -48,6 +53,12 @@ impl Route {
     #[inline]
     pub fn target(&self) -> Node {
         self.target
+    }
+
+    /// Whether the route has no table yet.
+    #[inline]
+    pub fn is_new(&self) -> bool {
+        self.table.blocks.is_empty()
     }
 
     /// The number of steps that lie beyond the table.
@@ -118,47 +129,62 @@ impl Route {
         Some(path)
     }
 
-    /// Builds the table for the stretch that starts at `from`. Returns false if no known path leads
-    /// from there to the route.
-    pub fn renew_table(
+    /// Makes the path start at `from` again, so that a new table can be built. Returns false if no
+    /// known path leads from there to the route.
+    pub fn rewind(&mut self, moves: &mut Moves, from: Node) -> bool {
+        let Some(way) = self.descend(moves, from) else { return false };
+        self.rest_cost += moves.cost_of(&way) as i64;
+        self.rest.extend(way.iter().rev().skip(1));
+        self.table_end = from;
+        true
+    }
+
+    /// The part of the path in which congestion counts, with the farthest node first.
+    pub fn horizon(&self) -> &[Node] {
+        &self.rest[self.rest.len().saturating_sub(HORIZON)..]
+    }
+
+    /// Replaces the [horizon](Self::horizon) with another path between its ends.
+    pub fn take_detour(&mut self, moves: &mut Moves, detour: Vec<Node>) {
+        let [old, new] = [self.horizon(), &detour].map(|path| moves.cost_of(path.iter().rev()));
+        self.rest_cost += new as i64 - old as i64;
+        self.rest.truncate(self.rest.len() - self.horizon().len());
+        self.rest.extend(detour);
+    }
+
+    /// Moves the first stretch of the path into a new table. Call [`rewind`](Self::rewind) first.
+    pub fn build_table(
         &mut self,
-        from: Node,
         moves: &mut Moves,
         scratch: &mut TableScratch,
-        is_parked: impl Fn(Node) -> bool,
-    ) -> bool {
-        let Some(mut stretch) = self.descend(moves, from) else { return false };
-        let mut cost = |from, to| moves.exit_to(from, to).map_or(0, |exit| i64::from(exit.cost));
+        congestion: Congestion,
+    ) {
         // The first stretches differ in length, so that units which start together do not all
         // need their next tables in the same step.
-        let is_first = self.table.blocks.is_empty();
         let length =
-            STRETCH - if is_first { self.rest.len() % (STRETCH - 2 * LOOK_AHEAD) } else { 0 };
-        while stretch.len() > 2 * STRETCH {
-            stretch.pop();
-            let end = stretch[stretch.len() - 1];
-            self.rest_cost += cost(end, std::mem::replace(&mut self.table_end, end));
-            self.rest.push(end);
-        }
-        while stretch.len() < length && self.rest.len() > 1 {
-            self.rest.pop();
-            let end = self.rest[self.rest.len() - 1];
-            self.rest_cost -= cost(std::mem::replace(&mut self.table_end, end), end);
-            stretch.push(end);
-        }
-        self.table = DistanceTable::build(&stretch, moves, scratch, is_parked);
-        self.renew_below = match self.rest.len() {
-            1 => 0,
+            STRETCH - if self.is_new() { self.rest.len() % (STRETCH - 2 * LOOK_AHEAD) } else { 0 };
+        let end = self.rest.len().saturating_sub(length);
+        let stretch: SmallVec<[Node; 32]> = self.rest[end..].iter().rev().copied().collect();
+        self.rest.truncate(end + 1);
+        self.table_end = self.rest[end];
+        self.rest_cost -= moves.cost_of(&stretch[..]) as i64;
+        self.table = DistanceTable::build(&stretch, moves, scratch, congestion);
+        self.renew_below = match end {
+            0 => 0,
             _ => self.distance(moves.nodes, stretch[stretch.len() - LOOK_AHEAD]).max(1),
         };
-        self.visit(moves.nodes, from) != UNKNOWN
+    }
+
+    /// Makes the next step build the table again.
+    pub fn outdate_table(&mut self) {
+        self.renew_below = UNKNOWN;
     }
 
     /// Reacts to an edit that changed the nodes for which `has_changed` is true. Returns false if
     /// the edit has broken the path.
     pub fn survives(&mut self, moves: &mut Moves, has_changed: impl Fn(Node) -> bool) -> bool {
         if self.table.blocks.iter().any(|&block| has_changed(block)) {
-            self.renew_below = UNKNOWN;
+            self.outdate_table();
         }
         self.rest.windows(2).filter(|pair| has_changed(pair[0])).all(|pair| {
             moves.exit_to(pair[1], pair[0]).is_some_and(|exit| self.allows(pair[1], exit))

@@ -2,14 +2,12 @@
 
 use super::moves::Exit;
 use super::nodes::{NOWHERE, Node, Nodes};
-use super::pibt::Guide;
+use super::pibt::Preferences;
 use super::table::UNKNOWN;
 use super::unit::{Role, RouteState, Unit};
+use super::watchdog::Watchdog;
 use super::{Kind, Traffic, UnitStatus};
 use crate::{Map, Result};
-
-/// A route is checked after its unit has been pushed out of this many tables.
-const MAX_STRAYS: u8 = 12;
 
 /// What happened in a step.
 #[derive(Debug, Default, PartialEq)]
@@ -21,14 +19,14 @@ pub struct StepReport {
     pub outcomes: Vec<(i64, UnitStatus)>,
 }
 
-/// Guides units by their routes.
+/// Takes the preferences of the units from their routes.
 struct Routes<'a> {
     nodes: Nodes,
     units: &'a [Unit],
     kinds: &'a mut [Kind],
 }
 
-impl Guide for Routes<'_> {
+impl Preferences for Routes<'_> {
     #[inline]
     fn exits(&mut self, unit: usize, node: Node) -> &[Exit] {
         self.kinds[self.units[unit].kind].moves.exits(node)
@@ -64,23 +62,35 @@ impl Guide for Routes<'_> {
     fn is_patient(&self, unit: usize) -> bool {
         self.units[unit].is_patient()
     }
+
+    #[inline]
+    fn queues_behind(&self, unit: usize, other: usize, node: Node) -> bool {
+        unit != other && self.units[other].is_ahead_of(node, &self.units[unit])
+    }
 }
 
 impl Traffic {
     /// Moves each unit by at most one step or link, on the map as it is now.
     pub fn step(&mut self, map: &Map) -> Result<StepReport> {
         self.follow_edits(map)?;
-        self.roles.clear();
-        let units = self.units.iter().zip(&self.board.at);
-        let role = |is_resting| if is_resting { Role::Parked } else { Role::UnderWay };
-        self.roles.extend(units.map(|(unit, &at)| role(unit.is_resting(at))));
+        self.find_parked_units();
+        self.detours.begin_step(self.priorities.len());
         (0..self.units.len()).for_each(|unit| self.update_table(unit));
         for index in self.find_routes()? {
-            self.update_table(index);
+            if self.units[index].route.is_new() {
+                self.renew_table(index);
+            }
             // A search may start with a step that only a unit which stands on a layer can take.
             let unit = &mut self.units[index];
             if unit.route_state == RouteState::Missing {
                 (unit.route_state, unit.is_unreachable) = (RouteState::Current, true);
+            }
+        }
+        if self.kinds.iter().any(|kind| kind.moves.agent.stop_beside_solid_goal) {
+            for index in 0..self.units.len() {
+                if self.choose_side(index) {
+                    self.renew_table(index);
+                }
             }
         }
         if let Some(error) = self.kinds.iter_mut().find_map(|kind| kind.moves.failure.take()) {
@@ -92,33 +102,29 @@ impl Traffic {
         Ok(self.take_moves())
     }
 
-    fn update_table(&mut self, index: usize) {
-        let (unit, at) = (&mut self.units[index], self.board.at[index]);
-        if at == unit.route.target() || at == NOWHERE || unit.is_pinned {
-            return;
-        } else if unit.route_state == RouteState::Missing {
-            return unit.drop_route(at);
-        }
-        let distance = unit.route.visit(self.nodes, at);
-        if unit.route.needs_table(distance) {
-            let is_parked = |node| {
-                self.board
-                    .occupant(node)
-                    .is_some_and(|other| other != index && self.roles[other] == Role::Parked)
-            };
-            let moves = &mut self.kinds[unit.kind].moves;
-            if !unit.route.renew_table(at, moves, &mut self.scratch, is_parked) {
-                return unit.drop_route(at);
-            }
-            unit.strays = unit.strays.saturating_add((distance == UNKNOWN).into());
-            if unit.strays >= MAX_STRAYS {
-                unit.route_state = RouteState::Outdated;
-            }
+    fn find_parked_units(&mut self) {
+        self.has_long_pauses = false;
+        let mut has_pauses = false;
+        self.roles.clear();
+        self.roles.extend(self.units.iter().zip(&self.board.at).map(|(unit, &at)| {
+            let has_long_pause = unit.has_long_pause(self.steps);
+            self.has_long_pauses |= has_long_pause;
+            has_pauses |= unit.is_paused(self.steps);
+            if has_long_pause || unit.is_resting(at) { Role::Parked } else { Role::UnderWay }
+        }));
+        if has_pauses {
+            self.watchdog = Watchdog::default();
         }
     }
 
     fn choose_moves(&mut self, patient: &[usize]) {
         self.follow_plans();
+        for (index, unit) in self.units.iter().enumerate() {
+            let at = self.board.at[index];
+            if (unit.is_pinned || unit.is_paused(self.steps)) && at != NOWHERE {
+                self.board.claim(index, at);
+            }
+        }
         let mut routes = Routes { nodes: self.nodes, units: &self.units, kinds: &mut self.kinds };
         self.pibt.seed = super::mix(self.steps);
         let first = self.priorities.iter().filter(|&&unit| self.roles[unit] == Role::RightOfWay);
@@ -131,10 +137,11 @@ impl Traffic {
     }
 
     fn take_moves(&mut self) -> StepReport {
-        let mut report = StepReport::default();
+        let (mut report, mut has_pause_ended) = (StepReport::default(), false);
         for (index, unit) in self.units.iter_mut().enumerate() {
             let (from, to) = (self.board.at[index], self.board.withdraw(index));
             (unit.previous_cell, unit.prepared) = (unit.cell, None);
+            has_pause_ended |= unit.paused_until == self.steps + 1;
             if to != NOWHERE && to != from {
                 self.board.put(index, to);
                 (unit.cell, unit.heading) = (self.nodes.cell(to), to.wrapping_sub(from) as i32);
@@ -156,9 +163,11 @@ impl Traffic {
         self.priorities.retain(|&index| self.roles[index] != Role::Parked);
         self.has_moved = report.moved > 0;
         self.steps += 1;
-        // A unit may have been stuck only because of those that were still on their way.
-        if report.outcomes.iter().any(|&(_, status)| status == UnitStatus::Arrived) {
-            self.note_change();
+        // A unit may have been stuck only because of those that were paused or still on their way.
+        if has_pause_ended
+            || report.outcomes.iter().any(|&(_, status)| status == UnitStatus::Arrived)
+        {
+            self.allow_retries();
         }
         report
     }

@@ -7,7 +7,7 @@
 
 use super::board::Board;
 use super::nodes::{NOWHERE, Node};
-use super::pibt::{Exits, Guide, is_closer};
+use super::pibt::{Exits, Preferences, is_closer};
 
 /// The rule looks this many cells along a corridor.
 const REACH: usize = 256;
@@ -19,8 +19,14 @@ enum Ahead {
 }
 
 /// What a unit finds after it steps from one node to another.
-fn ahead(board: &Board, guide: &mut impl Guide, unit: usize, from: Node, to: Node) -> Ahead {
-    let exits = guide.exits(unit, to);
+fn ahead(
+    board: &Board,
+    preferences: &mut impl Preferences,
+    unit: usize,
+    from: Node,
+    to: Node,
+) -> Ahead {
+    let exits = preferences.exits(unit, to);
     if exits.len() > 4 {
         return Ahead::Junction;
     }
@@ -28,9 +34,9 @@ fn ahead(board: &Board, guide: &mut impl Guide, unit: usize, from: Node, to: Nod
     for exit in &Exits::from_slice(exits) {
         let next = exit.end(to);
         // A niche is of no use while a unit rests in it.
-        let is_full_niche = board
-            .occupant(next)
-            .is_some_and(|other| guide.exits(unit, next).len() == 1 && guide.target(other) == next);
+        let is_full_niche = board.occupant(next).is_some_and(|other| {
+            preferences.exits(unit, next).len() == 1 && preferences.target(other) == next
+        });
         if next == from || exit.ends_on_stop || is_full_niche {
             continue;
         }
@@ -45,17 +51,17 @@ fn ahead(board: &Board, guide: &mut impl Guide, unit: usize, from: Node, to: Nod
 /// Whether `front` would be trapped if `back` followed it through the step `[from, to]`.
 fn would_trap(
     board: &Board,
-    guide: &mut impl Guide,
+    preferences: &mut impl Preferences,
     [back, front]: [usize; 2],
     [mut from, mut to]: [Node; 2],
 ) -> bool {
-    let [back_target, front_target] = [back, front].map(|unit| guide.target(unit));
-    let mut wants_back = front_target == NOWHERE || is_closer(guide, front, to, from);
+    let [back_target, front_target] = [back, front].map(|unit| preferences.target(unit));
+    let mut wants_back = front_target == NOWHERE || is_closer(preferences, front, to, from);
     for _ in 0..REACH {
         if from == back_target {
             return wants_back;
         }
-        match ahead(board, guide, back, from, to) {
+        match ahead(board, preferences, back, from, to) {
             Ahead::Junction => return false,
             Ahead::DeadEnd => return wants_back || to == front_target && to != back_target,
             Ahead::Corridor(next) => (from, to) = (to, next),
@@ -66,10 +72,15 @@ fn would_trap(
 }
 
 /// Whether a unit that backs away through the step `[from, to]` comes to a junction.
-fn has_room(board: &Board, guide: &mut impl Guide, unit: usize, step: [Node; 2]) -> bool {
+fn has_room(
+    board: &Board,
+    preferences: &mut impl Preferences,
+    unit: usize,
+    step: [Node; 2],
+) -> bool {
     let [mut from, mut to] = step;
     for _ in 0..REACH {
-        match ahead(board, guide, unit, from, to) {
+        match ahead(board, preferences, unit, from, to) {
             Ahead::Junction => return true,
             Ahead::Corridor(next) if next != step[0] => (from, to) = (to, next),
             _ => break,
@@ -81,24 +92,24 @@ fn has_room(board: &Board, guide: &mut impl Guide, unit: usize, step: [Node; 2])
 /// The unit that `unit` should let past before it steps to `wanted`, if there is one.
 pub(super) fn partner(
     board: &Board,
-    guide: &mut impl Guide,
+    preferences: &mut impl Preferences,
     unit: usize,
     wanted: Node,
 ) -> Option<usize> {
     let at = board.at[unit];
-    if matches!(ahead(board, guide, unit, at, wanted), Ahead::Junction) {
+    if matches!(ahead(board, preferences, unit, at, wanted), Ahead::Junction) {
         return None;
     }
     let in_front = board.occupant(wanted).filter(|&other| {
-        board.is_undecided(other) && would_trap(board, guide, [unit, other], [at, wanted])
+        board.is_undecided(other) && would_trap(board, preferences, [unit, other], [at, wanted])
     });
     let partner = in_front.or_else(|| {
-        let exits = Exits::from_slice(guide.exits(unit, at));
+        let exits = Exits::from_slice(preferences.exits(unit, at));
         let beside = exits.iter().map(|exit| exit.end(at)).filter(|&node| node != wanted);
         beside.filter_map(|node| board.occupant(node)).find(|&other| {
-            is_closer(guide, other, at, wanted)
-                && would_trap(board, guide, [other, unit], [at, wanted])
+            is_closer(preferences, other, at, wanted)
+                && would_trap(board, preferences, [other, unit], [at, wanted])
         })
     });
-    partner.filter(|_| has_room(board, guide, unit, [wanted, at]))
+    partner.filter(|_| has_room(board, preferences, unit, [wanted, at]))
 }

@@ -1,6 +1,7 @@
 //! A distance table that covers only a band of cells along a short stretch of a route.
 
-use super::moves::{Moves, STEP};
+use super::congestion::Congestion;
+use super::moves::Moves;
 use super::nodes::{BLOCK, Node, Nodes};
 use crate::geometry::LocalCell;
 
@@ -9,9 +10,6 @@ pub(super) const UNKNOWN: u32 = u32::MAX;
 
 /// The table holds at least the cells that are this close to the stretch.
 const MARGIN: i32 = 2;
-
-/// The extra cost of a cell that holds a unit at rest.
-const PARKED_COST: u32 = 6 * STEP;
 
 const BLOCK_CELLS: usize = (BLOCK * BLOCK) as usize;
 
@@ -38,13 +36,13 @@ pub(super) struct TableScratch {
 }
 
 impl DistanceTable {
-    /// Builds the table for a stretch. `is_parked` tells which cells hold a unit at rest. Those
-    /// cost more, so that units go around them where there is room.
+    /// Builds the table for a stretch. Its distances include the costs of congestion, so that units
+    /// go around each other where there is room.
     pub fn build(
         stretch: &[Node],
         moves: &mut Moves,
         scratch: &mut TableScratch,
-        is_parked: impl Fn(Node) -> bool,
+        congestion: Congestion,
     ) -> Self {
         let (TableScratch { labels, queue, blocks }, nodes) = (scratch, moves.nodes);
         let labels = &mut labels[..];
@@ -88,20 +86,24 @@ impl DistanceTable {
             let label = match node == end {
                 true => label,
                 false if is_stop => continue,
-                false => label + if is_parked(node) { PARKED_COST } else { 0 },
+                false => label + congestion.parked_cost(node),
             };
             for entrance in entrances {
                 let from = node.wrapping_add_signed(entrance.offset);
-                if label + entrance.cost < labels[from as usize] {
-                    labels[from as usize] = label + entrance.cost;
-                    queue.push((from, label + entrance.cost));
+                let mut label = label + entrance.cost;
+                if entrances.len() <= 2 {
+                    label += congestion.contraflow_cost(node, entrance.offset);
+                }
+                if label < labels[from as usize] {
+                    labels[from as usize] = label;
+                    queue.push((from, label));
                 }
             }
         }
 
         let mut take = |node: Node| match std::mem::take(&mut labels[node as usize]) {
             UNKNOWN => UNKNOWN,
-            label => label - 1 + if node != end && is_parked(node) { PARKED_COST } else { 0 },
+            label => label - 1 + if node == end { 0 } else { congestion.parked_cost(node) },
         };
         let distances = blocks
             .iter()

@@ -2,8 +2,12 @@
 
 use super::nodes::{NOWHERE, Node};
 use super::planning::Found;
+use super::progress::Progress;
 use super::route::Route;
 use crate::Cell;
+
+/// Others wait behind a unit that is paused for at most this many steps.
+const SHORT_PAUSE: u64 = 3;
 
 /// How a unit is getting on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,91 +61,21 @@ pub(super) struct Unit {
     /// A search that was done ahead of the next step.
     pub prepared: Option<Box<Found>>,
     pub is_unreachable: bool,
-    pub is_queuing: bool,
+    /// The unit queues for its target for this many more steps, even if no other unit holds it.
+    pub queue_steps: u8,
+    /// The unit does not move before this step.
+    pub paused_until: u64,
     /// The step in which the unit joined the list of priorities, while it is in that list.
     pub under_way_since: Option<u64>,
     /// The offset of its last move.
     pub heading: i32,
+    /// The distance in its table of the cell that it was on before its last move.
+    pub last_distance: u32,
     /// How often it was pushed out of its table since it got its route.
     pub strays: u8,
     pub progress: Progress,
     /// The last status that a step reported for this goal.
     pub reported: UnitStatus,
-}
-
-/// A unit is stalled if it has come no closer in this many steps.
-const PATIENCE: u32 = 12;
-/// A unit forgets its troubles after it has rested for this many steps.
-const RECOVERY: u32 = 32;
-
-#[derive(Clone, Copy)]
-pub(super) struct Progress {
-    /// The least cost that has remained so far, and the cost at the last check.
-    best: i64,
-    checked: i64,
-    steps_since_best: u32,
-    steps_at_rest: u32,
-    pub is_stalled: bool,
-    /// The number of searches that were made to free the unit.
-    pub rescues: u8,
-    /// No search is made for the unit before this step.
-    pub next_rescue: u64,
-    pub is_stuck: bool,
-    /// The step in which a stuck unit stopped trying, and how often it has tried again since then.
-    pub gave_up: Option<u64>,
-    pub retries: u8,
-}
-
-impl Progress {
-    pub const NONE: Self = Self {
-        best: i64::MAX,
-        checked: i64::MAX,
-        steps_since_best: 0,
-        steps_at_rest: 0,
-        is_stalled: false,
-        rescues: 0,
-        next_rescue: 0,
-        is_stuck: false,
-        gave_up: None,
-        retries: 0,
-    };
-
-    /// Records a step that begins with this much cost remaining.
-    #[inline]
-    pub fn travel(&mut self, remaining: i64) {
-        if remaining < self.best {
-            *self = Self { best: remaining, checked: remaining, ..Self::NONE };
-            return;
-        }
-        (self.steps_since_best, self.steps_at_rest) = (self.steps_since_best.wrapping_add(1), 0);
-        // A unit that was pushed far back is not stalled while it makes up the ground.
-        if self.steps_since_best.is_multiple_of(PATIENCE) {
-            self.is_stalled = remaining >= std::mem::replace(&mut self.checked, remaining);
-        }
-    }
-
-    /// Records a step at rest. Two units may take turns to push each other off their goals, so a
-    /// short rest does not count as success.
-    #[inline]
-    pub fn rest(&mut self) {
-        (self.steps_at_rest, self.is_stuck, self.gave_up) = (self.steps_at_rest + 1, false, None);
-        (self.best, self.checked) = (i64::MIN, 0);
-        if self.steps_at_rest >= RECOVERY {
-            *self = Self::NONE;
-        }
-    }
-
-    /// Whether the unit is stalled, and has come no closer than ever for this many steps.
-    #[inline]
-    pub fn is_stalled_for(&self, steps: usize) -> bool {
-        self.is_stalled && self.steps_since_best as usize >= steps
-    }
-
-    /// Whether one of the unit's last `steps` steps brought it closer than ever.
-    #[inline]
-    pub fn has_advanced_within(&self, steps: u32) -> bool {
-        self.steps_since_best < steps && self.best != i64::MIN
-    }
 }
 
 impl Unit {
@@ -158,9 +92,11 @@ impl Unit {
             route_state: RouteState::Current,
             prepared: None,
             is_unreachable: false,
-            is_queuing: false,
+            queue_steps: 0,
+            paused_until: 0,
             under_way_since: None,
             heading: 0,
+            last_distance: 0,
             strays: 0,
             progress: Progress::NONE,
             reported: UnitStatus::Moving,
@@ -172,7 +108,7 @@ impl Unit {
         self.route = Route::at(node);
         self.route_state =
             if self.cell == self.goal { RouteState::Current } else { RouteState::Missing };
-        (self.prepared, self.is_unreachable, self.is_queuing) = (None, false, false);
+        (self.prepared, self.is_unreachable, self.queue_steps) = (None, false, 0);
         self.progress = Progress::NONE;
     }
 
@@ -182,10 +118,40 @@ impl Unit {
         self.drop_route(node);
     }
 
+    /// Makes the unit, which stands on `node`, stop pushing others.
+    pub fn give_up(&mut self, node: Node, step: u64) {
+        match self.has_goal {
+            true => (self.progress.is_stuck, self.progress.gave_up) = (true, Some(step)),
+            false => self.settle(node),
+        }
+    }
+
+    #[inline]
+    pub fn is_queuing(&self) -> bool {
+        self.queue_steps > 0
+    }
+
+    #[inline]
+    pub fn is_paused(&self, step: u64) -> bool {
+        step < self.paused_until
+    }
+
+    /// Whether the unit is paused for so long that others should go around it.
+    #[inline]
+    pub fn has_long_pause(&self, step: u64) -> bool {
+        self.is_paused(step + SHORT_PAUSE)
+    }
+
+    /// Whether the unit's route ends on its goal, or beside a goal that is blocked.
+    #[inline]
+    pub fn can_arrive(&self) -> bool {
+        self.has_goal && !self.is_unreachable
+    }
+
     /// Whether the unit waits for others instead of pushing them.
     #[inline]
     pub fn is_patient(&self) -> bool {
-        self.is_queuing || self.progress.gave_up.is_some()
+        self.is_queuing() || self.progress.gave_up.is_some()
     }
 
     /// Whether the unit, which stands on `node`, is not making its way anywhere.
@@ -200,7 +166,7 @@ impl Unit {
             _ if node == self.route.target() && self.route_state != RouteState::Missing => {
                 UnitStatus::Arrived
             }
-            _ if self.is_pinned || self.is_queuing => UnitStatus::Waiting,
+            _ if self.is_pinned || self.is_queuing() => UnitStatus::Waiting,
             _ if self.progress.is_stuck => UnitStatus::Stuck,
             _ => UnitStatus::Moving,
         }

@@ -8,7 +8,7 @@ use super::{FastGridTraffic, This};
 use crate::classes::agent::{AgentArg, agent_of};
 use crate::ffi::{Api, Enum};
 use crate::support::convert::{self, cell};
-use crate::support::error::{Error, Result};
+use crate::support::error::{Error, Result, not_negative};
 use crate::support::real::VectorConv;
 
 pub(super) fn register(api: &Api<FastGridTraffic>) {
@@ -60,6 +60,10 @@ fn register_orders(api: &Api<FastGridTraffic>) {
         |this: &This, id, pinned| this.traffic.edit(|traffic| traffic.set_pinned(id, pinned)),
         vslice![true],
     );
+    api.method("pause(id, steps)", |this: &This, id, steps| {
+        let steps = not_negative("steps", steps)?;
+        Result::Ok(this.traffic.edit(|traffic| traffic.pause(id, steps))?)
+    });
 }
 
 fn register_queries(api: &Api<FastGridTraffic>) {
@@ -83,6 +87,9 @@ fn register_queries(api: &Api<FastGridTraffic>) {
         unit(this, id).map(|unit| convert::id(unit.goal))
     });
     api.getter("is_pinned(id)", move |this: &This, id| unit(this, id).map(|unit| unit.is_pinned));
+    api.getter("get_pause(id)", move |this: &This, id| {
+        unit(this, id).map(|unit| unit.pause as i64)
+    });
     api.getter("get_status(id)", move |this: &This, id| {
         unit(this, id).map(|unit| Enum::<FastGridTraffic, _>::from(unit.status))
     });
