@@ -18,11 +18,23 @@ func run() -> void:
 	for mode in [FastGridMap.DIAGONAL_MODE_NEVER, FastGridMap.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES]:
 		var title := "Traffic, %d neighbours: " % (4 if mode == FastGridMap.DIAGONAL_MODE_NEVER else 8)
 		_bench.once(title + "a turn of 1,000 units", "", _race.bind(mode))
-		_bench.once(title + "turns for each trip, of 1,000", "0.71", _trip_lengths.bind(mode))
+		_journeys(title + "1,000 units", "1", func(): return _journey(_trips(1000, mode), _map(mode)))
+		_journeys(title + "100 units each way in a corridor", "", _corridor.bind(mode))
+		_journeys(title + "300 units in a warehouse", "1", _warehouse.bind(mode))
 		_bench.once(title + "MB for 10,000 goals, beside 64", "1", _memory.bind(mode))
-		_bench.growth(title + "a step of 1,000 units", _growth.bind(mode, false))
+		_bench.growth(title + "a step of 1,000 units (target: 20 or less)", _growth.bind(mode, false))
 		_bench.growth(title + "an edit and a step of 1,000 units", _growth.bind(mode, true))
 		_bench.growth(title + "the first step of 1,000 units", _first_steps.bind(mode))
+
+
+## Adds the rows for one scene. `play` returns what `_journey()` does.
+func _journeys(title: String, cost_target: String, play: Callable) -> void:
+	var jobs := [title + ", sent and arrived", title + ", cost over shortest paths, beside 1.4"]
+	if jobs.any(_bench.wants):
+		var outcome: Vector3 = play.call()
+		_bench.agree(outcome.x == outcome.y, title + ", not all of which arrived")
+		_bench.once(jobs[0], "1", func(): return Vector2(outcome.x, outcome.y))
+		_bench.once(jobs[1], cost_target, func(): return Vector2(1.4, outcome.z))
 
 
 ## The baseline is what games write: a unit follows its path, and searches again with the other
@@ -57,10 +69,9 @@ func _scripted(grid: AStarGrid2D, trips: Trips) -> void:
 			grid.set_point_solid(cells[unit], true)
 
 
-## The mean steps of a cheapest path, and the mean time after which a unit stays on its goal.
-func _trip_lengths(mode: int) -> Vector2:
-	var trips := _trips(1000, mode)
-	var map := _map(mode)
+## Returns the number of units, the number that arrived, and their total cost over the steps of
+## their cheapest paths. A unit's cost is the time after which it stays on its goal.
+func _journey(trips: Trips, map: FastGridMap) -> Vector3:
 	var traffic := _traffic(trips, map)
 	var times := trips.starts.map(func(_start): return 0)
 	while not traffic.is_settled() and traffic.get_step_count() < MAX_STEPS:
@@ -69,12 +80,40 @@ func _trip_lengths(mode: int) -> Vector2:
 		for unit in cells.size():
 			if cells[unit] != trips.goals[unit]:
 				times[unit] = traffic.get_step_count()
-	_bench.agree(traffic.get_cells() == trips.goals, "not every unit of the traffic arrived")
-	var sums := Vector2.ZERO
+	var ends := traffic.get_cells()
+	var arrived := 0
+	var cost := 0.0
+	var shortest := 0
 	for unit in trips.size():
-		var shortest := map.find_path(trips.starts[unit], trips.goals[unit]).get_cells().size() - 1
-		sums += Vector2(shortest, times[unit])
-	return sums / trips.size()
+		arrived += int(ends[unit] == trips.goals[unit])
+		cost += times[unit]
+		shortest += map.find_path(trips.starts[unit], trips.goals[unit]).get_cells().size() - 1
+	return Vector3(trips.size(), arrived, cost / shortest)
+
+
+## Two rooms are joined by a corridor that is one cell wide and 20 long. Only one unit can enter it
+## in a turn, so no plan comes near the cost of the shortest paths.
+func _corridor(mode: int) -> Vector3:
+	var map := _open_map(Vector2i(60, 20), mode)
+	map.fill_solid_region(Rect2i(20, 0, 20, 10))
+	map.fill_solid_region(Rect2i(20, 11, 20, 9))
+	var cells := map.flood([Vector2i.ZERO]).get_cells()
+	var left := cells.filter(func(cell): return cell.x < 20)
+	var sides := [left, cells.filter(func(cell): return cell.x >= 40)]
+	var trips := Trips.new()
+	var dice := Bench.dice()
+	for side in 2:
+		trips.starts.append_array(_pick(sides[side], 100, dice))
+		trips.goals.append_array(_pick(sides[1 - side], 100, dice))
+	return _journey(trips, map)
+
+
+## Ten by twenty shelves of 10 by 2 cells, with aisles of one cell and a hall at each end.
+func _warehouse(mode: int) -> Vector3:
+	var map := _open_map(Vector2i(159, 61), mode)
+	for shelf in 200:
+		map.fill_solid_region(Rect2i(25 + shelf % 10 * 11, 1 + shelf / 10 * 3, 10, 2))
+	return _journey(_trips_among(map.flood([Vector2i.ZERO]).get_cells(), 300), map)
 
 
 func _memory(mode: int) -> Vector2:
@@ -118,19 +157,36 @@ func _map(mode: int) -> FastGridMap:
 	return map
 
 
-## Trips within one connected area. No two have the same start or the same goal.
+## Trips within one connected area of the level.
 func _trips(full_count: int, mode: int) -> Trips:
-	var cells := _map(mode).flood([_level.starts[0]]).get_cells()
-	var count := mini(full_count / _bench.shrink / _bench.shrink, cells.size() / 2)
+	return _trips_among(_map(mode).flood([_level.starts[0]]).get_cells(), full_count)
+
+
+## No two trips have the same start or the same goal.
+func _trips_among(cells: Array[Vector2i], full_count: int) -> Trips:
 	var trips := Trips.new()
 	var dice := Bench.dice()
-	for ends in [trips.starts, trips.goals]:
-		for index in count:
-			var other := dice.randi_range(index, cells.size() - 1)
-			ends.append(cells[other])
-			cells[other] = cells[index]
-			cells[index] = ends[-1]
+	trips.starts = _pick(cells, full_count, dice)
+	trips.goals = _pick(cells, full_count, dice)
 	return trips
+
+
+## Returns different cells, and reorders `cells` to do so.
+func _pick(cells: Array, full_count: int, dice: RandomNumberGenerator) -> Array[Vector2i]:
+	var picked: Array[Vector2i] = []
+	for index in clampi(full_count / _bench.shrink / _bench.shrink, 1, cells.size() / 2):
+		var other := dice.randi_range(index, cells.size() - 1)
+		picked.append(cells[other])
+		cells[other] = cells[index]
+		cells[index] = picked[-1]
+	return picked
+
+
+static func _open_map(size: Vector2i, mode: int) -> FastGridMap:
+	var map := FastGridMap.new()
+	map.region = Rect2i(Vector2i.ZERO, size)
+	map.diagonal_mode = mode as FastGridMap.DiagonalMode
+	return map
 
 
 static func _traffic(trips: Trips, map: FastGridMap) -> FastGridTraffic:
