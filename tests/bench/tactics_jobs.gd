@@ -12,6 +12,7 @@ func _init(bench: Bench) -> void:
 func run() -> void:
 	_bench.each_level("Tactics: fog of war for 200 viewers, against a script", "50", _fog)
 	_bench.each_level("Tactics: a threat map for 30 units, against a script", "", _threats)
+	_bench.each_level("Tactics: 30 ranges against their threat map with sight", "", _threats_seen)
 	_bench.once("Tactics: all area ids at 256² after an edit, against a script", "", _areas)
 	var smooth := "Smooth: plain against smooth directions, "
 	_bench.each_level(smooth + "5,000 units, asked again", "0.33", _directions.bind(5000, 0))
@@ -43,6 +44,13 @@ func _threats(level: Level) -> Vector2:
 	var ours := map.get_threat_map.bind(fields, 3, 0, false)
 	_bench.agree(script.threat_map(fields, 3) == ours.call(), level.title)
 	return _bench.race(script.threat_map.bind(fields, 3), ours)
+
+
+func _threats_seen(level: Level) -> Vector2:
+	var map := level.map()
+	var starts := _open_cells(level, 30)
+	var flood := func(): return starts.map(func(cell): return map.flood([cell], 6))
+	return _bench.race(flood, map.get_threat_map.bind(flood.call(), 3))
 
 
 func _areas() -> Vector2:

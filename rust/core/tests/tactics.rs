@@ -165,15 +165,22 @@ fn weapon(game: &mut Game) -> Weapon {
 fn visible_cells_are_those_that_plain_rays_reach() {
     let mut hidden = 0;
     for seed in 0..600 {
-        let mut game = game(seed, 14);
+        // Wide maps have rows of sight that span several words.
+        let mut game = game(seed, if seed % 50 == 0 { 80 } else { 14 });
         let map = game.world.floors()[0].clone();
         let (all, mut viewers, mut fog) = (cells(&map), Vec::new(), Vec::new());
         for _ in 0..3 {
             let from = all[game.dice.usize(..all.len())];
             let radius = [0.0, 1.0, 2.5, 5.0, f64::INFINITY, f64::INFINITY][game.dice.usize(..6)];
             let visible = map.visible_cells(from, radius).unwrap();
+            // The rays to a far wall are too few to find every part of it that is in view.
+            let is_sure = |to: &Cell| seed % 50 > 0 || map.is_opaque(*to) == Ok(false);
             let expected = all.iter().copied().filter(|&to| Axes(&map).sees(from, to, radius));
-            assert_eq!(visible, expected.collect::<Vec<_>>(), "seed {seed}, {from}, {radius}");
+            assert_eq!(
+                visible.iter().copied().filter(is_sure).collect::<Vec<_>>(),
+                expected.filter(is_sure).collect::<Vec<_>>(),
+                "seed {seed}, {from}, {radius}"
+            );
             for &to in &all {
                 let sees = map.can_see(from, to, radius).unwrap();
                 assert_eq!(sees, visible.contains(&to), "seed {seed}, {from} to {to}");
@@ -275,7 +282,7 @@ fn distances_ranges_and_lines_are_those_of_a_plain_dijkstra_on_an_empty_map() {
 fn attackable_cells_and_firing_positions_are_those_of_testing_each_pair() {
     let mut found = 0;
     for seed in 0..500 {
-        let mut game = game(seed, 12);
+        let mut game = game(seed, if seed % 12 == 0 { 45 } else { 12 });
         let (start, weapon @ (least, most, needs_sight)) = (game.place(), weapon(&mut game));
         let (target, agent, world) = (game.place(), &game.agents[0], &game.world);
         let can_attack = |stand: Place, target: Place| {
@@ -301,10 +308,12 @@ fn attackable_cells_and_firing_positions_are_those_of_testing_each_pair() {
         let count = |&cell: &Cell| 7 + u8::from(expected.contains(&cell.into()));
         assert_eq!(counts, first_floor.iter().map(count).collect::<Vec<_>>(), "seed {seed}");
 
-        let mut best = None::<f64>;
+        let (mut best, mut has_turns) = (None::<f64>, false);
         for stand in places(world).into_iter().filter(|&stand| can_attack(stand, target)) {
             let mut exact = agent.clone();
             exact.stop_beside_solid_goal = false;
+            let turns = world.find_turns(start, stand, [f64::INFINITY; 2], &exact).unwrap();
+            has_turns |= turns.last().is_some_and(|last| last.status() == PathStatus::Found);
             let path = world.find_path(start, stand, &exact);
             if path.status() == PathStatus::Found {
                 best = Some(best.map_or(path.cost(), |best| best.min(path.cost())));
@@ -313,6 +322,7 @@ fn attackable_cells_and_firing_positions_are_those_of_testing_each_pair() {
         let path =
             world.find_path_to_range(start, target, least..=most, needs_sight, agent).unwrap();
         assert_eq!(path.status() == PathStatus::Found, best.is_some(), "seed {seed}");
+        assert!(!has_turns || path.cost().is_finite(), "seed {seed}");
         if let Some(best) = best {
             let end = Graph::new(world, agent, start).walk(&path, &format!("seed {seed}"));
             assert!(is_about(path.cost(), best) && can_attack(end, target), "seed {seed}");
@@ -388,6 +398,12 @@ fn areas_and_rooms_are_those_of_a_plain_flood_fill_after_each_edit() {
             assert_eq!(counts, [pairs.len(); 2], "{context}");
             let bulk = (0..plain.floors().len() as i32).flat_map(|floor| areas.ids(floor).unwrap());
             assert!(bulk.map(|id| u32::try_from(id).ok()).eq(ids.iter().copied()), "{context}");
+            // Lockstep games need ids that do not depend on which edits led to the map.
+            let reload = |map: &Map| Map::from_bytes(&map.to_bytes().unwrap()).unwrap();
+            let floors = game.world.floors().iter().map(reload);
+            let copy = World::new(floors, game.world.links().clone()).unwrap();
+            let fresh = if is_rooms { copy.rooms(2) } else { copy.areas(&agent) };
+            assert_eq!(fresh.ids(start.floor), areas.ids(start.floor), "{context}");
             let is_same = |place: &Place| {
                 expected.get(place).is_some_and(|own| Some(own) == expected.get(&start))
             };

@@ -86,7 +86,7 @@ func test_a_guard_blocks_the_way_until_it_is_visited() -> void:
 		[route.get_cells().map(func(cell): return cell.x), route.get_visit_indices()],
 		[[3, 2, 1] + range(10), PackedInt32Array([3, 7, 12])]
 	)
-	same(route.get_points()[-1], Vector2(9, 0))
+	same([route.get_points()[-1], route.get_centers()[-1]], [Vector2(9, 0), Vector2(9.5, 0.5)])
 	events.set_visited(2)
 	same(events.get_distance(HOME, 3), 6.0)
 

@@ -75,6 +75,13 @@ impl Lines {
         self.three_lines(line).load(1, MARGIN / 8 + index * 8)
     }
 
+    /// At least 57 bits of a line, with `at` as the lowest.
+    #[inline]
+    pub fn bits_from(&self, line: i32, at: i32) -> u64 {
+        let bit = at as usize + MARGIN;
+        self.three_lines(line).load(1, bit / 8) >> (bit % 8)
+    }
+
     #[inline]
     pub fn flip(&mut self, line: i32, at: i32) {
         let bit = at as usize + MARGIN;

@@ -1,6 +1,6 @@
 //! Which cells block sight.
 
-use super::{BitGrid, Plane};
+use super::{BitGrid, Plane, Value};
 use crate::geometry::LocalCell;
 
 /// The values of the opacity plane. A cell with the value 0 is opaque while it is solid.
@@ -27,6 +27,23 @@ impl<'a> OpaqueCells<'a> {
         match self.opacity.map_or(0, |plane| plane.get(cell)) {
             0 => self.solid.get(cell),
             byte => byte == OPAQUE,
+        }
+    }
+
+    /// A bit for each of `count` cells of the map, from `first` on. `step` leads right or down, and
+    /// `count` is from 1 to [`TILE`](super::TILE). The higher bits have no meaning.
+    #[inline(always)]
+    pub fn strip(self, first: LocalCell, step: LocalCell, count: i32) -> u64 {
+        let has_values = |plane: &Plane<u8>| {
+            let ends = [first, first + step * (count - 1)];
+            ends.into_iter().any(|end| !std::ptr::eq(plane.tile_at(end), u8::plain()))
+        };
+        if self.opacity.is_some_and(has_values) {
+            (0..count).fold(0, |bits, at| bits | u64::from(self.get(first + step * at)) << at)
+        } else if step.y == 0 {
+            self.solid.rows().bits_from(first.y, first.x)
+        } else {
+            self.solid.columns().bits_from(first.x, first.y)
         }
     }
 }

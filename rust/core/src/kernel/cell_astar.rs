@@ -415,6 +415,13 @@ impl Kernel for CellAStar {
 
     fn trace(&mut self, problem: &Problem, trace: &mut Trace, work: usize) -> Result<Option<Path>> {
         let (graph, end) = (&problem.graph, trace.end);
+        if problem.agent.overspends() {
+            // Straightening could reorder the steps, so that one starts after the budget is spent.
+            let parent = |node| self.parent_node(graph, node);
+            let last = self.best_node(end).and_then(parent);
+            let moves = std::iter::successors(last, |&(node, _)| parent(node)).map(|(_, by)| by);
+            return MoveListBuilder::lay(graph, self.start, moves, graph.place(end)).map(Some);
+        }
         let new = || Box::new((MoveListBuilder::new(graph, end, false), self.best_node(end)));
         let (builder, at) = &mut **trace.moves.get_or_insert_with(new);
         for _ in 0..work {

@@ -34,8 +34,6 @@ pub(crate) struct Cut {
     pub path: Path,
     /// The index of the part's last cell in the whole path.
     pub last: usize,
-    /// The index of the last cell that the budget pays for, whether or not a move may end there.
-    pub farthest: usize,
 }
 
 impl<'a> PathCutter<'a> {
@@ -65,7 +63,7 @@ impl<'a> PathCutter<'a> {
                 }
             }
         }
-        Ok(Cut { path: self.part(first, last, cost).within(highest), last, farthest })
+        Ok(Cut { path: self.part(first, last, cost).within(highest), last })
     }
 
     fn part(&self, first: usize, last: usize, cost: f64) -> Path {

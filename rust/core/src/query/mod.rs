@@ -1,5 +1,6 @@
 //! Answers questions about paths. One [driver](driver) takes every query from its ends to its path.
 
+mod affordable;
 mod ask;
 mod closest;
 mod connected;

@@ -7,8 +7,9 @@ use std::ops::RangeInclusive;
 
 use super::cell_set::CellSet;
 use super::distance::{Metric, Span};
-use super::shadowcast::{Seen, Shadowcaster};
-use crate::geometry::{LocalCell, LocalPlace, Place};
+use super::shadowcast::{Disc, Seen, Shadowcaster};
+use super::stencil::Stencil;
+use crate::geometry::{LocalPlace, Place};
 use crate::runtime::Job;
 use crate::{Agent, Error, Field, Map, Path, PathStatus, Result, World};
 
@@ -19,37 +20,52 @@ const MAX_TESTED: u64 = 1 << 28;
 struct Targeter<'a> {
     metric: Metric,
     span: Span,
-    /// This is `None` if the weapon needs no sight.
-    caster: Option<Shadowcaster<'a>>,
+    method: Method<'a>,
+}
+
+enum Method<'a> {
+    Sight(Shadowcaster<'a>),
+    Stencil(Stencil),
+    EachCell,
 }
 
 impl<'a> Targeter<'a> {
     fn new(map: &'a Map, span: Span, needs_sight: bool) -> Self {
-        Self { metric: Metric::of(map), span, caster: needs_sight.then(|| Shadowcaster::new(map)) }
+        let metric = Metric::of(map);
+        // Nothing can stand between two neighbours.
+        let method = match needs_sight && span.most >= 2.0 {
+            true => Method::Sight(Shadowcaster::new(map)),
+            false => Stencil::new(&metric, span).map_or(Method::EachCell, Method::Stencil),
+        };
+        Self { metric, span, method }
     }
 
-    /// Visits each cell that can be attacked from `from`, possibly more than once.
+    /// Adds each cell that can be attacked from `from`.
     #[inline]
-    fn each_target(&mut self, from: LocalCell, mut visit: impl FnMut(LocalCell)) {
-        let Self { metric, span, caster } = self;
-        let Some(caster) = caster else {
-            return metric.each_within(from, span.most, |cell, distance| {
+    fn add_targets(&mut self, from: LocalPlace, targets: &mut CellSet) {
+        let (metric, span) = (&self.metric, self.span);
+        match &mut self.method {
+            Method::Stencil(stencil) => stencil.add_to(targets, &metric.lattice, from),
+            Method::EachCell => metric.each_within(from.cell, span.most, |cell, distance| {
                 if span.contains(distance) {
-                    visit(cell);
+                    targets.insert(from.at(cell));
                 }
-            });
-        };
-        let wraps = metric.lattice.wraps != [false; 2];
-        caster.each_seen(from, span.most as i32, |cell, offset, seen| {
-            // A line that leads the long way round a map does not count.
-            let distance = metric.length(offset);
-            if seen == Seen::Centre
-                && span.contains(distance)
-                && (!wraps || span.contains(metric.length(metric.offset(from, cell))))
-            {
-                visit(cell);
+            }),
+            Method::Sight(caster) => {
+                // A line that leads the long way round a map does not count.
+                let may_lap = !metric.is_short(span.most);
+                let is_near = |cell| span.contains(metric.length(metric.offset(from.cell, cell)));
+                let disc = Disc::of_steps(span.most as i32);
+                caster.each_seen(from.cell, disc, |cell, offset, seen| {
+                    if seen == Seen::Centre
+                        && span.contains(metric.length(offset))
+                        && (!may_lap || is_near(cell))
+                    {
+                        targets.insert(from.at(cell));
+                    }
+                });
             }
-        });
+        }
     }
 }
 
@@ -94,26 +110,23 @@ impl Field {
             return Err(Error::UnsuitableField("the field is not done; call finish() on it first"));
         }
         let floors = self.world().floors();
-        let mut targeters: Vec<_> =
-            floors.iter().map(|map| Targeter::new(map, span, needs_sight)).collect();
-        let (mut covered, mut tested) = (CellSet::new(floors)?, 0);
+        let mut covered = CellSet::new(floors)?;
+        let lattices: Vec<_> = floors.iter().map(|map| map.state().lattice()).collect();
+        let body: Vec<_> = self.agent().rules.body().skip(1).collect();
         self.reached().for_each(|(place, _)| {
-            let lattice = &targeters[place.floor].metric.lattice;
-            let cells =
-                self.agent().rules.body().filter_map(|offset| lattice.shifted(place.cell, offset));
-            cells.for_each(|cell| covered.insert(place.at(cell)));
+            let lattice = &lattices[place.floor];
+            let others = body.iter().filter_map(|&offset| lattice.shifted(place.cell, offset));
+            others.chain([place.cell]).for_each(|cell| covered.insert(place.at(cell)));
         });
-        covered.for_each(|place| {
-            if tested <= MAX_TESTED {
-                tested += targeters[place.floor].metric.cells_to_test(place.cell, span.most);
-            }
-        });
-        if tested > MAX_TESTED {
+        let tested = floors.iter().map(|map| Metric::of(map).most_cells_to_test(span.most)).max();
+        if covered.count() * tested.unwrap_or(0) > MAX_TESTED {
             return Err(Error::TooManyCells(MAX_TESTED));
         }
-        let mut targets = CellSet::new(floors)?;
+        let (mut targets, mut latest) = (CellSet::new(floors)?, None::<(usize, Targeter)>);
         covered.for_each(|place| {
-            targeters[place.floor].each_target(place.cell, |cell| targets.insert(place.at(cell)));
+            latest.take_if(|(floor, _)| *floor != place.floor);
+            let new = || (place.floor, Targeter::new(&floors[place.floor], span, needs_sight));
+            latest.get_or_insert_with(new).1.add_targets(place, &mut targets);
         });
         Ok(targets)
     }
@@ -122,6 +135,9 @@ impl Field {
 impl World {
     /// A cheapest path to any cell from which the agent could [attack](Field::attackable_places)
     /// `target`. That cell is the path's goal.
+    ///
+    /// If every route leads through a stopping layer, the path is partial. It follows the cheapest
+    /// of those routes to the first cell at which the agent must stop.
     pub fn find_path_to_range(
         &self,
         from: Place,
@@ -139,14 +155,30 @@ impl World {
             return Err(Error::TooManyCells(super::MAX_LISTED));
         }
         let (mut goals, lattice) = (CellSet::new(self.floors())?, targeter.metric.lattice);
-        targeter.each_target(cell, |covered| {
+        let mut covered = CellSet::new(self.floors())?;
+        targeter.add_targets(LocalPlace { cell, floor }, &mut covered);
+        covered.for_each(|under| {
             let stands =
-                agent.rules.body().filter_map(|offset| lattice.shifted(covered, offset * -1));
-            stands.for_each(|cell| goals.insert(LocalPlace { cell, floor }));
+                agent.rules.body().filter_map(|offset| lattice.shifted(under.cell, offset * -1));
+            stands.for_each(|cell| goals.insert(under.at(cell)));
         });
         let mut agent = agent.clone();
         agent.stop_beside_solid_goal = false;
-        let path = self.find_nearest(from, &goals.to_places()?, &agent);
+        let goals = goals.to_places()?;
+        let mut path = self.find_nearest(from, &goals, &agent);
+        let is_cut_off = matches!(
+            path.status(),
+            PathStatus::Unreachable | PathStatus::CostLimit | PathStatus::Partial
+        );
+        let has_stops =
+            |map: &Map| map.state().overlay.layers.present() & agent.stopping_layers() != 0;
+        if is_cut_off && self.floors().iter().any(has_stops) {
+            agent.allow_partial_path = false;
+            let turns = self.find_turns_to_nearest(from, &goals, [f64::INFINITY; 2], &agent)?;
+            if turns.last().is_some_and(|last| last.status() == PathStatus::Found) {
+                path = turns.into_iter().next().unwrap_or(path);
+            }
+        }
         Ok(match path.status() {
             PathStatus::GoalOutside | PathStatus::GoalSolid => Path::none(PathStatus::Unreachable),
             _ => path,

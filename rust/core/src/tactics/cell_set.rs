@@ -1,7 +1,7 @@
 //! A set of cells, whose memory grows with the tiles that it touches.
 
 use super::MAX_LISTED;
-use crate::base::bits::set_bits;
+use crate::base::bits::{set_bits, up_to};
 use crate::geometry::{Cell, LocalCell, LocalPlace, Place};
 use crate::grid::{TILE, TILE_CELLS};
 use crate::scratch::PlaceTable;
@@ -31,6 +31,20 @@ impl<'a> CellSet<'a> {
     pub fn insert_row(&mut self, first: LocalPlace, bits: u32) {
         let cell = self.places.find(first).unwrap_or_else(|| self.add_tile(first));
         self.tiles[cell / TILE_CELLS][cell / TILE % TILE] |= bits << (cell % TILE);
+    }
+
+    /// Adds `first` and the cells to its right, `count` in all. A count below 1 adds nothing.
+    #[inline(always)]
+    pub fn insert_run(&mut self, mut first: LocalPlace, mut count: i32) {
+        while count > 0 {
+            let part = count.min(TILE as i32 - first.cell.x % TILE as i32);
+            self.insert_row(first, up_to(part as usize - 1) as u32);
+            (first.cell.x, count) = (first.cell.x + part, count - part);
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.tiles.iter().flatten().map(|row| u64::from(row.count_ones())).sum()
     }
 
     #[cold]
@@ -64,7 +78,7 @@ impl<'a> CellSet<'a> {
     }
 
     fn list<T>(&self, convert: impl Fn(Place) -> T) -> Result<Vec<T>> {
-        let count: u64 = self.tiles.iter().flatten().map(|row| u64::from(row.count_ones())).sum();
+        let count = self.count();
         if count > MAX_LISTED {
             return Err(Error::TooManyCells(MAX_LISTED));
         }

@@ -66,7 +66,16 @@ impl Metric {
     #[inline]
     pub fn offset(&self, from: LocalCell, to: LocalCell) -> LocalCell {
         let direct = self.lattice.point(to) - self.lattice.point(from);
-        if self.lattice.wraps == [false; 2] { direct } else { self.shortest_copy(direct) }
+        let is_shortest = self.lattice.wraps == [false; 2] || self.is_short(self.length(direct));
+        if is_shortest { direct } else { self.shortest_copy(direct) }
+    }
+
+    /// Whether no lap around the map can shorten an offset of this length.
+    #[inline]
+    pub fn is_short(&self, length: f64) -> bool {
+        let Lattice { size, wraps, reach, .. } = self.lattice;
+        let span = 3.0 * length * f64::from(reach);
+        !(wraps[0] && span >= size.width.into() || wraps[1] && span >= size.height.into())
     }
 
     /// Adds laps around the map to an offset, for as long as that shortens it.
@@ -128,6 +137,13 @@ impl Metric {
     /// The number of cells that [`each_within`](Self::each_within) tests.
     pub fn cells_to_test(&self, centre: LocalCell, most: f64) -> u64 {
         self.windows(centre, most).map(|window| window.area() as u64).sum()
+    }
+
+    /// An upper bound on [`cells_to_test`](Self::cells_to_test) for any centre.
+    pub fn most_cells_to_test(&self, most: f64) -> u64 {
+        let Lattice { size, reach, .. } = self.lattice;
+        let side = 2.0 * most.floor() * f64::from(reach) + 1.0;
+        (side.min(size.width.into()) * side.min(size.height.into())) as u64
     }
 }
 

@@ -6,8 +6,9 @@ mod cell_set;
 mod distance;
 mod shadowcast;
 mod sight;
+mod stencil;
+mod strips;
 
-#[allow(unused_imports, reason = "the crate will export it")]
 pub use areas::Areas;
 
 use crate::{Error, Result};

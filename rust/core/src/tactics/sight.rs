@@ -1,54 +1,9 @@
 //! What a viewer can see, and fog of war for many viewers.
 
 use super::cell_set::CellSet;
-use super::check_distance;
-use super::distance::TOLERANCE;
-use super::shadowcast::Shadowcaster;
-use crate::geometry::{Cell, Lattice, LocalCell};
+use super::shadowcast::{Disc, Shadowcaster};
+use crate::geometry::Cell;
 use crate::{Error, Map, Result};
-
-/// The cells within a radius of sight: a circle, or a hexagon if cells have six sides.
-#[derive(Clone, Copy)]
-struct Disc {
-    steps: i32,
-    /// The greatest squared distance. It is `None` if cells have six sides.
-    square: Option<i64>,
-}
-
-impl Disc {
-    fn new(lattice: &Lattice, radius: f64) -> Result<Self> {
-        check_distance(radius)?;
-        let radius = radius * (1.0 + TOLERANCE);
-        Ok(Self {
-            steps: radius as i32,
-            square: (!lattice.is_hex()).then_some((radius * radius) as i64),
-        })
-    }
-
-    #[inline(always)]
-    fn contains(self, offset: LocalCell) -> bool {
-        let [x, y] = [offset.x, offset.y].map(i64::from);
-        match self.square {
-            Some(square) => x * x + y * y <= square,
-            None => offset.longest().max((offset.x + offset.y).abs()) <= self.steps,
-        }
-    }
-
-    /// Visits each cell of the disc that a viewer at its centre sees.
-    #[inline]
-    fn each_visible(
-        self,
-        caster: &mut Shadowcaster,
-        viewer: LocalCell,
-        mut visit: impl FnMut(LocalCell),
-    ) {
-        caster.each_seen(viewer, self.steps, |cell, offset, _| {
-            if self.contains(offset) {
-                visit(cell);
-            }
-        });
-    }
-}
 
 impl Map {
     /// In a fog of war, the value of a cell that a viewer sees now.
@@ -61,7 +16,7 @@ impl Map {
         let (from, to) = (self.region().to_local(from)?, self.region().to_local(to)?);
         let mut caster = Shadowcaster::new(self);
         let disc = Disc::new(&caster.lattice, radius)?;
-        Ok(caster.sees(from, to, |offset| disc.contains(offset)))
+        Ok(caster.sees(from, to, disc))
     }
 
     /// The cells within `radius` that no [opaque](Self::is_opaque) cell hides from `from`, row by
@@ -79,8 +34,8 @@ impl Map {
     pub fn visible_cells(&self, from: Cell, radius: f64) -> Result<Vec<Cell>> {
         let (from, mut caster) = (self.region().to_local(from)?, Shadowcaster::new(self));
         let mut cells = CellSet::new(std::slice::from_ref(self))?;
-        Disc::new(&caster.lattice, radius)?
-            .each_visible(&mut caster, from, |cell| cells.insert(cell.into()));
+        let disc = Disc::new(&caster.lattice, radius)?;
+        caster.each_seen(from, disc, |cell, _, _| cells.insert(cell.into()));
         cells.to_cells()
     }
 
@@ -98,7 +53,7 @@ impl Map {
         let viewers: Vec<_> = viewers.iter().map(check).collect::<Result<_>>()?;
         fog.iter_mut().for_each(|byte| *byte = if *byte == 0 { 0 } else { Self::EXPLORED });
         for (viewer, disc) in viewers {
-            disc.each_visible(&mut caster, viewer, |cell| {
+            caster.each_seen(viewer, disc, |cell, _, _| {
                 fog[cell.y as usize * size.width as usize + cell.x as usize] = Self::VISIBLE;
             });
         }

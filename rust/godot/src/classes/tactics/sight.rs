@@ -41,8 +41,9 @@ fn fog_bytes(
 ) -> Result<PackedByteArray> {
     let bytes = match previous.is_nil() {
         true => PackedByteArray::new(),
+        // The strict conversion of gdext accepts any value as a packed array.
         false => previous
-            .try_to()
+            .try_to_relaxed()
             .map_err(|_| Error::bad_value("previous", &previous, "a PackedByteArray or null"))?,
     };
     fog(&this.cells.snapshot(), &viewers, radius, bytes)
