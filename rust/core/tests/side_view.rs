@@ -96,12 +96,15 @@ impl Level {
         moves
     }
 
-    fn costs(&self, start: At, climbs: bool) -> BTreeMap<At, i32> {
+    fn costs(&self, start: At, forbidden: Option<u8>) -> BTreeMap<At, i32> {
         let (mut costs, mut queue) = (BTreeMap::new(), BTreeSet::from([(0, start)]));
         while let Some((cost, at)) = queue.pop_first() {
             if *costs.entry(at).or_insert(cost) == cost {
-                let moves = self.moves(at).into_iter();
-                for (to, kind) in moves.filter(|&(_, kind)| climbs || kind != SideView::LADDER) {
+                // A unit that cannot climb never hangs on a ladder, however it would get there.
+                let climbs = forbidden != Some(SideView::LADDER);
+                let is_allowed =
+                    |&(to, kind): &_| Some(kind) != forbidden && (climbs || self.has_floor(to));
+                for (to, kind) in self.moves(at).into_iter().filter(is_allowed) {
                     let length = (to.0 - at.0).abs() + (to.1 - at.1).abs();
                     queue.insert((cost + length + i32::from(kind == SideView::JUMP), to));
                 }
@@ -114,10 +117,12 @@ impl Level {
 #[test]
 fn links_are_possible_moves_and_give_the_cheapest_routes() {
     let mut kinds_taken = [0; 4];
-    for seed in 0..300 {
+    for seed in 0..500 {
         let mut dice = Rng::with_seed(seed);
         let level = Level::random(&mut dice);
         let map = level.0.to_side_view(level.1).unwrap();
+        let map =
+            if dice.bool() { Map::from_bytes(&map.to_bytes().unwrap()).unwrap() } else { map };
         let at = |cell: Cell| (cell.x, cell.y);
         for (_, link) in map.links().iter() {
             let moves = level.moves(at(link.from.cell));
@@ -127,9 +132,11 @@ fn links_are_possible_moves_and_give_the_cheapest_routes() {
         let (open, solid): (Vec<_>, Vec<_>) = cells.partition(|&cell| level.stays(at(cell)));
         assert!(solid.iter().all(|&cell| map.is_solid(cell) == Ok(true)), "seed {seed}");
         let Some(&start) = dice.choice(&open) else { continue };
-        let (climbs, mut agent) = (dice.u8(..4) > 0, Agent::default());
-        agent.set_link_cost(SideView::LADDER, if climbs { 1.0 } else { f32::INFINITY }).unwrap();
-        let costs = level.costs(at(start), climbs);
+        let forbidden =
+            [SideView::LADDER, SideView::LADDER, SideView::JUMP].get(dice.usize(..7)).copied();
+        let mut agent = Agent::default();
+        forbidden.into_iter().for_each(|kind| agent.set_link_cost(kind, f32::INFINITY).unwrap());
+        let costs = level.costs(at(start), forbidden);
         for goal in open {
             let path = map.find_path(start, goal, &agent);
             let best = costs.get(&at(goal)).map_or(f64::INFINITY, |&cost| cost.into());

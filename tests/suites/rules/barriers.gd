@@ -166,6 +166,18 @@ func test_a_copy_of_a_grid_measures_steps_as_the_grid_does() -> void:
 			same(map.diagonal_cost, [sqrt(2.0), 2.0, sqrt(2.0), 1.0][heuristic])
 
 
+func test_a_jump_onto_a_hanging_ladder_needs_both_jumps_and_ladders() -> void:
+	var level := FastGridMap.from_text(["H.", "..", "..", "##"], {"H": {"terrain": 1}})
+	var moves := level.to_side_view({"ladder_terrain": 1})
+	for map in [moves, reloaded(moves, "tres")]:
+		same(Array(map.find_path(Vector2i(0, 2), A).get_step_kinds()), [map.LINK_KIND_JUMP])
+		for kind in [map.LINK_KIND_LADDER, map.LINK_KIND_JUMP]:
+			var dog := FastGridAgent.new()
+			dog.set_link_cost(kind, INF)
+			same_cells(map.flood([Vector2i(0, 2)], INF, dog).get_cells(), cells([0, 2, 1, 2]))
+			same(map.is_reachable(Vector2i(0, 2), A, dog), false)
+
+
 func test_a_side_view_tells_the_kind_of_each_move() -> void:
 	var legend := {"H": {"terrain": 1}, "=": {"terrain": 2, "solid": true}}
 	var rows := [".......", ".H#..=.", ".H.....", ".H.....", "###..##"]

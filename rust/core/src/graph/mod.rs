@@ -304,8 +304,10 @@ impl AgentGraph {
         let locate = |place: Place| {
             self.locate(Place { floor: owner.map_or(place.floor, |floor| floor as i32), ..place })
         };
-        let factor = self.rules.profile().link_costs[usize::from(link.kind) % KINDS];
-        let cost = factor.is_finite().then(|| (link.cost * f64::from(factor)).min(1e38))?;
+        let factor = |kind: u8| self.rules.profile().link_costs[usize::from(kind) % KINDS];
+        let is_allowed = factor(link.kind).is_finite()
+            && (!link.grabs_ladder || factor(crate::SideView::LADDER).is_finite());
+        let cost = is_allowed.then(|| (link.cost * f64::from(factor(link.kind))).min(1e38))?;
         let by = Move::Link { id: link.id, is_worlds: owner.is_none(), kind: link.kind };
         Some(LinkEdge { from: locate(link.from)?, to: locate(link.to)?, cost, by })
     }

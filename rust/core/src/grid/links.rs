@@ -24,6 +24,8 @@ pub struct Link {
     pub is_enabled: bool,
     /// A number from 0 to 31. Each agent has a [cost](crate::Agent::link_cost) for each kind.
     pub kind: u8,
+    /// Whether this is a jump onto a ladder, which an agent that forbids ladders cannot take either.
+    pub(crate) grabs_ladder: bool,
 }
 
 impl Link {
@@ -36,6 +38,7 @@ impl Link {
             is_one_way: false,
             is_enabled: true,
             kind: 0,
+            grabs_ladder: false,
         }
     }
 }
@@ -48,6 +51,7 @@ pub(crate) struct DirectedLink {
     pub cost: f64,
     pub id: i64,
     pub kind: u8,
+    pub grabs_ladder: bool,
 }
 
 /// Links are sorted by column within bands of 32 rows, so that those in a tile lie together.
@@ -104,7 +108,7 @@ impl Links {
 
     /// Sets the [kind](Link::kind) of a link.
     pub fn set_kind(&mut self, id: i64, kind: u8) -> Result<()> {
-        self.put(id, Link { kind, ..self.get(id)? })
+        self.put(id, Link { kind, grabs_ladder: false, ..self.get(id)? })
     }
 
     /// Removes a link.
@@ -188,10 +192,10 @@ impl Links {
 
     fn list_directed(&self, by_end: bool) -> Arc<[DirectedLink]> {
         let mut directed = Vec::new();
-        for (id, Link { from, to, cost, is_one_way, kind, .. }) in
+        for (id, Link { from, to, cost, is_one_way, kind, grabs_ladder, .. }) in
             self.iter().filter(|(_, link)| link.is_enabled)
         {
-            let link = DirectedLink { from, to, cost, id, kind };
+            let link = DirectedLink { from, to, cost, id, kind, grabs_ladder };
             directed.push(link);
             directed.extend((!is_one_way).then_some(DirectedLink { from: to, to: from, ..link }));
         }

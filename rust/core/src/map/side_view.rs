@@ -51,7 +51,7 @@ impl SideView {
     pub const FALL: u8 = 1;
     /// The kind of a link that moves along a ladder, onto one or off one.
     pub const LADDER: u8 = 2;
-    /// The kind of a link that jumps.
+    /// The kind of a link that jumps. An agent that forbids ladders does not jump onto one.
     pub const JUMP: u8 = 3;
     /// The greatest height or reach of a jump, and the greatest height of a unit.
     pub const MAX_LENGTH: u8 = 16;
@@ -197,7 +197,8 @@ impl<'a> Level<'a> {
             let length = (to.x - from.x).abs() + (to.y - from.y).abs();
             let cost = length + if kind == SideView::JUMP { JUMP_COST } else { 0 };
             let link = Link::new(region.cell_at(from), region.cell_at(to), cost.into());
-            let link = Link { kind, is_one_way: kind != SideView::LADDER, ..link };
+            let grabs_ladder = kind == SideView::JUMP && !self.can_stand(to);
+            let link = Link { kind, is_one_way: kind != SideView::LADDER, grabs_ladder, ..link };
             map.links_mut().add(link).map(drop)
         };
         let mut jumps = [Vec::new(), Vec::new(), self.jumps(LocalCell::new(0, y))];

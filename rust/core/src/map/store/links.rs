@@ -7,6 +7,9 @@ const MAGIC: [u8; 4] = *b"FGLK";
 /// Version 2 adds the kinds, and is written only if a link has one.
 const VERSION: u16 = 2;
 
+/// The bit of a stored kind that marks a jump onto a ladder.
+const GRABS_LADDER: u8 = 1 << 7;
+
 /// An id, two ends, a cost, and whether it is one-way and enabled.
 type Stored = (i64, [[i32; 3]; 2], f64, bool, bool);
 
@@ -31,7 +34,9 @@ impl Links {
 
     /// The kind of each link, oldest first.
     pub(super) fn kinds(&self) -> Vec<u8> {
-        self.iter().map(|(_, link)| link.kind).collect()
+        self.iter()
+            .map(|(_, link)| link.kind | if link.grabs_ladder { GRABS_LADDER } else { 0 })
+            .collect()
     }
 
     pub(super) fn write(&self, bytes: &mut Vec<u8>) -> Result<()> {
@@ -49,13 +54,14 @@ impl Links {
             return Err(Error::Damaged("its links and their kinds differ in number"));
         }
         for index in 0..count as usize {
-            let kind = kinds.map_or(0, |kinds| kinds[index]);
+            let byte = kinds.map_or(0, |kinds| kinds[index]);
+            let (kind, grabs_ladder) = (byte & !GRABS_LADDER, byte & GRABS_LADDER != 0);
             let (id, ends, cost, is_one_way, is_enabled) = take::<Stored>(&mut bytes)?;
             if id <= std::mem::replace(&mut previous, id) || id > last_id {
                 return Err(Error::Damaged("its links are out of order"));
             }
             let [from, to] = ends.map(|[x, y, floor]| Place::new(x, y, floor));
-            links.put(id, Link { from, to, cost, is_one_way, is_enabled, kind })?;
+            links.put(id, Link { from, to, cost, is_one_way, is_enabled, kind, grabs_ladder })?;
         }
         check_end(bytes).map(|()| links)
     }
