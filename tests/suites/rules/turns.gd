@@ -50,6 +50,16 @@ func test_a_zone_of_control_ends_the_turn_and_not_the_route() -> void:
 	refused(["find_turns", "NaN"])
 
 
+func test_a_cell_in_range_takes_one_turn_whichever_side_the_zone_is_on() -> void:
+	var agent := Maps.agent({"stopping_layers": 2})
+	for zone in cells([1, 0, 0, 1, 1, 1, 2, 0, 2, 1]):
+		var map := Maps.open(4, 4)
+		map.diagonal_mode = FastGridMap.DIAGONAL_MODE_NEVER
+		map.set_layer(zone, ZONE)
+		for cell in map.flood([START], 6.0, agent).get_cells():
+			same(map.find_turns(START, cell, 6.0, agent).size(), 1, "%s, %s" % [zone, cell])
+
+
 func test_turns_lead_across_floors() -> void:
 	var world := FastGridWorld.new()
 	world.add_floor(Maps.open(4, 1))

@@ -39,6 +39,31 @@ func test_units_respect_every_zone_and_never_share_a_cell() -> void:
 	check(attacks > 40, str(attacks))
 
 
+func test_a_unit_among_zones_moves_whenever_a_route_to_a_firing_position_exists() -> void:
+	var soldier := Maps.agent({"pass_through_layers": 1, "stopping_layers": 4})
+	var stops := 0
+	for number in 40:
+		var map := Maps.noisy(8 + number % 6)
+		map.diagonal_cost = 1
+		var units := _scatter(map, seeded(number), 9)
+		for turn in 20:
+			var index := turn % 4
+			var target: Vector2i = units[4 + index]
+			_fill_layers(map, units.slice(0, 4), units.slice(4))
+			var has_route := func(cell):
+				var turns := map.find_turns(units[index], cell, INF, soldier)
+				return not turns.is_empty() and turns[-1].is_found()
+			var path := map.find_path_to_range(units[index], target, 1, 1, true, soldier)
+			same(path.get_cell_count() > 0, map.get_ring(target, 1).any(has_route), str(number))
+			if path.get_cell_count() > 0:
+				var end := path.get_part_within(5).get_cells()[-1]
+				check(map.flood([units[index]], 5, soldier).is_reached(end))
+				check(path.is_found() or end != units[index])
+				units[index] = end
+			stops += int(path.is_partial())
+	check(stops > 20, str(stops))
+
+
 func test_monsters_in_a_layer_surround_the_hero_and_then_flee() -> void:
 	var walker := FastGridAgent.new()
 	walker.set_layer_cost(1, 0)

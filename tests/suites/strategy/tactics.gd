@@ -40,15 +40,16 @@ func test_distances_and_rings_on_hexagons_follow_the_neighbours_of_the_engine() 
 		layer.tile_set.tile_layout = layout as TileSet.TileLayout
 		var map := FastGridMap.from_tile_map_layer(layer)
 		var steps := {Vector2i(0, 1): 0}
+		var steps_to := func(cell): return steps.get(cell)
 		for radius in range(1, 4):
 			for cell in steps.keys():
 				layer.get_surrounding_cells(cell).map(func(next): steps.get_or_add(next, radius))
 			var ring := map.get_ring(Vector2i(0, 1), radius)
-			same(ring.map(steps.get).count(radius), 6 * radius)
+			same(ring.map(steps_to).count(radius), 6 * radius)
 			same(ring, map.get_cells_in_range(Vector2i(0, 1), radius, radius))
 		for cell in steps:
 			same(map.get_distance(Vector2i(0, 1), cell), float(steps[cell]))
-			same(map.get_line(Vector2i(0, 1), cell).map(steps.get), range(steps[cell] + 1))
+			same(map.get_line(Vector2i(0, 1), cell).map(steps_to), range(steps[cell] + 1))
 		layer.free()
 
 
@@ -77,6 +78,22 @@ func test_attacks_threats_and_firing_positions() -> void:
 	same([path.get_cells(), path.get_goal()], [cells([0, 0, 1, 0]), Vector2i(1, 0)])
 	same(map.find_path_to_range(Vector2i(0, 0), Vector2i(5, 0), 4).status, path.STATUS_UNREACHABLE)
 	same(map.find_path_to_range(Vector2i(0, 0), Vector2i(9, 0), 4).status, path.STATUS_GOAL_OUTSIDE)
+
+
+func test_an_attack_crosses_barriers_that_a_step_does_not() -> void:
+	var fence := Maps.open(2, 1)
+	fence.set_edge_blocked(Vector2i(0, 0), Vector2i(1, 0))
+	var cliff := Maps.open(2, 1)
+	cliff.set_height(Vector2i(1, 0), 5)
+	var sword := Maps.agent({"max_climb": 1.0, "blocking_layers": 0})
+	var knight := Maps.agent({"max_climb": 1.0, "stop_beside_solid_goal": true})
+	for map in [fence, cliff, Maps.drawn([".#", "#."], 3), Maps.open(2, 1)]:
+		var target: Vector2i = map.region.end - Vector2i.ONE
+		var is_open: bool = map.is_reachable(Vector2i.ZERO, target, sword)
+		map.set_layer(target, 1)
+		check(target in map.flood([Vector2i.ZERO], 0).get_attackable_cells(1.5))
+		same(target in map.get_neighbors(Vector2i.ZERO, sword), is_open)
+		same(map.find_path(Vector2i.ZERO, target, knight).is_found(), is_open)
 
 
 func test_a_world_has_attacks_and_areas_across_its_floors() -> void:
