@@ -24,7 +24,7 @@ public class Members : Suite
 
     public void TestEveryMethodSignalAndEnumExists()
     {
-        Check(Wrappers().Count() >= 18);
+        Check(Wrappers().Count() >= 22);
         foreach (var type in Wrappers())
         {
             var members = type.GetMembers(Declared).Select(member => member.Name.ToLowerInvariant()).ToHashSet();
@@ -99,7 +99,8 @@ public class Members : Suite
             while (waiting.Find(method => method.IsStatic || makers.ContainsKey(method.DeclaringType)) is { } next)
             {
                 waiting.Remove(next);
-                var types = next.GetGenericArguments().Select(_ => typeof(Vector2I)).ToArray();
+                var types = next.GetGenericArguments()
+                    .Select(type => type.GetGenericParameterConstraints().Any() ? typeof(long) : typeof(Vector2I)).ToArray();
                 var method = next.IsGenericMethod ? next.MakeGenericMethod(types) : next;
                 object Invoke() => method.Invoke(
                     method.IsStatic ? null : Make(method.DeclaringType),

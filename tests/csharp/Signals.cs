@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.CompilerServices;
 using System.Threading.Tasks;
 using Godot;
 
@@ -75,6 +76,35 @@ public class Signals : Suite
         field.FinishAsync();
         await field;
         Equal(field.GetCellCount(), 64);
+    }
+
+    public async Task TestAGarbageCollectionEndsNoWait()
+    {
+        var tasks = StartWaits();
+        CollectGarbage();
+        await Task.WhenAll(tasks);
+    }
+
+    // Nothing in C# refers to the objects that these tasks wait for.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static Task[] StartWaits()
+    {
+        static FastGridMap Large() => new() { Region = new Rect2I(0, 0, 512, 512) };
+        var (map, field) = (Large(), Large().StartFlood(Seeds(Goal)));
+        map.BakeAsync();
+        field.FinishAsync();
+        return new[] { map.WhenBakeFinished(), field.WhenCompleted(), Large().RequestPath(Vector2I.Zero, Goal).WhenCompleted() };
+    }
+
+    public void TestACrowdReportsItsArrivals()
+    {
+        var (crowd, arrived) = (FastGridCrowd.FromMap(OpenMap()), new List<int>());
+        long id = crowd.AddUnit(Vector2.One, 0.4, 3);
+        crowd.UnitsArrived += arrived.AddRange;
+        crowd.SetTarget(id, new Vector2(5, 2));
+        for (int tick = 0; tick < 200; tick++)
+            crowd.Advance(1.0 / 60);
+        Equal(string.Join(" ", arrived), id.ToString());
     }
 
     public async Task TestAFollowerWalksInTheScene()

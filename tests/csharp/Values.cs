@@ -44,6 +44,19 @@ public class Values : Suite
         Check(new FastGridMap { Data = map.Data }.GetSolids().SequenceEqual(new byte[] { 0, 0, 1 }));
     }
 
+    public void TestIdsOfEitherWidthAreAnArray()
+    {
+        var crowd = FastGridCrowd.FromMap(OpenMap());
+        long id = crowd.AddUnit(Vector2.One, 0.4, 3);
+        crowd.SetTargets(new[] { id }, new Vector2(2, 2));
+        Equal(crowd.GetTarget(id), new Vector2(2, 2));
+        crowd.SetTargets(new List<int> { (int)id }, new Vector2(3, 3));
+        Equal(crowd.GetTarget(id), new Vector2(3, 3));
+        crowd.SetTargets(crowd.GetUnitIds(), new Vector2(4, 4));
+        Equal(crowd.GetTarget(id), new Vector2(4, 4));
+        Throws<OverflowException>(() => FastGridVariants.ToInt32Array(new[] { id + (1L << 32) }), "Int32");
+    }
+
     public void TestTypedArraysOfObjects()
     {
         FastGridMap[] floors = { OpenMap(), OpenMap() };

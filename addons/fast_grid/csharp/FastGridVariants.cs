@@ -4,6 +4,7 @@ namespace Godot;
 
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 /// <summary>
 /// Passes values to the extension and back. A Variant that holds an object or an array keeps it
@@ -93,6 +94,10 @@ internal static class FastGridVariants
         Collections.Array<T> array => Variant.CreateFrom(array),
         _ => Fill(new Collections.Array(), items),
     };
+
+    /// <summary>Converts a collection of <c>int</c> or <c>long</c>. Null gives an empty array.</summary>
+    public static int[] ToInt32Array<T>(IEnumerable<T> items) where T : struct, IConvertible =>
+        items as int[] ?? items?.Select(item => item.ToInt32(null)).ToArray() ?? Array.Empty<int>();
 
     /// <summary>Copies a collection to an Array of this element type. Null gives an empty one.</summary>
     public static Variant ToTypedArray<[MustBeVariant] T>(string elementType, IEnumerable<T> items) =>

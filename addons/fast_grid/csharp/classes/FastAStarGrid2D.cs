@@ -365,8 +365,8 @@ public partial class FastAStarGrid2D : FastGridObject<RefCounted>
         Call(Native, MethodName.FillWeightScaleRegion, region, weightScale);
 
     /// <summary>
-    /// <para>Returns the cells of a path from <paramref name="fromId"/> to <paramref name="toId"/>, including both ends. The array is empty if there is no path or the start is solid.</para>
-    /// <para>If <paramref name="allowPartialPath"/> is <see langword="true"/> and the goal cannot be reached, the path ends on the reachable cell that is closest to the goal.</para>
+    /// <para>Returns the cells of a path from <paramref name="fromId"/> to <paramref name="toId"/>, including both ends. The array is empty if there is no path. As in the engine, a solid start has no path in Godot 4.6 and later, but a path may leave it in earlier versions.</para>
+    /// <para>If <paramref name="allowPartialPath"/> is <see langword="true"/> and the goal cannot be reached, the path ends on the reachable cell that is closest to the goal. In Godot 4.3, a solid goal has no partial path.</para>
     /// <para>If either cell is outside <see cref="FastAStarGrid2D.Region"/> or the grid is dirty, this method logs an error and returns an empty array.</para>
     /// </summary>
     public Collections.Array<Vector2I> GetIdPath(Vector2I fromId, Vector2I toId, bool allowPartialPath = false) =>
@@ -380,8 +380,8 @@ public partial class FastAStarGrid2D : FastGridObject<RefCounted>
         Read<Collections.Array<Collections.Dictionary>>(Call(Native, MethodName.GetPointDataInRegion, region));
 
     /// <summary>
-    /// <para>Returns a path from <paramref name="fromId"/> to <paramref name="toId"/> as positions in pixels, including both ends. Each position is the one that <see cref="FastAStarGrid2D.GetPointPosition"/> gives for a cell of the path. The array is empty if there is no path or the start is solid.</para>
-    /// <para>If <paramref name="allowPartialPath"/> is <see langword="true"/> and the goal cannot be reached, the path ends on the reachable cell that is closest to the goal.</para>
+    /// <para>Returns a path from <paramref name="fromId"/> to <paramref name="toId"/> as positions in pixels, including both ends. Each position is the one that <see cref="FastAStarGrid2D.GetPointPosition"/> gives for a cell of the path. The array is empty if there is no path. As in the engine, a solid start has no path in Godot 4.6 and later, but a path may leave it in earlier versions.</para>
+    /// <para>If <paramref name="allowPartialPath"/> is <see langword="true"/> and the goal cannot be reached, the path ends on the reachable cell that is closest to the goal. In Godot 4.3, a solid goal has no partial path.</para>
     /// <para>If either cell is outside <see cref="FastAStarGrid2D.Region"/> or the grid is dirty, this method logs an error and returns an empty array.</para>
     /// </summary>
     public Vector2[] GetPointPath(Vector2I fromId, Vector2I toId, bool allowPartialPath = false) =>

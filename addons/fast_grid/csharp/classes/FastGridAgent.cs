@@ -27,7 +27,7 @@ using static Godot.FastGridVariants;
 /// ogre.set_terrain_cost(WATER, INF)  # The ogre cannot swim.
 /// print(map.find_path(Vector2i(0, 0), Vector2i(9, 0), ogre).get_cells())
 /// </code>
-/// <para>For an agent, the cost of a cell is the cell's weight multiplied by the terrain cost, plus the layer costs and the wall cost. A cell where the agent cannot stand counts as solid for that agent.</para>
+/// <para>For an agent, the cost of a cell is the cell's weight multiplied by the terrain cost, plus the layer costs, the wall cost and the solid cost. A cell where the agent cannot stand counts as solid for that agent.</para>
 /// <para>The first query for a new combination of size, wall distance and costs reads the whole map. Later queries reuse that work, and so do other agents with the same settings.</para>
 /// </summary>
 public partial class FastGridAgent : FastGridObject<Resource>
@@ -48,6 +48,23 @@ public partial class FastGridAgent : FastGridObject<Resource>
     internal static FastGridAgent ReadWrapper(Variant value) => WrapNative(Read<GodotObject>(value));
 
     private static FastGridAgent WrapNative(GodotObject value) => FindWrapper(value, native => new FastGridAgent(native));
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, the agent can take any step while some of its budget is left, so the last step may cost more than the budget. This applies to <see cref="FastGridAgent.MaxCost"/> in searches, to <see cref="FastGridMap.Flood"/>, to <see cref="FastGridMap.FindTurns"/> and to <see cref="FastGridPath.GetPartWithin"/>. Other fields and <see cref="FastGridEvents"/> ignore it. The default is <see langword="false"/>.</para>
+    /// </summary>
+    public bool AllowOverspend
+    {
+        get => Read<bool>(Call(Native, MethodName.GetAllowOverspend));
+        set => Call(Native, MethodName.SetAllowOverspend, value);
+    }
+
+    /// <inheritdoc cref="AllowOverspend"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetAllowOverspend(bool value) => AllowOverspend = value;
+
+    /// <inheritdoc cref="AllowOverspend"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetAllowOverspend() => AllowOverspend;
 
     /// <summary>
     /// <para>If <see langword="true"/> and the goal cannot be reached, the search returns a path to the reachable cell that is closest to the goal in a straight line. If several cells are equally close, it takes the cheapest. The path has the status <see cref="FastGridPath.StatusEnum.Partial"/>. The goal may be solid or outside the map. The default is <see langword="false"/>.</para>
@@ -155,6 +172,40 @@ public partial class FastGridAgent : FastGridObject<Resource>
     public double GetCrossingCost() => CrossingCost;
 
     /// <summary>
+    /// <para>The extra cost of crossing every kind of thin wall, as an array of 32 numbers whose index is the kind. See <see cref="FastGridAgent.SetEdgeCost"/>. Each default is <c>INF</c>. If you assign a shorter array, the remaining kinds get the default. A longer array, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
+    /// </summary>
+    public float[] EdgeCosts
+    {
+        get => Read<float[]>(Call(Native, MethodName.GetEdgeCosts));
+        set => Call(Native, MethodName.SetEdgeCosts, value);
+    }
+
+    /// <inheritdoc cref="EdgeCosts"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetEdgeCosts(float[] value) => EdgeCosts = value;
+
+    /// <inheritdoc cref="EdgeCosts"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public float[] GetEdgeCosts() => EdgeCosts;
+
+    /// <summary>
+    /// <para>The width and the height of the rectangle of cells that the agent covers, each from 1 to 32. The default is (1, 1). Setting <see cref="FastGridAgent.Size"/> makes it a square. The rectangle does not rotate when the agent turns. Any other value logs an error and changes nothing.</para>
+    /// </summary>
+    public Vector2I Footprint
+    {
+        get => Read<Vector2I>(Call(Native, MethodName.GetFootprint));
+        set => Call(Native, MethodName.SetFootprint, value);
+    }
+
+    /// <inheritdoc cref="Footprint"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetFootprint(Vector2I value) => Footprint = value;
+
+    /// <inheritdoc cref="Footprint"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Vector2I GetFootprint() => Footprint;
+
+    /// <summary>
     /// <para>The extra cost of every layer, as an array of 32 numbers. Index 0 is layer 1. See <see cref="FastGridAgent.SetLayerCost"/>. Each default is <c>INF</c>. If you assign a shorter array, the remaining layers get the default. A longer array, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
     /// </summary>
     public float[] LayerCosts
@@ -189,6 +240,23 @@ public partial class FastGridAgent : FastGridObject<Resource>
     public bool GetLeaveSolidStart() => LeaveSolidStart;
 
     /// <summary>
+    /// <para>The cost multiplier of every kind of link, as an array of 32 numbers whose index is the kind. See <see cref="FastGridAgent.SetLinkCost"/>. Each default is 1. If you assign a shorter array, the remaining kinds get the default. A longer array, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
+    /// </summary>
+    public float[] LinkCosts
+    {
+        get => Read<float[]>(Call(Native, MethodName.GetLinkCosts));
+        set => Call(Native, MethodName.SetLinkCosts, value);
+    }
+
+    /// <inheritdoc cref="LinkCosts"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetLinkCosts(float[] value) => LinkCosts = value;
+
+    /// <inheritdoc cref="LinkCosts"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public float[] GetLinkCosts() => LinkCosts;
+
+    /// <summary>
     /// <para>The most cells that one search may expand, which limits the time that it takes. To expand a cell is to look at the steps that lead out of it. A search that reaches the limit stops with <see cref="FastGridPath.StatusEnum.CellLimit"/>. The default is 0, which means no limit. A negative value logs an error and changes nothing.</para>
     /// <para>To choose a value, count the cells that the unit could reach at the cost of its longest path. That number is always enough. For example, 441 is enough for any path that costs up to 10 on square cells with weights of 1 or more and no links, because such a path stays within a square of 21 by 21 cells. A search that can skip open cells often gets much farther. With a <see cref="FastGridAgent.TurnCost"/>, a search expands a cell once for each direction, so it may make eight times as many expansions.</para>
     /// </summary>
@@ -207,7 +275,26 @@ public partial class FastGridAgent : FastGridObject<Resource>
     public long GetMaxCells() => MaxCells;
 
     /// <summary>
+    /// <para>The most by which one step may take the agent higher. See <see cref="FastGridMap.SetHeight"/>. The default is <c>INF</c>, which means no limit. Links ignore it. A negative or <c>NAN</c> value logs an error and changes nothing.</para>
+    /// <para>A step that is too steep blocks the diagonal steps beside it as a thin wall does, except with <see cref="FastGridMap.DiagonalModeEnum.Always"/>, where only the two cells of a step count. For a large agent, the step of every cell that it covers must be within the limit.</para>
+    /// </summary>
+    public double MaxClimb
+    {
+        get => Read<double>(Call(Native, MethodName.GetMaxClimb));
+        set => Call(Native, MethodName.SetMaxClimb, value);
+    }
+
+    /// <inheritdoc cref="MaxClimb"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetMaxClimb(double value) => MaxClimb = value;
+
+    /// <inheritdoc cref="MaxClimb"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public double GetMaxClimb() => MaxClimb;
+
+    /// <summary>
     /// <para>The highest cost that a path may have. A search stops with <see cref="FastGridPath.StatusEnum.CostLimit"/> when every remaining path would cost more. The limit also applies to fields, and to the distances and routes of <see cref="FastGridEvents"/>. The default is <c>INF</c>, which means no limit. A negative or <c>NAN</c> value logs an error and changes nothing.</para>
+    /// <para>A cost that is over a limit by less than one part in two million counts as within it. Three steps with a weight of 1/3 therefore fit a limit of 1, although weights are rounded.</para>
     /// </summary>
     public double MaxCost
     {
@@ -222,6 +309,41 @@ public partial class FastGridAgent : FastGridObject<Resource>
     /// <inheritdoc cref="MaxCost"/>
     [EditorBrowsable(EditorBrowsableState.Never)]
     public double GetMaxCost() => MaxCost;
+
+    /// <summary>
+    /// <para>The most by which one step may take the agent lower. See <see cref="FastGridMap.SetHeight"/>, and <see cref="FastGridAgent.MaxClimb"/> for diagonal steps and large agents. The default is <c>INF</c>, which means no limit. Links ignore it. A negative or <c>NAN</c> value logs an error and changes nothing.</para>
+    /// </summary>
+    public double MaxDrop
+    {
+        get => Read<double>(Call(Native, MethodName.GetMaxDrop));
+        set => Call(Native, MethodName.SetMaxDrop, value);
+    }
+
+    /// <inheritdoc cref="MaxDrop"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetMaxDrop(double value) => MaxDrop = value;
+
+    /// <inheritdoc cref="MaxDrop"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public double GetMaxDrop() => MaxDrop;
+
+    /// <summary>
+    /// <para>The layers whose cells the agent can pass through but not end on, as a bit mask whose lowest bit is layer 1. Use this for allies. Such a layer does not block, even if it is in <see cref="FastGridAgent.BlockingLayers"/>, and a finite layer cost still applies. The default is 0, which means no layers. A value that does not fit in 32 bits logs an error and changes nothing.</para>
+    /// <para>Movement ranges leave these cells out, and no partial path or turn ends on one. As a goal, such a cell counts as solid. The agent may always stay where it starts. <see cref="FastGridEvents"/> lets an agent visit events on these cells.</para>
+    /// </summary>
+    public long PassThroughLayers
+    {
+        get => Read<long>(Call(Native, MethodName.GetPassThroughLayers));
+        set => Call(Native, MethodName.SetPassThroughLayers, value);
+    }
+
+    /// <inheritdoc cref="PassThroughLayers"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetPassThroughLayers(long value) => PassThroughLayers = value;
+
+    /// <inheritdoc cref="PassThroughLayers"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public long GetPassThroughLayers() => PassThroughLayers;
 
     /// <summary>
     /// <para>The player that the agent belongs to, from 0 to 63. <see cref="FastGridEvents"/> uses it to skip the events that are checked or forbidden for that player. The default is 0. Any other value logs an error and changes nothing.</para>
@@ -241,7 +363,7 @@ public partial class FastGridAgent : FastGridObject<Resource>
     public long GetPlayer() => Player;
 
     /// <summary>
-    /// <para>The width and height of the agent, in cells, from 1 to 32. The default is 1. Any other value logs an error and changes nothing.</para>
+    /// <para>The width and height of the agent, in cells, from 1 to 32. The default is 1. Any other value logs an error and changes nothing. For a rectangle, use <see cref="FastGridAgent.Footprint"/>; this property then gives the longer side.</para>
     /// <para>A path lists the top left cell of a large agent, and the agent pays the cost of that cell only. Every cell that the agent covers must be open and inside the map, with no thin wall between them. On isometric and hexagonal maps, the agent covers a diamond or a rhombus of cells, which extends down or to the right from the listed cell. <see cref="FastGridMap.GetFootprint"/> returns the exact cells.</para>
     /// </summary>
     public long Size
@@ -257,6 +379,24 @@ public partial class FastGridAgent : FastGridObject<Resource>
     /// <inheritdoc cref="Size"/>
     [EditorBrowsable(EditorBrowsableState.Never)]
     public long GetSize() => Size;
+
+    /// <summary>
+    /// <para>The extra cost of digging through a solid cell, which is added to the cost of the cell. The default is <c>INF</c>, which means that the agent cannot dig. A large agent pays it once for each step after which it covers a solid cell. A negative or <c>NAN</c> value logs an error and changes nothing.</para>
+    /// <para>Solid cells still block the diagonal steps beside them as <see cref="FastGridMap.DiagonalMode"/> says, and still count for <see cref="FastGridAgent.WallDistance"/>. No agent can dig through a cell whose weight is <c>INF</c>.</para>
+    /// </summary>
+    public double SolidCost
+    {
+        get => Read<double>(Call(Native, MethodName.GetSolidCost));
+        set => Call(Native, MethodName.SetSolidCost, value);
+    }
+
+    /// <inheritdoc cref="SolidCost"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetSolidCost(double value) => SolidCost = value;
+
+    /// <inheritdoc cref="SolidCost"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public double GetSolidCost() => SolidCost;
 
     /// <summary>
     /// <para>If <see langword="true"/>, a path to a solid goal ends on a neighbour from which the agent could step onto the goal, and counts as found. Use this to walk up to a tree or a building. If <see langword="false"/>, a solid goal gives <see cref="FastGridPath.StatusEnum.GoalSolid"/>. The default is <see langword="false"/>.</para>
@@ -379,10 +519,22 @@ public partial class FastGridAgent : FastGridObject<Resource>
     public long GetWallDistance() => WallDistance;
 
     /// <summary>
+    /// <para>Returns the extra cost that this agent pays to cross a thin wall of <paramref name="kind"/>. The default is <c>INF</c>, which means that those walls block the agent. A kind that is not from 0 to 31 logs an error and returns 0.</para>
+    /// </summary>
+    public double GetEdgeCost(long kind) =>
+        Read<double>(Call(Native, MethodName.GetEdgeCost, kind));
+
+    /// <summary>
     /// <para>Returns the extra cost that this agent pays for a cell in <paramref name="layer"/>. The default is <c>INF</c>, which means that the layer blocks the agent. A layer that is not from 1 to 32 logs an error and returns 0.</para>
     /// </summary>
     public double GetLayerCost(long layer) =>
         Read<double>(Call(Native, MethodName.GetLayerCost, layer));
+
+    /// <summary>
+    /// <para>Returns this agent's cost multiplier for the links of <paramref name="kind"/>. The default is 1, and <c>INF</c> means that those links are forbidden. A kind that is not from 0 to 31 logs an error and returns 0.</para>
+    /// </summary>
+    public double GetLinkCost(long kind) =>
+        Read<double>(Call(Native, MethodName.GetLinkCost, kind));
 
     /// <summary>
     /// <para>Returns this agent's cost multiplier for <paramref name="terrain"/>. The default is 1, and <c>INF</c> means that the terrain is forbidden. A terrain that is not from 0 to 255 logs an error and returns 0.</para>
@@ -397,10 +549,23 @@ public partial class FastGridAgent : FastGridObject<Resource>
         Read<long>(Call(Native, MethodName.GetTravelMode, terrain));
 
     /// <summary>
+    /// <para>Sets the extra cost that this agent pays to cross a thin wall of <paramref name="kind"/>. See <see cref="FastGridMap.SetEdgeKind"/>. The default is <c>INF</c>, which blocks the agent. With a <paramref name="cost"/> of 0, the agent ignores those walls. A kind that is not from 0 to 31, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
+    /// <para>With any other cost, the wall still blocks the diagonal steps beside it, and it blocks an agent that covers more than one cell. The agent keeps no <see cref="FastGridAgent.WallDistance"/> from a wall that it can cross.</para>
+    /// </summary>
+    public void SetEdgeCost(long kind, double cost) =>
+        Call(Native, MethodName.SetEdgeCost, kind, cost);
+
+    /// <summary>
     /// <para>Sets the extra cost that this agent pays for a cell in <paramref name="layer"/>. The default is <c>INF</c>, which blocks the agent. With a <paramref name="cost"/> of 0, the layer is ignored. Any other value is added to the cost of the cell. A layer that is not from 1 to 32, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
     /// </summary>
     public void SetLayerCost(long layer, double cost) =>
         Call(Native, MethodName.SetLayerCost, layer, cost);
+
+    /// <summary>
+    /// <para>Sets this agent's cost multiplier for the links of <paramref name="kind"/>. See <see cref="FastGridMap.SetLinkKind"/>. The default is 1, and <c>INF</c> forbids those links. A kind that is not from 0 to 31, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetLinkCost(long kind, double cost) =>
+        Call(Native, MethodName.SetLinkCost, kind, cost);
 
     /// <summary>
     /// <para>Sets this agent's cost multiplier for <paramref name="terrain"/>. The weight of each cell with that terrain type is multiplied by <paramref name="cost"/>. The default is 1, and <c>INF</c> forbids the terrain. A terrain that is not from 0 to 255, or a negative or <c>NAN</c> cost, logs an error and changes nothing.</para>
@@ -419,18 +584,26 @@ public partial class FastGridAgent : FastGridObject<Resource>
     /// <summary>The name that Godot uses for each property.</summary>
     public static class PropertyName
     {
+        public static readonly StringName AllowOverspend = "allow_overspend";
         public static readonly StringName AllowPartialPath = "allow_partial_path";
         public static readonly StringName AllowedCells = "allowed_cells";
         public static readonly StringName AllowedRegion = "allowed_region";
         public static readonly StringName BlockingLayers = "blocking_layers";
         public static readonly StringName CellByCell = "cell_by_cell";
         public static readonly StringName CrossingCost = "crossing_cost";
+        public static readonly StringName EdgeCosts = "edge_costs";
+        public static readonly StringName Footprint = "footprint";
         public static readonly StringName LayerCosts = "layer_costs";
         public static readonly StringName LeaveSolidStart = "leave_solid_start";
+        public static readonly StringName LinkCosts = "link_costs";
         public static readonly StringName MaxCells = "max_cells";
+        public static readonly StringName MaxClimb = "max_climb";
         public static readonly StringName MaxCost = "max_cost";
+        public static readonly StringName MaxDrop = "max_drop";
+        public static readonly StringName PassThroughLayers = "pass_through_layers";
         public static readonly StringName Player = "player";
         public static readonly StringName Size = "size";
+        public static readonly StringName SolidCost = "solid_cost";
         public static readonly StringName StopBesideSolidGoal = "stop_beside_solid_goal";
         public static readonly StringName StoppingLayers = "stopping_layers";
         public static readonly StringName TerrainCosts = "terrain_costs";
@@ -443,19 +616,29 @@ public partial class FastGridAgent : FastGridObject<Resource>
     /// <summary>The name that Godot uses for each method.</summary>
     public static class MethodName
     {
+        public static readonly StringName GetAllowOverspend = "get_allow_overspend";
         public static readonly StringName GetAllowPartialPath = "get_allow_partial_path";
         public static readonly StringName GetAllowedCells = "get_allowed_cells";
         public static readonly StringName GetAllowedRegion = "get_allowed_region";
         public static readonly StringName GetBlockingLayers = "get_blocking_layers";
         public static readonly StringName GetCellByCell = "get_cell_by_cell";
         public static readonly StringName GetCrossingCost = "get_crossing_cost";
+        public static readonly StringName GetEdgeCost = "get_edge_cost";
+        public static readonly StringName GetEdgeCosts = "get_edge_costs";
+        public static readonly StringName GetFootprint = "get_footprint";
         public static readonly StringName GetLayerCost = "get_layer_cost";
         public static readonly StringName GetLayerCosts = "get_layer_costs";
         public static readonly StringName GetLeaveSolidStart = "get_leave_solid_start";
+        public static readonly StringName GetLinkCost = "get_link_cost";
+        public static readonly StringName GetLinkCosts = "get_link_costs";
         public static readonly StringName GetMaxCells = "get_max_cells";
+        public static readonly StringName GetMaxClimb = "get_max_climb";
         public static readonly StringName GetMaxCost = "get_max_cost";
+        public static readonly StringName GetMaxDrop = "get_max_drop";
+        public static readonly StringName GetPassThroughLayers = "get_pass_through_layers";
         public static readonly StringName GetPlayer = "get_player";
         public static readonly StringName GetSize = "get_size";
+        public static readonly StringName GetSolidCost = "get_solid_cost";
         public static readonly StringName GetStopBesideSolidGoal = "get_stop_beside_solid_goal";
         public static readonly StringName GetStoppingLayers = "get_stopping_layers";
         public static readonly StringName GetTerrainCost = "get_terrain_cost";
@@ -465,19 +648,29 @@ public partial class FastGridAgent : FastGridObject<Resource>
         public static readonly StringName GetTurnCost = "get_turn_cost";
         public static readonly StringName GetWallCost = "get_wall_cost";
         public static readonly StringName GetWallDistance = "get_wall_distance";
+        public static readonly StringName SetAllowOverspend = "set_allow_overspend";
         public static readonly StringName SetAllowPartialPath = "set_allow_partial_path";
         public static readonly StringName SetAllowedCells = "set_allowed_cells";
         public static readonly StringName SetAllowedRegion = "set_allowed_region";
         public static readonly StringName SetBlockingLayers = "set_blocking_layers";
         public static readonly StringName SetCellByCell = "set_cell_by_cell";
         public static readonly StringName SetCrossingCost = "set_crossing_cost";
+        public static readonly StringName SetEdgeCost = "set_edge_cost";
+        public static readonly StringName SetEdgeCosts = "set_edge_costs";
+        public static readonly StringName SetFootprint = "set_footprint";
         public static readonly StringName SetLayerCost = "set_layer_cost";
         public static readonly StringName SetLayerCosts = "set_layer_costs";
         public static readonly StringName SetLeaveSolidStart = "set_leave_solid_start";
+        public static readonly StringName SetLinkCost = "set_link_cost";
+        public static readonly StringName SetLinkCosts = "set_link_costs";
         public static readonly StringName SetMaxCells = "set_max_cells";
+        public static readonly StringName SetMaxClimb = "set_max_climb";
         public static readonly StringName SetMaxCost = "set_max_cost";
+        public static readonly StringName SetMaxDrop = "set_max_drop";
+        public static readonly StringName SetPassThroughLayers = "set_pass_through_layers";
         public static readonly StringName SetPlayer = "set_player";
         public static readonly StringName SetSize = "set_size";
+        public static readonly StringName SetSolidCost = "set_solid_cost";
         public static readonly StringName SetStopBesideSolidGoal = "set_stop_beside_solid_goal";
         public static readonly StringName SetStoppingLayers = "set_stopping_layers";
         public static readonly StringName SetTerrainCost = "set_terrain_cost";

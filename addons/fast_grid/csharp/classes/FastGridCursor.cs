@@ -15,7 +15,7 @@ using static Godot.FastGridVariants;
 
 /// <summary>
 /// <para>A point that moves along a list of waypoints by the distances that you give it.</para>
-/// <para>Use a cursor to move something along a path without a <see cref="FastGridFollower"/> node. It works with any positions, such as those from <see cref="FastGridWalls.FindPath"/> or <see cref="FastGridPath.GetPoints"/>.</para>
+/// <para>Use a cursor to move something along a path without a <see cref="FastGridFollower"/> node. It works with any positions, such as those from <see cref="FastGridWalls.FindPath"/> or <see cref="FastGridPath.GetCenters"/>.</para>
 /// <para>In GDScript:</para><code>
 /// var cursor := FastGridCursor.new()
 /// cursor.start(PackedVector2Array([Vector2(0, 0), Vector2(30, 40), Vector2(30, 90)]))

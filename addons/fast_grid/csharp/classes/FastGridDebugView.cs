@@ -14,7 +14,7 @@ using System.Threading.Tasks;
 using static Godot.FastGridVariants;
 
 /// <summary>
-/// <para>Draws a map, a path, a field, a running search or walls, so that you can see what FastGrid sees.</para>
+/// <para>Draws a map, a path, a field, a running search, walls or units, so that you can see what FastGrid sees.</para>
 /// <para>Add this node to your scene, and set the properties for the things that you want to see. It works in the editor and in the running game, and follows edits automatically.</para>
 /// <para>In GDScript:</para><code>
 /// var map := FastGridMap.from_text(["..#.", ".3#.", "...."])
@@ -61,6 +61,23 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
     /// <inheritdoc cref="Agent"/>
     [EditorBrowsable(EditorBrowsableState.Never)]
     public FastGridAgent GetAgent() => Agent;
+
+    /// <summary>
+    /// <para>A <see cref="FastGridCrowd"/> whose units are drawn as rings of their own radius, each with a line in the direction of its velocity. A unit is blue while it moves, green when it is idle or has arrived, yellow while it waits, red if it cannot arrive, and white while it holds its ground. The view also draws the crowd's map, unless you set another. The crowd is not saved with the scene. The default is <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridCrowd Crowd
+    {
+        get => FastGridCrowd.ReadWrapper(Call(Native, MethodName.GetCrowd));
+        set => Call(Native, MethodName.SetCrowd, value);
+    }
+
+    /// <inheritdoc cref="Crowd"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetCrowd(FastGridCrowd value) => Crowd = value;
+
+    /// <inheritdoc cref="Crowd"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public FastGridCrowd GetCrowd() => Crowd;
 
     /// <summary>
     /// <para>A <see cref="FastGridField"/> or <see cref="FastGridWorldField"/> to draw. Its costs appear as colours (see <see cref="FastGridDebugView.ShowHeat"/>), and its directions as arrows (see <see cref="FastGridDebugView.ShowArrows"/>). The default is <see langword="null"/>. An object of another class logs an error and changes nothing.</para>
@@ -267,6 +284,23 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
     public bool GetShowEdges() => ShowEdges;
 
     /// <summary>
+    /// <para>If <see langword="true"/>, a line joins each unit of <see cref="FastGridDebugView.Crowd"/> and <see cref="FastGridDebugView.Traffic"/> to its target or goal, until the unit has arrived. The default is <see langword="false"/>.</para>
+    /// </summary>
+    public bool ShowGoals
+    {
+        get => Read<bool>(Call(Native, MethodName.GetShowGoals));
+        set => Call(Native, MethodName.SetShowGoals, value);
+    }
+
+    /// <inheritdoc cref="ShowGoals"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetShowGoals(bool value) => ShowGoals = value;
+
+    /// <inheritdoc cref="ShowGoals"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetShowGoals() => ShowGoals;
+
+    /// <summary>
     /// <para>If <see langword="true"/>, the visibility graph of <see cref="FastGridDebugView.Walls"/> is drawn: the corners where paths can turn, and the lines between them. The default is <see langword="false"/>.</para>
     /// </summary>
     public bool ShowGraph
@@ -420,6 +454,23 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
     public FastGridTileSync GetTileSync() => TileSync;
 
     /// <summary>
+    /// <para>A <see cref="FastGridTraffic"/> whose units are drawn as rings, each with a line in the direction of its last step. A unit is blue while it moves, green when it has arrived, yellow while it waits, red if it cannot arrive, and white if it is pinned. The view also draws the traffic's map, unless you set another. The traffic is not saved with the scene. The default is <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridTraffic Traffic
+    {
+        get => FastGridTraffic.ReadWrapper(Call(Native, MethodName.GetTraffic));
+        set => Call(Native, MethodName.SetTraffic, value);
+    }
+
+    /// <inheritdoc cref="Traffic"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetTraffic(FastGridTraffic value) => Traffic = value;
+
+    /// <inheritdoc cref="Traffic"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public FastGridTraffic GetTraffic() => Traffic;
+
+    /// <summary>
     /// <para>Polygon walls to draw. See also <see cref="FastGridDebugView.ShowGraph"/>. The default is <see langword="null"/>.</para>
     /// </summary>
     public FastGridWalls Walls
@@ -470,6 +521,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
     public static class PropertyName
     {
         public static readonly StringName Agent = "agent";
+        public static readonly StringName Crowd = "crowd";
         public static readonly StringName Field = "field";
         public static readonly StringName Floor = "floor";
         public static readonly StringName Follower = "follower";
@@ -482,6 +534,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
         public static readonly StringName ShowArrows = "show_arrows";
         public static readonly StringName ShowClearance = "show_clearance";
         public static readonly StringName ShowEdges = "show_edges";
+        public static readonly StringName ShowGoals = "show_goals";
         public static readonly StringName ShowGraph = "show_graph";
         public static readonly StringName ShowHeat = "show_heat";
         public static readonly StringName ShowLayers = "show_layers";
@@ -491,6 +544,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
         public static readonly StringName ShowTerrain = "show_terrain";
         public static readonly StringName ShowWeights = "show_weights";
         public static readonly StringName TileSync = "tile_sync";
+        public static readonly StringName Traffic = "traffic";
         public static readonly StringName Walls = "walls";
         public static readonly StringName World = "world";
     }
@@ -500,6 +554,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
     {
         public static readonly StringName GetAgent = "get_agent";
         public static readonly StringName GetCellColor = "get_cell_color";
+        public static readonly StringName GetCrowd = "get_crowd";
         public static readonly StringName GetField = "get_field";
         public static readonly StringName GetFloor = "get_floor";
         public static readonly StringName GetFollower = "get_follower";
@@ -512,6 +567,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
         public static readonly StringName GetShowArrows = "get_show_arrows";
         public static readonly StringName GetShowClearance = "get_show_clearance";
         public static readonly StringName GetShowEdges = "get_show_edges";
+        public static readonly StringName GetShowGoals = "get_show_goals";
         public static readonly StringName GetShowGraph = "get_show_graph";
         public static readonly StringName GetShowHeat = "get_show_heat";
         public static readonly StringName GetShowLayers = "get_show_layers";
@@ -521,10 +577,12 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
         public static readonly StringName GetShowTerrain = "get_show_terrain";
         public static readonly StringName GetShowWeights = "get_show_weights";
         public static readonly StringName GetTileSync = "get_tile_sync";
+        public static readonly StringName GetTraffic = "get_traffic";
         public static readonly StringName GetWalls = "get_walls";
         public static readonly StringName GetWorld = "get_world";
         public static readonly StringName IsComplete = "is_complete";
         public static readonly StringName SetAgent = "set_agent";
+        public static readonly StringName SetCrowd = "set_crowd";
         public static readonly StringName SetField = "set_field";
         public static readonly StringName SetFloor = "set_floor";
         public static readonly StringName SetFollower = "set_follower";
@@ -537,6 +595,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
         public static readonly StringName SetShowArrows = "set_show_arrows";
         public static readonly StringName SetShowClearance = "set_show_clearance";
         public static readonly StringName SetShowEdges = "set_show_edges";
+        public static readonly StringName SetShowGoals = "set_show_goals";
         public static readonly StringName SetShowGraph = "set_show_graph";
         public static readonly StringName SetShowHeat = "set_show_heat";
         public static readonly StringName SetShowLayers = "set_show_layers";
@@ -546,6 +605,7 @@ public partial class FastGridDebugView : FastGridObject<Node2D>
         public static readonly StringName SetShowTerrain = "set_show_terrain";
         public static readonly StringName SetShowWeights = "set_show_weights";
         public static readonly StringName SetTileSync = "set_tile_sync";
+        public static readonly StringName SetTraffic = "set_traffic";
         public static readonly StringName SetWalls = "set_walls";
         public static readonly StringName SetWorld = "set_world";
     }

@@ -81,6 +81,14 @@ public partial class FastGridField : FastGridObject<RefCounted>
         Call(Native, MethodName.Cancel);
 
     /// <summary>
+    /// <para>Returns a desire map: a new field whose cost in each cell is a weighted sum of the costs of other fields. <paramref name="fields"/> is a dictionary that gives each field a weight, or an array of fields that all have a weight of 1. A higher weight pulls harder, and a negative weight pushes away.</para>
+    /// <para>The result reaches each cell that any of the fields reaches. Where a field does not reach, it counts with its highest cost, or with its lowest if it leads away from its seeds. From each cell, the result leads along the move that lowers the sum the most for the cost of that move. A route ends where no move lowers the sum, which can be short of any seed. The moves are those of the first field's agent.</para>
+    /// <para>The result does not follow later changes to the fields, so combine them again when they change. No fields, a field that is not done, fields with different regions, or a weight that is not from -1e38 to 1e38 logs an error and returns <see langword="null"/>.</para>
+    /// </summary>
+    public static FastGridField Combine(Variant fields) =>
+        FastGridField.ReadWrapper(Call(FastGridScripts.Compile("FastGridField", "static func combine(fields: Variant) -> FastGridField:\n\treturn FastGridField.combine(fields)\n"), MethodName.Combine, Variant.From(fields)));
+
+    /// <summary>
     /// <para>Computes the rest of the field before it returns. If the field is already done, nothing happens. If there is not enough memory, this method logs an error and the field has no cells.</para>
     /// </summary>
     public void Finish() =>
@@ -91,6 +99,14 @@ public partial class FastGridField : FastGridObject<RefCounted>
     /// </summary>
     public void FinishAsync() =>
         Call(Native, MethodName.FinishAsync);
+
+    /// <summary>
+    /// <para>Returns every cell that the unit can attack from some cell of this field, row by row. Call it on a movement range from <see cref="FastGridMap.Flood"/>. The result includes solid and occupied cells.</para>
+    /// <para>The distance of an attack must be from <paramref name="minRange"/> to <paramref name="maxRange"/>, as <see cref="FastGridMap.GetDistance"/> measures it. If <paramref name="needsSight"/> is <see langword="true"/>, no opaque cell may block the line between the centres of the two cells. Between cells that are not opaque, that is the same test as <see cref="FastGridMap.CanSee"/>. Thin walls, heights and two walls that touch only at a corner do not block an attack. For a weapon that reaches only where its unit could step, use <see cref="FastGridMap.GetNeighbors"/>. A large agent attacks from each cell that it covers. The map is used as it was when the field was created or last updated.</para>
+    /// <para>A field that is not done, a negative or <c>NAN</c> range, or a minimum above the maximum logs an error and returns an empty array. So does a result of more than 16,777,216 cells, or a range so long that more than 268,435,456 pairs of cells would be tested.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetAttackableCells(double maxRange, double minRange = 0.0, bool needsSight = true) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetAttackableCells, maxRange, minRange, needsSight));
 
     /// <summary>
     /// <para>Returns the number of cells that the field has reached.</para>
@@ -107,6 +123,7 @@ public partial class FastGridField : FastGridObject<RefCounted>
     /// <summary>
     /// <para>Returns the cost of the cheapest path between <paramref name="cell"/> and the nearest seed, including the starting cost of that seed. In a field that leads away from its seeds, the result measures danger instead. The result is <c>INF</c> if the cell is not reached or is outside the map.</para>
     /// <para>In a flow field, a cell in a blocking layer still has a cost and a direction for an agent of size 1, so a unit can mark its own cell. A solid cell also has them if <see cref="FastGridAgent.LeaveSolidStart"/> is <see langword="true"/>. <see cref="FastGridField.GetCells"/> does not list such cells.</para>
+    /// <para>In a movement range, a cell that the agent may only pass through is not reached, unless it is a seed.</para>
     /// </summary>
     public double GetCost(Vector2I cell) =>
         Read<double>(Call(Native, MethodName.GetCost, cell));
@@ -125,7 +142,7 @@ public partial class FastGridField : FastGridObject<RefCounted>
 
     /// <summary>
     /// <para>Returns a steering direction for each of the <paramref name="positions"/>, which are in pixels. Use it to move many units with one call. Each direction has a length of 1, or is (0, 0) on a seed, where the next move is a link, and on a cell that is not reached.</para>
-    /// <para>In open areas, the directions of nearby cells are blended so that units turn smoothly. Near a wall, the direction points to the next cell along a free line. Move each unit by less than half a cell between calls, so that it never enters a wall.</para>
+    /// <para>In open areas, the directions of nearby cells are blended so that units turn smoothly. Near a wall, the direction points to the next cell along a free line. Move each unit by less than half a cell between calls, so that it never enters a wall. The position of a large agent is in its top left cell.</para>
     /// </summary>
     public Vector2[] GetDirections(Vector2[] positions) =>
         Read<Vector2[]>(Call(Native, MethodName.GetDirections, positions));
@@ -142,6 +159,13 @@ public partial class FastGridField : FastGridObject<RefCounted>
     /// </summary>
     public Vector2I GetNextCell(Vector2I cell) =>
         Read<Vector2I>(Call(Native, MethodName.GetNextCell, cell));
+
+    /// <summary>
+    /// <para>Returns the next cell for a unit on <paramref name="cell"/>, as <see cref="FastGridField.GetNextCell"/> does, but never an occupied cell. If the usual next cell is occupied, the result is the best free neighbour that has a lower cost than <paramref name="cell"/>. If there is none, the result is <paramref name="cell"/>, and the unit should wait or fight.</para>
+    /// <para><paramref name="occupied"/> is a bit mask of layers whose lowest bit is layer 1, an array of cells, or a dictionary whose keys are cells. Layers are read from the map as it is now, so units can move one after another without an update of the field. The seeds of a field that leads away from them always count as occupied. The cells that the unit covers never do. Any other kind of value logs an error and returns the cell with coordinates of 0.</para>
+    /// </summary>
+    public Vector2I GetNextFreeCell(Vector2I cell, Variant occupied) =>
+        Read<Vector2I>(Call(Native, MethodName.GetNextFreeCell, cell, Variant.From(occupied)));
 
     /// <summary>
     /// <para>Returns the border of the reached cells, as closed lines of positions in pixels. There is one line around each area, and one around each hole. Draw each line with <c>CanvasItem.DrawPolyline</c> to show a movement range.</para>
@@ -169,6 +193,13 @@ public partial class FastGridField : FastGridObject<RefCounted>
         Read<Vector2I>(Call(Native, MethodName.GetSeed, cell));
 
     /// <summary>
+    /// <para>Returns a steering direction at any angle for each of the <paramref name="positions"/>, which are in pixels. Each direction points straight at the seed, or at the next corner on the way there, so a crowd does not form columns along the rows and diagonals as it does with <see cref="FastGridField.GetDirections"/>. The position of a large agent is the middle of all the cells that it covers, as for a <see cref="FastGridFollower"/>.</para>
+    /// <para>Each direction has a length of 1, or is (0, 0) on a seed, where the next move is a link, and on a cell that is not reached. Move each unit by less than half a cell between calls, so that it never enters a wall. Lines are straightened only over ground of one weight. The first call for a cell is the slowest, because the field then remembers the result.</para>
+    /// </summary>
+    public Vector2[] GetSmoothDirections(Vector2[] positions) =>
+        Read<Vector2[]>(Call(Native, MethodName.GetSmoothDirections, positions));
+
+    /// <summary>
     /// <para>Returns the number of steps of work that the field has done so far. See <see cref="FastGridField.Advance"/>.</para>
     /// </summary>
     public long GetStepCount() =>
@@ -187,13 +218,26 @@ public partial class FastGridField : FastGridObject<RefCounted>
         Read<bool>(Call(Native, MethodName.IsReached, cell));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the map has changed, in a way that matters to the field's agent, since the field was created or last updated. Call <see cref="FastGridField.Update"/> to apply the changes.</para>
+    /// <para>Returns <see langword="true"/> if the map has changed, in a way that matters to the field's agent, since the field was created or last updated. It also returns <see langword="true"/> after the seeds or the bravery have changed. Call <see cref="FastGridField.Update"/> to apply the changes.</para>
     /// </summary>
     public bool IsStale() =>
         Read<bool>(Call(Native, MethodName.IsStale));
 
     /// <summary>
-    /// <para>Applies the edits that were made to the map, so that the field is the same as a new one would be. It recomputes only the affected cells when that is faster. A field that leads away from its seeds is always recomputed completely. The field keeps the seeds and the agent settings that it was created with.</para>
+    /// <para>Sets the bravery of a field that leads away from its seeds; see <see cref="FastGridMap.FloodAway"/>. Other kinds of field ignore it. If the field has done any work, call <see cref="FastGridField.Update"/> to apply the change. A value that is not from 0.01 to 100 logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetBravery(double bravery) =>
+        Call(Native, MethodName.SetBravery, bravery);
+
+    /// <summary>
+    /// <para>Replaces the seeds of the field. The costs stay as they are until you call <see cref="FastGridField.Update"/>. A <see cref="FastGridFollower"/> that follows the field calls that method by itself. <paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost.</para>
+    /// <para>The update recomputes the whole field, unless it only adds seeds or changes a few of many. A seed outside the map, a cost that is not from -1e38 to 1e38, or a call on a field from <see cref="FastGridField.Combine"/> logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetSeeds(Variant seeds) =>
+        Call(Native, MethodName.SetSeeds, Variant.From(seeds));
+
+    /// <summary>
+    /// <para>Applies the edits that were made to the map, and any new seeds or bravery, so that the field is the same as a new one would be. It recomputes only the affected cells when that is faster. A field that leads away from its seeds is always recomputed completely. The field keeps the agent settings that it was created with. A field from <see cref="FastGridField.Combine"/> keeps its costs, and only stops leading into cells that have become blocked.</para>
     /// <para>If <paramref name="finish"/> is <see langword="false"/>, this method leaves the remaining work for <see cref="FastGridField.AdvanceUsec"/>, <see cref="FastGridField.FinishAsync"/> or a <see cref="FastGridScheduler"/>.</para>
     /// </summary>
     public void Update(bool finish = true) =>
@@ -231,8 +275,10 @@ public partial class FastGridField : FastGridObject<RefCounted>
         public static readonly StringName Advance = "advance";
         public static readonly StringName AdvanceUsec = "advance_usec";
         public static readonly StringName Cancel = "cancel";
+        public static readonly StringName Combine = "combine";
         public static readonly StringName Finish = "finish";
         public static readonly StringName FinishAsync = "finish_async";
+        public static readonly StringName GetAttackableCells = "get_attackable_cells";
         public static readonly StringName GetCellCount = "get_cell_count";
         public static readonly StringName GetCells = "get_cells";
         public static readonly StringName GetCost = "get_cost";
@@ -241,14 +287,18 @@ public partial class FastGridField : FastGridObject<RefCounted>
         public static readonly StringName GetDirections = "get_directions";
         public static readonly StringName GetImage = "get_image";
         public static readonly StringName GetNextCell = "get_next_cell";
+        public static readonly StringName GetNextFreeCell = "get_next_free_cell";
         public static readonly StringName GetOutline = "get_outline";
         public static readonly StringName GetPath = "get_path";
         public static readonly StringName GetRegion = "get_region";
         public static readonly StringName GetSeed = "get_seed";
+        public static readonly StringName GetSmoothDirections = "get_smooth_directions";
         public static readonly StringName GetStepCount = "get_step_count";
         public static readonly StringName IsDone = "is_done";
         public static readonly StringName IsReached = "is_reached";
         public static readonly StringName IsStale = "is_stale";
+        public static readonly StringName SetBravery = "set_bravery";
+        public static readonly StringName SetSeeds = "set_seeds";
         public static readonly StringName Update = "update";
     }
 

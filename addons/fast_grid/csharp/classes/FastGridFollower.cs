@@ -15,7 +15,7 @@ using static Godot.FastGridVariants;
 
 /// <summary>
 /// <para>Moves its parent along a path or a flow field, and finds a new path when the map changes.</para>
-/// <para>Add this node as a child of the <see cref="Node2D"/> that should move. Set <see cref="FastGridFollower.TileSync"/>, <see cref="FastGridFollower.Map"/> or <see cref="FastGridFollower.Walls"/> to tell it about the level, and then set <see cref="FastGridFollower.TargetPosition"/>. All of its positions are global.</para>
+/// <para>Add this node as a child of the <see cref="Node2D"/> that should move. Set <see cref="FastGridFollower.TileSync"/>, <see cref="FastGridFollower.Map"/>, <see cref="FastGridFollower.World"/> or <see cref="FastGridFollower.Walls"/> to tell it about the level. Then set <see cref="FastGridFollower.TargetPosition"/> or <see cref="FastGridFollower.TargetNode"/>, or call <see cref="FastGridFollower.FollowPath"/>. All of its positions are global.</para>
 /// <para>In GDScript:</para><code>
 /// var map := FastGridMap.new()
 /// map.region = Rect2i(0, 0, 16, 16)
@@ -29,8 +29,8 @@ using static Godot.FastGridVariants;
 /// follower.target_position = map.get_cell_center(Vector2i(9, 9))
 /// await follower.navigation_finished
 /// </code>
-/// <para>For a <see cref="CharacterBody2D"/>, turn off <see cref="FastGridFollower.MoveParent"/> and move the body with <see cref="FastGridFollower.GetNextVelocity"/>.</para>
-/// <para>After an edit, a follower finds a new path only if a cell near the rest of its path became more expensive, or if a cheaper cell could offer a shortcut. A unit that starts in a wall or outside the map first moves straight to the nearest open cell. Followers do not avoid each other, and cannot change floors in a <see cref="FastGridWorld"/>.</para>
+/// <para>For a <see cref="CharacterBody2D"/>, turn off <see cref="FastGridFollower.MoveParent"/> and move the body with <see cref="FastGridFollower.GetNextVelocity"/>. For a <see cref="Node3D"/>, use <see cref="FastGridFollower3D"/>.</para>
+/// <para>After an edit, a follower finds a new path only if a cell near the rest of its path became more expensive, or if a cheaper cell could offer a shortcut. When many followers need a path at once, they take turns; see <see cref="FastGridFollower.SetPlanningBudget"/>. A unit that starts in a wall or outside the map first moves straight to the nearest open cell.</para>
 /// </summary>
 public partial class FastGridFollower : FastGridObject<Node>
 {
@@ -63,13 +63,30 @@ public partial class FastGridFollower : FastGridObject<Node>
         /// </summary>
         Idle = 1,
         /// <summary>
-        /// <para>The follower moves its parent only when you call <see cref="FastGridFollower.Advance"/>.</para>
+        /// <para>The follower moves its parent only when you call <see cref="FastGridFollower.Advance"/>. For the planning budget, a new tick begins when you advance a follower for the second time.</para>
         /// </summary>
         Manual = 2,
     }
 
+    /// <summary>An enum of <see cref="FastGridFollower"/>.</summary>
+    public enum LinkModeEnum : long
+    {
+        /// <summary>
+        /// <para>The parent jumps to the far end of a link on its next move. If <see cref="FastGridFollower.MoveParent"/> is <see langword="false"/>, your script must move it there.</para>
+        /// </summary>
+        Jump = 0,
+        /// <summary>
+        /// <para>The unit walks straight to the far end of a link at <see cref="FastGridFollower.Speed"/>, and finds no new path until it is there.</para>
+        /// </summary>
+        Walk = 1,
+        /// <summary>
+        /// <para>The unit waits at a link until you call <see cref="FastGridFollower.FinishLink"/>. Meanwhile you can move the parent freely, for example to play a jump, and the follower finds no new path. A new order starts at the far end. Calling <see cref="FastGridFollower.Stop"/> or setting another map or world ends the wait.</para>
+        /// </summary>
+        Wait = 2,
+    }
+
     /// <summary>
-    /// <para>The size and costs of the unit on a map. The position of a large agent is the centre of the cells that it covers. The agent is ignored with <see cref="FastGridFollower.Walls"/>, and with a <see cref="FastGridFollower.Field"/>, which has its own agent. The default is <see langword="null"/>, which means default settings.</para>
+    /// <para>The size and costs of the unit on a map or a world. The position of a large agent is the centre of the cells that it covers. The agent is ignored with a <see cref="FastGridFollower.Field"/> and in <see cref="FastGridFollower.FollowPath"/>, because a field and a path have their own agents. The follower uses its own <see cref="FastGridFollower.AllowPartialPath"/> instead of the agent's. The default is <see langword="null"/>, which means default settings.</para>
     /// <para>If your units mark their own cells in a layer, let this agent ignore that layer. Otherwise each move of a unit can make other followers find new paths.</para>
     /// </summary>
     public FastGridAgent Agent
@@ -87,7 +104,145 @@ public partial class FastGridFollower : FastGridObject<Node>
     public FastGridAgent GetAgent() => Agent;
 
     /// <summary>
-    /// <para>A flow field to follow instead of a target. It must come from <see cref="FastGridMap.FloodToward"/> or <see cref="FastGridMap.FloodAway"/>. The follower calls <see cref="FastGridField.Update"/> after the map is edited. Setting <see cref="FastGridFollower.TargetPosition"/> clears this property. The default is <see langword="null"/>. A field from <see cref="FastGridMap.Flood"/> logs an error and changes nothing.</para>
+    /// <para>If <see langword="true"/>, the unit goes as close as it can to a target that it cannot reach. If <see langword="false"/>, it stays where it is and emits <see cref="FastGridFollower.NavigationFinished"/> without <see cref="FastGridFollower.TargetReached"/>. In both cases it continues if a path opens. A change takes effect when the follower next finds a path. The default is <see langword="true"/>.</para>
+    /// </summary>
+    public bool AllowPartialPath
+    {
+        get => Read<bool>(Call(Native, MethodName.GetAllowPartialPath));
+        set => Call(Native, MethodName.SetAllowPartialPath, value);
+    }
+
+    /// <inheritdoc cref="AllowPartialPath"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetAllowPartialPath(bool value) => AllowPartialPath = value;
+
+    /// <inheritdoc cref="AllowPartialPath"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetAllowPartialPath() => AllowPartialPath;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, the unit steers around the other followers that have avoidance, and makes way for them while it stands still. It avoids those that use the same map, floor or walls and the same <see cref="FastGridFollower.ProcessCallback"/>. No push takes it into a cell that its agent cannot enter. The default is <see langword="false"/>.</para>
+    /// <para>The unit is a circle of <see cref="FastGridFollower.Radius"/>. A radius of 0 stands for 0.4 cells, or for <see cref="FastGridWalls.AgentRadius"/> among walls, or for 10 pixels if that is 0 too. Units with the same target gather around it, and each emits <see cref="FastGridFollower.TargetReached"/>. With a <see cref="FastGridFollower.TargetDesiredDistance"/>, a unit that finds no room within that distance emits only <see cref="FastGridFollower.NavigationFinished"/>.</para>
+    /// <para>If <see cref="FastGridFollower.MoveParent"/> is <see langword="false"/>, move the parent by <see cref="FastGridFollower.GetNextVelocity"/> in every tick, also after the movement has finished, because only that method includes the avoidance.</para>
+    /// </summary>
+    public bool AvoidanceEnabled
+    {
+        get => Read<bool>(Call(Native, MethodName.GetAvoidanceEnabled));
+        set => Call(Native, MethodName.SetAvoidanceEnabled, value);
+    }
+
+    /// <inheritdoc cref="AvoidanceEnabled"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetAvoidanceEnabled(bool value) => AvoidanceEnabled = value;
+
+    /// <inheritdoc cref="AvoidanceEnabled"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetAvoidanceEnabled() => AvoidanceEnabled;
+
+    /// <summary>
+    /// <para>The avoidance layers that the unit is on, as a mask of 32 bits. They have nothing to do with the layers of the map. The default is 1. A value that does not fit in 32 bits logs an error and changes nothing.</para>
+    /// </summary>
+    public long AvoidanceLayers
+    {
+        get => Read<long>(Call(Native, MethodName.GetAvoidanceLayers));
+        set => Call(Native, MethodName.SetAvoidanceLayers, value);
+    }
+
+    /// <inheritdoc cref="AvoidanceLayers"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetAvoidanceLayers(long value) => AvoidanceLayers = value;
+
+    /// <inheritdoc cref="AvoidanceLayers"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public long GetAvoidanceLayers() => AvoidanceLayers;
+
+    /// <summary>
+    /// <para>The avoidance layers whose units this unit avoids, as a mask of 32 bits. With 0, the unit avoids nobody but is still avoided, which suits a player's character. The default is 1. A value that does not fit in 32 bits logs an error and changes nothing.</para>
+    /// </summary>
+    public long AvoidanceMask
+    {
+        get => Read<long>(Call(Native, MethodName.GetAvoidanceMask));
+        set => Call(Native, MethodName.SetAvoidanceMask, value);
+    }
+
+    /// <inheritdoc cref="AvoidanceMask"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetAvoidanceMask(long value) => AvoidanceMask = value;
+
+    /// <inheritdoc cref="AvoidanceMask"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public long GetAvoidanceMask() => AvoidanceMask;
+
+    /// <summary>
+    /// <para>A moving unit gives way to one with a higher priority. Among equals, the unit that is nearer to its target goes first. The default is 1. A value outside 0 to 1 logs an error and changes nothing.</para>
+    /// </summary>
+    public double AvoidancePriority
+    {
+        get => Read<double>(Call(Native, MethodName.GetAvoidancePriority));
+        set => Call(Native, MethodName.SetAvoidancePriority, value);
+    }
+
+    /// <inheritdoc cref="AvoidancePriority"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetAvoidancePriority(double value) => AvoidancePriority = value;
+
+    /// <inheritdoc cref="AvoidancePriority"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public double GetAvoidancePriority() => AvoidancePriority;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, the unit moves only from the centre of one cell to the centre of the next, and every cell is a waypoint. It finishes its step before it turns to a new target, and it stops at the centre of the target's cell. <see cref="FastGridFollower.SmoothPath"/> and <see cref="FastGridFollower.Radius"/> do not change its path. A change takes effect when the follower next finds a path. The default is <see langword="false"/>.</para>
+    /// </summary>
+    public bool CellToCell
+    {
+        get => Read<bool>(Call(Native, MethodName.GetCellToCell));
+        set => Call(Native, MethodName.SetCellToCell, value);
+    }
+
+    /// <inheritdoc cref="CellToCell"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetCellToCell(bool value) => CellToCell = value;
+
+    /// <inheritdoc cref="CellToCell"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetCellToCell() => CellToCell;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, <see cref="FastGridFollower.Speed"/> is divided by the weight of the unit's cell, which includes the agent's costs for terrain, layers and walls. A unit crosses a cell of weight 2 at half its speed. A weight below 1 makes the unit faster, by up to 10 times. The default is <see langword="false"/>.</para>
+    /// </summary>
+    public bool CostAffectsSpeed
+    {
+        get => Read<bool>(Call(Native, MethodName.GetCostAffectsSpeed));
+        set => Call(Native, MethodName.SetCostAffectsSpeed, value);
+    }
+
+    /// <inheritdoc cref="CostAffectsSpeed"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetCostAffectsSpeed(bool value) => CostAffectsSpeed = value;
+
+    /// <inheritdoc cref="CostAffectsSpeed"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetCostAffectsSpeed() => CostAffectsSpeed;
+
+    /// <summary>
+    /// <para>The floor of <see cref="FastGridFollower.World"/> that the unit is on. It changes when the unit takes a link to another floor. If you set it, the follower finds a new path from that floor, and <see cref="FastGridFollower.FloorChanged"/> is not emitted. The default is 0. A value outside 0 to 255 logs an error and changes nothing. A floor that does not exist logs an error when the follower looks for a path.</para>
+    /// </summary>
+    public long CurrentFloor
+    {
+        get => Read<long>(Call(Native, MethodName.GetCurrentFloor));
+        set => Call(Native, MethodName.SetCurrentFloor, value);
+    }
+
+    /// <inheritdoc cref="CurrentFloor"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetCurrentFloor(long value) => CurrentFloor = value;
+
+    /// <inheritdoc cref="CurrentFloor"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public long GetCurrentFloor() => CurrentFloor;
+
+    /// <summary>
+    /// <para>A flow field to follow instead of a target. It must come from <see cref="FastGridMap.FloodToward"/> or <see cref="FastGridMap.FloodAway"/>. The follower calls <see cref="FastGridField.Update"/> after the map is edited or the seeds are changed. Setting a target clears this property. The default is <see langword="null"/>. A field from <see cref="FastGridMap.Flood"/> logs an error and changes nothing.</para>
     /// </summary>
     public FastGridField Field
     {
@@ -102,6 +257,23 @@ public partial class FastGridFollower : FastGridObject<Node>
     /// <inheritdoc cref="Field"/>
     [EditorBrowsable(EditorBrowsableState.Never)]
     public FastGridField GetField() => Field;
+
+    /// <summary>
+    /// <para>What the unit does when it reaches a link. It always jumps across the edge of a wrapping map. The default is <see cref="FastGridFollower.LinkModeEnum.Jump"/>. An unknown value logs an error and changes nothing.</para>
+    /// </summary>
+    public FastGridFollower.LinkModeEnum LinkMode
+    {
+        get => Read<FastGridFollower.LinkModeEnum>(Call(Native, MethodName.GetLinkMode));
+        set => Call(Native, MethodName.SetLinkMode, (long)value);
+    }
+
+    /// <inheritdoc cref="LinkMode"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetLinkMode(FastGridFollower.LinkModeEnum value) => LinkMode = value;
+
+    /// <inheritdoc cref="LinkMode"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public FastGridFollower.LinkModeEnum GetLinkMode() => LinkMode;
 
     /// <summary>
     /// <para>The map on which the follower finds its paths. If it is set, it is used instead of the map of <see cref="FastGridFollower.TileSync"/>. The default is <see langword="null"/>.</para>
@@ -138,7 +310,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public bool GetMoveParent() => MoveParent;
 
     /// <summary>
-    /// <para>How close the parent must come to a waypoint, in pixels, for the waypoint to count as reached. A waypoint that the parent has passed also counts as reached. This matters only if <see cref="FastGridFollower.MoveParent"/> is <see langword="false"/>. The default is 1. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>How close the parent must come to a waypoint, in pixels, for the waypoint to count as reached. A waypoint that the parent has passed also counts as reached. With a <see cref="FastGridFollower.Radius"/>, the parent turns early only if the way to the following waypoint is clear. This distance does not apply to the target, unless the parent is stuck. It matters only if <see cref="FastGridFollower.MoveParent"/> is <see langword="false"/>. The default is 1. A value that is negative or not finite logs an error and changes nothing.</para>
     /// </summary>
     public double PathDesiredDistance
     {
@@ -155,7 +327,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public double GetPathDesiredDistance() => PathDesiredDistance;
 
     /// <summary>
-    /// <para>How far the parent can be pushed away from its path, in pixels, before the follower finds a new path. The default is 16. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>How far the parent can be pushed away from its path, in pixels, before the follower finds a new path. Overshooting a waypoint does not count. The default is 16. A value that is negative or not finite logs an error and changes nothing.</para>
     /// </summary>
     public double PathMaxDistance
     {
@@ -189,7 +361,25 @@ public partial class FastGridFollower : FastGridObject<Node>
     public FastGridFollower.ProcessCallbackEnum GetProcessCallback() => ProcessCallback;
 
     /// <summary>
-    /// <para>If <see langword="true"/>, the unit takes straight lines at any angle where it can, instead of moving from cell to cell. It applies to maps and fields. A change takes effect when the follower next finds a path. The default is <see langword="false"/>.</para>
+    /// <para>The distance, in pixels, that the path keeps from the corners of walls. For a square body, use half of its diagonal. The path keeps no more room than a body that fills the agent's cells needs, so give a unit that is wider than one cell a <see cref="FastGridAgent.Size"/>. A diagonal step that touches a corner goes round the corner instead, if there is room. A change takes effect when the follower next finds a path. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>With <see cref="FastGridFollower.AvoidanceEnabled"/>, this is also the radius of the circle that other units avoid.</para>
+    /// </summary>
+    public double Radius
+    {
+        get => Read<double>(Call(Native, MethodName.GetRadius));
+        set => Call(Native, MethodName.SetRadius, value);
+    }
+
+    /// <inheritdoc cref="Radius"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetRadius(double value) => Radius = value;
+
+    /// <inheritdoc cref="Radius"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public double GetRadius() => Radius;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, the unit takes straight lines at any angle where it can, instead of the steps of the grid. Set <see cref="FastGridFollower.Radius"/> to keep those lines away from corners. A change takes effect when the follower next finds a path. The default is <see langword="false"/>.</para>
     /// </summary>
     public bool SmoothPath
     {
@@ -223,7 +413,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public double GetSpeed() => Speed;
 
     /// <summary>
-    /// <para>How far before the target the follower stops, in pixels, measured along the path. The target then counts as reached. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>How far before the target the follower stops, in pixels, measured along the path. The target then counts as reached, provided that it is on the same floor. A parent that moves itself also reaches the target by running over it between two frames. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
     /// </summary>
     public double TargetDesiredDistance
     {
@@ -240,9 +430,44 @@ public partial class FastGridFollower : FastGridObject<Node>
     public double GetTargetDesiredDistance() => TargetDesiredDistance;
 
     /// <summary>
-    /// <para>The global position to move to, in pixels. Setting it starts the movement. By default there is no target, and the property reads as (0, 0). If the tile map moves, the target moves with it. A large agent stops at the centre of the cells that it covers there, not on the exact target.</para>
-    /// <para>If the target cannot be reached, the follower goes as close as it can, and continues later if a path opens. With <see cref="FastGridFollower.Walls"/>, it then stops somewhere on the straight line to the target.</para>
-    /// <para>A coordinate that is not finite, or is beyond ±1,000,000,000, logs an error and changes nothing. A target also logs an error if <see cref="FastGridFollower.TileSync"/>, <see cref="FastGridFollower.Map"/> and <see cref="FastGridFollower.Walls"/> are all <see langword="null"/>.</para>
+    /// <para>The floor of <see cref="FastGridFollower.World"/> that the target is on. It applies to <see cref="FastGridFollower.TargetPosition"/>, <see cref="FastGridFollower.TargetPositions"/> and <see cref="FastGridFollower.TargetNode"/>, and <see cref="FastGridFollower.FollowPath"/> sets it. The default is 0. A value outside 0 to 255 logs an error and changes nothing. A floor that does not exist logs an error when the follower looks for a path.</para>
+    /// </summary>
+    public long TargetFloor
+    {
+        get => Read<long>(Call(Native, MethodName.GetTargetFloor));
+        set => Call(Native, MethodName.SetTargetFloor, value);
+    }
+
+    /// <inheritdoc cref="TargetFloor"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetTargetFloor(long value) => TargetFloor = value;
+
+    /// <inheritdoc cref="TargetFloor"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public long GetTargetFloor() => TargetFloor;
+
+    /// <summary>
+    /// <para>A node to chase. The follower moves its target to the node's global position in every step. After it has reached the node, it sets out again when the node or the unit has moved, and they are farther apart than <see cref="FastGridFollower.TargetDesiredDistance"/>. If the node is freed, the unit goes on to its last position. Setting a position as the target clears this property, and setting this property to <see langword="null"/> stops the chase. The default is <see langword="null"/>.</para>
+    /// <para>While the target stays in one cell, the follower only moves the end of its path. When followers share a budget (see <see cref="FastGridFollower.SetPlanningBudget"/>), a follower also keeps its path until the target has moved by an eighth of the distance between them.</para>
+    /// </summary>
+    public Node2D TargetNode
+    {
+        get => Read<Node2D>(Call(Native, MethodName.GetTargetNode));
+        set => Call(Native, MethodName.SetTargetNode, value);
+    }
+
+    /// <inheritdoc cref="TargetNode"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetTargetNode(Node2D value) => TargetNode = value;
+
+    /// <inheritdoc cref="TargetNode"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Node2D GetTargetNode() => TargetNode;
+
+    /// <summary>
+    /// <para>The global position to move to, in pixels. Setting it starts the movement, and clears <see cref="FastGridFollower.TargetNode"/>. By default there is no target, and the property reads as (0, 0). If the tile map moves, the target moves with it. A large agent stops at the centre of the cells that it covers there, not on the exact target.</para>
+    /// <para>If the target cannot be reached, the follower goes as close as it can, and continues later if a path opens. See <see cref="FastGridFollower.AllowPartialPath"/>. With <see cref="FastGridFollower.Walls"/>, it then stops somewhere on the straight line to the target.</para>
+    /// <para>A coordinate that is not finite, or is beyond ±1,000,000,000, logs an error and changes nothing. A target also logs an error if the follower has not been told about the level.</para>
     /// </summary>
     public Vector2 TargetPosition
     {
@@ -259,7 +484,25 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Vector2 GetTargetPosition() => TargetPosition;
 
     /// <summary>
-    /// <para>The <see cref="FastGridTileSync"/> whose map the follower uses. The transform of its first layer also converts the positions of <see cref="FastGridFollower.Map"/> and <see cref="FastGridFollower.Field"/> to global positions. The default is <see langword="null"/>, and those positions are then treated as global.</para>
+    /// <para>Several global positions, of which the follower goes to the one that is cheapest to reach. <see cref="FastGridFollower.TargetPosition"/> and <see cref="FastGridFollower.GetTargetIndex"/> then tell you which one it chose. It may choose another after an edit. Setting an empty array calls <see cref="FastGridFollower.Stop"/>. The default is an empty array. More than 4,096 positions, or a coordinate that <see cref="FastGridFollower.TargetPosition"/> would refuse, logs an error and changes nothing.</para>
+    /// <para>To go to the nearest side of a building, list the centres of its cells, and turn on <see cref="FastGridAgent.StopBesideSolidGoal"/>.</para>
+    /// </summary>
+    public Vector2[] TargetPositions
+    {
+        get => Read<Vector2[]>(Call(Native, MethodName.GetTargetPositions));
+        set => Call(Native, MethodName.SetTargetPositions, value);
+    }
+
+    /// <inheritdoc cref="TargetPositions"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetTargetPositions(Vector2[] value) => TargetPositions = value;
+
+    /// <inheritdoc cref="TargetPositions"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Vector2[] GetTargetPositions() => TargetPositions;
+
+    /// <summary>
+    /// <para>The <see cref="FastGridTileSync"/> whose map the follower uses. The transform of its first layer also converts the positions of <see cref="FastGridFollower.Map"/>, <see cref="FastGridFollower.World"/> and <see cref="FastGridFollower.Field"/> to global positions. The default is <see langword="null"/>, and those positions are then treated as global.</para>
     /// </summary>
     public FastGridTileSync TileSync
     {
@@ -276,7 +519,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public FastGridTileSync GetTileSync() => TileSync;
 
     /// <summary>
-    /// <para>The polygon walls that the follower goes around, in global positions. If they are set, they are used instead of any map. The default is <see langword="null"/>.</para>
+    /// <para>The polygon walls that the follower goes around, in global positions. If they are set, they are used instead of any map or world. The settings that concern cells have no effect on walls, and <see cref="FastGridWalls.AgentRadius"/> takes the place of <see cref="FastGridFollower.Radius"/>. The default is <see langword="null"/>.</para>
     /// </summary>
     public FastGridWalls Walls
     {
@@ -293,7 +536,24 @@ public partial class FastGridFollower : FastGridObject<Node>
     public FastGridWalls GetWalls() => Walls;
 
     /// <summary>
-    /// <para>Moves the parent along the path as far as it travels in <paramref name="delta"/> seconds. Use it with <see cref="FastGridFollower.ProcessCallbackEnum.Manual"/>. A value that is negative or not finite logs an error, and the parent does not move.</para>
+    /// <para>The floors on which the follower finds its paths. If it is set, it is used instead of any map. Set <see cref="FastGridFollower.CurrentFloor"/> and <see cref="FastGridFollower.TargetFloor"/> to say which floors the unit and its target are on. The default is <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridWorld World
+    {
+        get => FastGridWorld.ReadWrapper(Call(Native, MethodName.GetWorld));
+        set => Call(Native, MethodName.SetWorld, value);
+    }
+
+    /// <inheritdoc cref="World"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetWorld(FastGridWorld value) => World = value;
+
+    /// <inheritdoc cref="World"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public FastGridWorld GetWorld() => World;
+
+    /// <summary>
+    /// <para>Moves the parent along the path as far as it travels in <paramref name="delta"/> seconds. Use it with <see cref="FastGridFollower.ProcessCallbackEnum.Manual"/>, and call it once in each of your ticks. A value that is negative or not finite logs an error, and the parent does not move.</para>
     /// </summary>
     public void Advance(double delta) =>
         Call(Native, MethodName.Advance, delta);
@@ -305,10 +565,29 @@ public partial class FastGridFollower : FastGridObject<Node>
         Read<double>(Call(Native, MethodName.DistanceToTarget));
 
     /// <summary>
+    /// <para>Ends the wait at a link in <see cref="FastGridFollower.LinkModeEnum.Wait"/>. If <paramref name="walk"/> is <see langword="false"/>, the unit counts as being at the far end, and with <see cref="FastGridFollower.MoveParent"/> the parent is put there. If <paramref name="walk"/> is <see langword="true"/>, the unit walks along the link. It logs an error if the follower is not waiting at a link.</para>
+    /// </summary>
+    public void FinishLink(bool walk = false) =>
+        Call(Native, MethodName.FinishLink, walk);
+
+    /// <summary>
+    /// <para>Moves the unit along a <see cref="FastGridPath"/> or a <see cref="FastGridWorldPath"/> that you already have, such as one that the player saw as a preview. The unit walks through exactly those cells, unless <see cref="FastGridFollower.SmoothPath"/> or <see cref="FastGridFollower.Radius"/> changes the lines between them. The centre of the last cell becomes <see cref="FastGridFollower.TargetPosition"/>.</para>
+    /// <para>A unit that stands on the path goes on from its own cell, and any other unit first walks to the start. A shortcut or a higher cost does not change the path. If the path is blocked, or the unit is pushed off it, the follower finds its own way to the end, with the path's map and agent. A path without cells, or any other object, logs an error and changes nothing.</para>
+    /// </summary>
+    public void FollowPath(RefCounted path) =>
+        Call(Native, MethodName.FollowPath, path);
+
+    /// <summary>
     /// <para>Returns the waypoints of the current path as global positions, including those that the unit has already passed. The array is empty if there is no path.</para>
     /// </summary>
     public Vector2[] GetCurrentNavigationPath() =>
         Read<Vector2[]>(Call(Native, MethodName.GetCurrentNavigationPath));
+
+    /// <summary>
+    /// <para>Returns the floor of each waypoint in <see cref="FastGridFollower.GetCurrentNavigationPath"/>.</para>
+    /// </summary>
+    public int[] GetCurrentNavigationPathFloors() =>
+        Read<int[]>(Call(Native, MethodName.GetCurrentNavigationPathFloors));
 
     /// <summary>
     /// <para>Returns the index, in <see cref="FastGridFollower.GetCurrentNavigationPath"/>, of the waypoint that the unit is moving to. At the end of the path, it is the last index. The result is 0 if there is no path.</para>
@@ -323,17 +602,30 @@ public partial class FastGridFollower : FastGridObject<Node>
         Read<Vector2>(Call(Native, MethodName.GetFinalPosition));
 
     /// <summary>
-    /// <para>Returns the global position of the waypoint that the unit should move to next. If there is no such waypoint, the result is the parent's own position. At a link or a wrapped edge, the result is the far end.</para>
+    /// <para>Returns the global position that the unit should move to next, which is usually its next waypoint. If there is nowhere to go, the result is the parent's own position. At a link or a wrapped edge, the result is the far end. A parent that is stuck on a corner beside the path gets a point on the path first.</para>
     /// </summary>
     public Vector2 GetNextPathPosition() =>
         Read<Vector2>(Call(Native, MethodName.GetNextPathPosition));
 
     /// <summary>
-    /// <para>Returns the velocity, in pixels per second, that moves the parent toward the next waypoint. Its length is <see cref="FastGridFollower.Speed"/>, or less if the parent would otherwise pass the waypoint within <paramref name="delta"/> seconds. Assign it to <c>CharacterBody2D.Velocity</c> in each physics frame.</para>
-    /// <para>The result is (0, 0) when the movement has finished. It is also (0, 0) at a link or a wrapped edge; move the body to the far end when <see cref="FastGridFollower.LinkReached"/> is emitted. A <paramref name="delta"/> that is negative or not finite logs an error and returns (0, 0).</para>
+    /// <para>Returns the velocity, in pixels per second, that moves the parent toward <see cref="FastGridFollower.GetNextPathPosition"/>. Its length is <see cref="FastGridFollower.Speed"/>, or less if the parent would otherwise pass that point within <paramref name="delta"/> seconds. Assign it to <c>CharacterBody2D.Velocity</c> in each physics frame.</para>
+    /// <para>The result is zero when the movement has finished. It is also zero at a link that the unit does not walk along, and at a wrapped edge; move the body to the far end when <see cref="FastGridFollower.LinkReached"/> is emitted. A <paramref name="delta"/> that is negative or not finite logs an error and returns zero.</para>
+    /// <para>With <see cref="FastGridFollower.AvoidanceEnabled"/>, the result also steers around other units, and it may not be zero after the movement has finished.</para>
     /// </summary>
     public Vector2 GetNextVelocity(double delta) =>
         Read<Vector2>(Call(Native, MethodName.GetNextVelocity, delta));
+
+    /// <summary>
+    /// <para>Returns how much pathfinding all followers may do together in one tick. See <see cref="FastGridFollower.SetPlanningBudget"/>.</para>
+    /// </summary>
+    public static long GetPlanningBudget() =>
+        Read<long>(Call(FastGridScripts.Compile("FastGridFollower", "static func get_planning_budget() -> int:\n\treturn FastGridFollower.get_planning_budget()\n"), MethodName.GetPlanningBudget));
+
+    /// <summary>
+    /// <para>Returns the index, in <see cref="FastGridFollower.TargetPositions"/>, of the target that the path leads to or toward. The result is -1 if there is no target.</para>
+    /// </summary>
+    public long GetTargetIndex() =>
+        Read<long>(Call(Native, MethodName.GetTargetIndex));
 
     /// <summary>
     /// <para>Returns the configuration warnings that the editor shows for this node, such as a parent that is not a <see cref="Node2D"/>. The array is empty if nothing is wrong.</para>
@@ -342,7 +634,7 @@ public partial class FastGridFollower : FastGridObject<Node>
         Read<string[]>(Call(Native, MethodName.GetWarnings));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the follower has reached the end of its path, or has no target and no field. The end of the path is not always the target; see <see cref="FastGridFollower.IsTargetReached"/>.</para>
+    /// <para>Returns <see langword="true"/> if the follower has reached the end of its path, or has no target and no field. The end of the path is not always the target; see <see cref="FastGridFollower.IsTargetReached"/>. A follower that is waiting for the path to a new target has not finished.</para>
     /// </summary>
     public bool IsNavigationFinished() =>
         Read<bool>(Call(Native, MethodName.IsNavigationFinished));
@@ -360,15 +652,71 @@ public partial class FastGridFollower : FastGridObject<Node>
         Read<bool>(Call(Native, MethodName.IsTargetReached));
 
     /// <summary>
-    /// <para>Stops the movement, and clears the target and <see cref="FastGridFollower.Field"/>. No signal is emitted.</para>
+    /// <para>Returns <see langword="true"/> if the follower is waiting for a call to <see cref="FastGridFollower.FinishLink"/>.</para>
+    /// </summary>
+    public bool IsWaitingAtLink() =>
+        Read<bool>(Call(Native, MethodName.IsWaitingAtLink));
+
+    /// <summary>
+    /// <para>Returns <see langword="true"/> if the follower is waiting for its turn to find or check a path. See <see cref="FastGridFollower.SetPlanningBudget"/>.</para>
+    /// </summary>
+    public bool IsWaitingForPath() =>
+        Read<bool>(Call(Native, MethodName.IsWaitingForPath));
+
+    /// <summary>
+    /// <para>Sets how much pathfinding all followers, in 2D and 3D, may do together in one tick. The new budget applies from the next tick. The budget counts work and not time, so it gives the same result on every computer. One unit takes about a microsecond on a desktop computer. The default is 2,000, and 0 means no limit. A negative value, or one above 4,294,967,295, logs an error and changes nothing.</para>
+    /// <para>The budget applies while more than 16 followers are in the scene tree. Those that need a path soonest go first, and those with the same goal share one search. A follower that is waiting keeps walking along its old path, and stops before any cell that has been blocked. Each kind of <see cref="FastGridFollower.ProcessCallback"/> has a budget of its own.</para>
+    /// <para>When the searches would take most of a second, a follower may first get a path that reaches its target but is not the cheapest. It gets the cheapest path once no follower is without one.</para>
+    /// <para>Methods that ask about the whole path, such as <see cref="FastGridFollower.GetCurrentNavigationPath"/> and <see cref="FastGridFollower.IsTargetReachable"/>, never wait and are not counted.</para>
+    /// </summary>
+    public static void SetPlanningBudget(long budget) =>
+        Call(FastGridScripts.Compile("FastGridFollower", "static func set_planning_budget(budget: int) -> void:\n\tFastGridFollower.set_planning_budget(budget)\n"), MethodName.SetPlanningBudget, budget);
+
+    /// <summary>
+    /// <para>Stops the movement at once, and clears the targets, <see cref="FastGridFollower.TargetNode"/> and <see cref="FastGridFollower.Field"/>. It also ends a wait at a link. No signal is emitted.</para>
     /// </summary>
     public void Stop() =>
         Call(Native, MethodName.Stop);
 
     /// <summary>
-    /// <para>Emitted when the unit reaches a link or the edge of a wrapping map. If <see cref="FastGridFollower.MoveParent"/> is <see langword="true"/>, the parent jumps to the far end on the next move. <c>details</c> has these keys:</para>
+    /// <para>Emitted for each cell that the unit enters after its start, in order, however fast it moves. Without <see cref="FastGridFollower.SmoothPath"/>, these are the cells of the path. With it, they are the cells that the lines cross. The parent has already made its whole move for the frame. For a large agent, <c>cell</c> is the top left cell.</para>
+    /// </summary>
+    public event Action<Vector2I> CellEntered
+    {
+        add => Native.Connect(SignalName.CellEntered, Callable.From(value));
+        remove => Native.Disconnect(SignalName.CellEntered, Callable.From(value));
+    }
+
+    /// <summary>Returns a task that ends when <see cref="CellEntered"/> is next emitted.</summary>
+    public Task<Vector2I> WhenCellEntered()
+    {
+        var source = new TaskCompletionSource<Vector2I>();
+        ConnectOnce(SignalName.CellEntered, Callable.From((Variant a0) => { source.TrySetResult(Read<Vector2I>(a0)); }));
+        return source.Task;
+    }
+
+    /// <summary>
+    /// <para>Emitted when a link has taken the unit to another floor of <see cref="FastGridFollower.World"/>, just before <see cref="FastGridFollower.CellEntered"/>.</para>
+    /// </summary>
+    public event Action<long> FloorChanged
+    {
+        add => Native.Connect(SignalName.FloorChanged, Callable.From(value));
+        remove => Native.Disconnect(SignalName.FloorChanged, Callable.From(value));
+    }
+
+    /// <summary>Returns a task that ends when <see cref="FloorChanged"/> is next emitted.</summary>
+    public Task<long> WhenFloorChanged()
+    {
+        var source = new TaskCompletionSource<long>();
+        ConnectOnce(SignalName.FloorChanged, Callable.From((Variant a0) => { source.TrySetResult(Read<long>(a0)); }));
+        return source.Task;
+    }
+
+    /// <summary>
+    /// <para>Emitted when the unit reaches a link or the edge of a wrapping map. <see cref="FastGridFollower.LinkMode"/> decides what happens next. <c>details</c> has these keys:</para>
     /// <para>- <c>position</c> and <c>link_entry_position</c>: The global position where the unit enters the link.</para>
     /// <para>- <c>link_exit_position</c>: The global position of the far end.</para>
+    /// <para>- <c>link_entry_floor</c> and <c>link_exit_floor</c>: The floors of the two ends.</para>
     /// <para>- <c>id</c>: The ID of the link, or 0 at a wrapped edge.</para>
     /// </summary>
     public event Action<Collections.Dictionary> LinkReached
@@ -403,7 +751,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     }
 
     /// <summary>
-    /// <para>Emitted when the follower has found a new path: after you set a target, after an edit that affects the path, or after the parent was pushed too far from the path.</para>
+    /// <para>Emitted when the follower has found a new path or moved the end of its path: after the target has changed, after an edit that affects the path, or after the parent was pushed too far from the path.</para>
     /// </summary>
     public event Action PathChanged
     {
@@ -437,7 +785,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     }
 
     /// <summary>
-    /// <para>Emitted when the unit reaches a waypoint. <c>details</c> has the keys <c>position</c>, which is the global position of the waypoint, and <c>index</c>, which is its index in <see cref="FastGridFollower.GetCurrentNavigationPath"/>.</para>
+    /// <para>Emitted when the unit reaches a waypoint. <c>details</c> has the keys <c>position</c>, which is the global position of the waypoint, <c>floor</c>, which is its floor, and <c>index</c>, which is its index in <see cref="FastGridFollower.GetCurrentNavigationPath"/>.</para>
     /// </summary>
     public event Action<Collections.Dictionary> WaypointReached
     {
@@ -458,18 +806,32 @@ public partial class FastGridFollower : FastGridObject<Node>
     public static class PropertyName
     {
         public static readonly StringName Agent = "agent";
+        public static readonly StringName AllowPartialPath = "allow_partial_path";
+        public static readonly StringName AvoidanceEnabled = "avoidance_enabled";
+        public static readonly StringName AvoidanceLayers = "avoidance_layers";
+        public static readonly StringName AvoidanceMask = "avoidance_mask";
+        public static readonly StringName AvoidancePriority = "avoidance_priority";
+        public static readonly StringName CellToCell = "cell_to_cell";
+        public static readonly StringName CostAffectsSpeed = "cost_affects_speed";
+        public static readonly StringName CurrentFloor = "current_floor";
         public static readonly StringName Field = "field";
+        public static readonly StringName LinkMode = "link_mode";
         public static readonly StringName Map = "map";
         public static readonly StringName MoveParent = "move_parent";
         public static readonly StringName PathDesiredDistance = "path_desired_distance";
         public static readonly StringName PathMaxDistance = "path_max_distance";
         public static readonly StringName ProcessCallback = "process_callback";
+        public static readonly StringName Radius = "radius";
         public static readonly StringName SmoothPath = "smooth_path";
         public static readonly StringName Speed = "speed";
         public static readonly StringName TargetDesiredDistance = "target_desired_distance";
+        public static readonly StringName TargetFloor = "target_floor";
+        public static readonly StringName TargetNode = "target_node";
         public static readonly StringName TargetPosition = "target_position";
+        public static readonly StringName TargetPositions = "target_positions";
         public static readonly StringName TileSync = "tile_sync";
         public static readonly StringName Walls = "walls";
+        public static readonly StringName World = "world";
     }
 
     /// <summary>The name that Godot uses for each method.</summary>
@@ -477,47 +839,85 @@ public partial class FastGridFollower : FastGridObject<Node>
     {
         public static readonly StringName Advance = "advance";
         public static readonly StringName DistanceToTarget = "distance_to_target";
+        public static readonly StringName FinishLink = "finish_link";
+        public static readonly StringName FollowPath = "follow_path";
         public static readonly StringName GetAgent = "get_agent";
+        public static readonly StringName GetAllowPartialPath = "get_allow_partial_path";
+        public static readonly StringName GetAvoidanceEnabled = "get_avoidance_enabled";
+        public static readonly StringName GetAvoidanceLayers = "get_avoidance_layers";
+        public static readonly StringName GetAvoidanceMask = "get_avoidance_mask";
+        public static readonly StringName GetAvoidancePriority = "get_avoidance_priority";
+        public static readonly StringName GetCellToCell = "get_cell_to_cell";
+        public static readonly StringName GetCostAffectsSpeed = "get_cost_affects_speed";
+        public static readonly StringName GetCurrentFloor = "get_current_floor";
         public static readonly StringName GetCurrentNavigationPath = "get_current_navigation_path";
+        public static readonly StringName GetCurrentNavigationPathFloors = "get_current_navigation_path_floors";
         public static readonly StringName GetCurrentNavigationPathIndex = "get_current_navigation_path_index";
         public static readonly StringName GetField = "get_field";
         public static readonly StringName GetFinalPosition = "get_final_position";
+        public static readonly StringName GetLinkMode = "get_link_mode";
         public static readonly StringName GetMap = "get_map";
         public static readonly StringName GetMoveParent = "get_move_parent";
         public static readonly StringName GetNextPathPosition = "get_next_path_position";
         public static readonly StringName GetNextVelocity = "get_next_velocity";
         public static readonly StringName GetPathDesiredDistance = "get_path_desired_distance";
         public static readonly StringName GetPathMaxDistance = "get_path_max_distance";
+        public static readonly StringName GetPlanningBudget = "get_planning_budget";
         public static readonly StringName GetProcessCallback = "get_process_callback";
+        public static readonly StringName GetRadius = "get_radius";
         public static readonly StringName GetSmoothPath = "get_smooth_path";
         public static readonly StringName GetSpeed = "get_speed";
         public static readonly StringName GetTargetDesiredDistance = "get_target_desired_distance";
+        public static readonly StringName GetTargetFloor = "get_target_floor";
+        public static readonly StringName GetTargetIndex = "get_target_index";
+        public static readonly StringName GetTargetNode = "get_target_node";
         public static readonly StringName GetTargetPosition = "get_target_position";
+        public static readonly StringName GetTargetPositions = "get_target_positions";
         public static readonly StringName GetTileSync = "get_tile_sync";
         public static readonly StringName GetWalls = "get_walls";
         public static readonly StringName GetWarnings = "get_warnings";
+        public static readonly StringName GetWorld = "get_world";
         public static readonly StringName IsNavigationFinished = "is_navigation_finished";
         public static readonly StringName IsTargetReachable = "is_target_reachable";
         public static readonly StringName IsTargetReached = "is_target_reached";
+        public static readonly StringName IsWaitingAtLink = "is_waiting_at_link";
+        public static readonly StringName IsWaitingForPath = "is_waiting_for_path";
         public static readonly StringName SetAgent = "set_agent";
+        public static readonly StringName SetAllowPartialPath = "set_allow_partial_path";
+        public static readonly StringName SetAvoidanceEnabled = "set_avoidance_enabled";
+        public static readonly StringName SetAvoidanceLayers = "set_avoidance_layers";
+        public static readonly StringName SetAvoidanceMask = "set_avoidance_mask";
+        public static readonly StringName SetAvoidancePriority = "set_avoidance_priority";
+        public static readonly StringName SetCellToCell = "set_cell_to_cell";
+        public static readonly StringName SetCostAffectsSpeed = "set_cost_affects_speed";
+        public static readonly StringName SetCurrentFloor = "set_current_floor";
         public static readonly StringName SetField = "set_field";
+        public static readonly StringName SetLinkMode = "set_link_mode";
         public static readonly StringName SetMap = "set_map";
         public static readonly StringName SetMoveParent = "set_move_parent";
         public static readonly StringName SetPathDesiredDistance = "set_path_desired_distance";
         public static readonly StringName SetPathMaxDistance = "set_path_max_distance";
+        public static readonly StringName SetPlanningBudget = "set_planning_budget";
         public static readonly StringName SetProcessCallback = "set_process_callback";
+        public static readonly StringName SetRadius = "set_radius";
         public static readonly StringName SetSmoothPath = "set_smooth_path";
         public static readonly StringName SetSpeed = "set_speed";
         public static readonly StringName SetTargetDesiredDistance = "set_target_desired_distance";
+        public static readonly StringName SetTargetFloor = "set_target_floor";
+        public static readonly StringName SetTargetNode = "set_target_node";
         public static readonly StringName SetTargetPosition = "set_target_position";
+        public static readonly StringName SetTargetPositions = "set_target_positions";
         public static readonly StringName SetTileSync = "set_tile_sync";
         public static readonly StringName SetWalls = "set_walls";
+        public static readonly StringName SetWorld = "set_world";
         public static readonly StringName Stop = "stop";
     }
 
     /// <summary>The name that Godot uses for each signal.</summary>
     public static class SignalName
     {
+        public static readonly StringName CellEntered = "cell_entered";
+        public static readonly StringName FloorChanged = "floor_changed";
         public static readonly StringName LinkReached = "link_reached";
         public static readonly StringName NavigationFinished = "navigation_finished";
         public static readonly StringName PathChanged = "path_changed";

@@ -110,6 +110,27 @@ public partial class FastGridMap : FastGridObject<Resource>
         Transparent = 2,
     }
 
+    /// <summary>An enum of <see cref="FastGridMap"/>.</summary>
+    public enum LinkKind : long
+    {
+        /// <summary>
+        /// <para>The kind of an ordinary step, and of a new link.</para>
+        /// </summary>
+        Walk = 0,
+        /// <summary>
+        /// <para>In a side view, a link that falls from a ledge, through a one-way platform or from the foot of a ladder.</para>
+        /// </summary>
+        Fall = 1,
+        /// <summary>
+        /// <para>In a side view, a link that moves one cell along a ladder, or sideways onto or off a ladder.</para>
+        /// </summary>
+        Ladder = 2,
+        /// <summary>
+        /// <para>In a side view, a link that jumps. An agent that forbids <see cref="FastGridMap.LinkKind.Ladder"/> does not take the jumps that end on a hanging ladder.</para>
+        /// </summary>
+        Jump = 3,
+    }
+
     /// <summary>
     /// <para>If <see langword="true"/>, the map bakes itself in the background when its searches have taken about as long as baking would. It does so again after edits, and for each kind of agent that needs its own data. The default is <see langword="false"/>. This also works for a map that is a floor of a <see cref="FastGridWorld"/>.</para>
     /// <para>Only searches that reach their goal count, and only those of <see cref="FastGridMap.FindPath"/>, <see cref="FastGridMap.FindPathToNearest"/>, <see cref="FastGridMap.FindPaths"/> and <see cref="FastGridFollower"/>. Searches from <see cref="FastGridMap.RequestPath"/> and <see cref="FastGridMap.StartSearch"/> use the baked data, but do not count.</para>
@@ -336,7 +357,7 @@ public partial class FastGridMap : FastGridObject<Resource>
     public bool GetWrapY() => WrapY;
 
     /// <summary>
-    /// <para>Adds a link, such as a portal or a ladder, between the cells <paramref name="from"/> and <paramref name="to"/>, and returns its ID. Taking the link costs exactly <paramref name="cost"/>; the weight of the cell at its end is not added. If <paramref name="oneWay"/> is <see langword="true"/>, the link leads only from <paramref name="from"/> to <paramref name="to"/>. Any agent that can stand on the far end can take the link.</para>
+    /// <para>Adds a link, such as a portal or a ladder, between the cells <paramref name="from"/> and <paramref name="to"/>, and returns its ID. Taking the link costs exactly <paramref name="cost"/>; the weight of the cell at its end is not added. If <paramref name="oneWay"/> is <see langword="true"/>, the link leads only from <paramref name="from"/> to <paramref name="to"/>. An agent that can stand on the far end can take the link, unless it forbids the link's kind; see <see cref="FastGridMap.SetLinkKind"/>.</para>
     /// <para>IDs start at 1 and are never reused. There can be 65,536 links at once, and the last ID is 2,147,483,647. Changing <see cref="FastGridMap.Region"/> removes the links that lose an end.</para>
     /// <para>A cell outside the map, or a cost that is negative or not finite, logs an error and returns 0.</para>
     /// </summary>
@@ -346,7 +367,7 @@ public partial class FastGridMap : FastGridObject<Resource>
     /// <summary>
     /// <para>Builds data that makes later searches several times faster. Baking is optional, and paths stay correct after any edit. Baked data is not saved with the map.</para>
     /// <para>The baked data still helps after cells become solid or more expensive, after links change, and after a few cells become open or cheaper. After about 250 cells have been opened, or if <see cref="FastGridMap.DiagonalMode"/> changes, searches stop using the baked data until you undo the edit or bake again.</para>
-    /// <para>Pass an <paramref name="agent"/> to bake for its size, wall distance, terrain costs and turn cost. The map keeps baked data for the last 16 kinds of agent.</para>
+    /// <para>Pass an <paramref name="agent"/> to bake for its size, wall distance, terrain costs, solid cost and turn cost, and for the thin walls that it can cross. The map keeps baked data for the last 16 kinds of agent.</para>
     /// <para>Baking helps with every tile shape and every rule. It chooses the kind of data for the map as it is now, so add weights, links and thin walls before you bake. Call <see cref="FastGridMap.IsBaked"/> to check that searches use the data.</para>
     /// <para>Baking a map with weights needs about 30 bytes for each cell while it runs. A map with more than 67,108,864 cells (8,192 by 8,192), or more than 262,144 cells on one side, logs an error and is not baked.</para>
     /// </summary>
@@ -362,11 +383,36 @@ public partial class FastGridMap : FastGridObject<Resource>
         Call(Native, MethodName.BakeAsync, applyWhenDone, agent);
 
     /// <summary>
-    /// <para>Replaces the whole map with a copy of <paramref name="grid"/>, which is an <see cref="AStarGrid2D"/> or a <see cref="FastAStarGrid2D"/>. It copies the region, the layout, the diagonal mode, the solid cells and the weights. Later edits to the grid do not change the map.</para>
+    /// <para>Returns <see langword="true"/> if the cell <paramref name="to"/> is visible from the cell <paramref name="from"/>, and lies within <paramref name="radius"/> cells. The answer always agrees with <see cref="FastGridMap.GetVisibleCells"/>. Only opaque cells block sight; see <see cref="FastGridMap.SetOpacity"/>. To ask whether a unit can walk in a straight line, use <see cref="FastGridMap.HasLineOfSight"/>.</para>
+    /// <para>A cell outside the map, or a negative or <c>NAN</c> radius, logs an error and returns <see langword="false"/>.</para>
+    /// </summary>
+    public bool CanSee(Vector2I from, Vector2I to, double radius = double.PositiveInfinity) =>
+        Read<bool>(Call(Native, MethodName.CanSee, from, to, radius));
+
+    /// <summary>
+    /// <para>Replaces the whole map with a copy of <paramref name="grid"/>, which is an <see cref="AStarGrid2D"/> or a <see cref="FastAStarGrid2D"/>. It copies the region, the layout, the diagonal mode, the solid cells and the weights. <see cref="FastGridMap.DiagonalCost"/> follows the grid's <c>default_compute_heuristic</c>: it is 1 for Chebyshev, 2 for Manhattan, and otherwise √2. Later edits to the grid do not change the map.</para>
     /// <para>If <paramref name="grid"/> is <see langword="null"/>, has another class or needs an <c>update()</c>, this method logs an error and changes nothing.</para>
     /// </summary>
     public void CopyFromGrid(RefCounted grid) =>
         Call(Native, MethodName.CopyFromGrid, grid);
+
+    /// <summary>
+    /// <para>Makes the cells under the collision shapes of physics bodies solid. It reads <paramref name="root"/> and its descendants once, and leaves all other cells as they are. Set <see cref="FastGridMap.Region"/> and <see cref="FastGridMap.CellSize"/> first.</para>
+    /// <para>The method skips areas, character bodies, tile maps, disabled shapes, and bodies that have a <see cref="FastGridObstacle"/> child. <paramref name="options"/> is a dictionary with any of these keys:</para>
+    /// <para>- <c>region</c>: The <see cref="Rect2I"/> of cells to fill. The default is the whole map.</para>
+    /// <para>- <c>collision_mask</c>: The physics layers whose bodies count. The default is all layers.</para>
+    /// <para>- <c>collision_coverage</c>: The share of a cell, from 0 to 1, that shapes must cover to make it solid. The default is 0, which counts nearly any overlap, as in <see cref="FastGridObstacle.Coverage"/>.</para>
+    /// <para>- <c>transform</c>: The <see cref="Transform2D"/> from the map's positions to global ones. For the map of a tile map, pass the layer's global transform. The default is the identity.</para>
+    /// <para>A <see langword="null"/> root, a map with no cells, an unknown key or an invalid value logs an error and changes nothing.</para>
+    /// </summary>
+    public void FillFromBodies(Node root, Variant options = default) =>
+        Call(Native, MethodName.FillFromBodies, root, Variant.From(options));
+
+    /// <summary>
+    /// <para>Sets the height of every cell in the rectangle <paramref name="region"/>. The part of the rectangle that is outside the map is ignored. A height that is not from -1,000,000 to 1,000,000 logs an error and changes nothing.</para>
+    /// </summary>
+    public void FillHeightRegion(Rect2I region, double height) =>
+        Call(Native, MethodName.FillHeightRegion, region, height);
 
     /// <summary>
     /// <para>Adds every cell in the rectangle <paramref name="region"/> to <paramref name="layer"/>, or removes the cells if <paramref name="enabled"/> is <see langword="false"/>. The part of the rectangle that is outside the map is ignored. A layer that is not from 1 to 32 logs an error and changes nothing.</para>
@@ -419,11 +465,28 @@ public partial class FastGridMap : FastGridObject<Resource>
         FastGridPath.ReadWrapper(Call(Native, MethodName.FindPathToNearest, from, ToArray(goals), agent));
 
     /// <summary>
+    /// <para>Finds a cheapest path from the cell <paramref name="from"/> to any cell from which <paramref name="agent"/> can attack the cell <paramref name="target"/>. The target may be solid or occupied. <see cref="FastGridPath.GetGoal"/> returns the firing position. If the agent can already attack, the path has one cell.</para>
+    /// <para><paramref name="maxRange"/>, <paramref name="minRange"/> and <paramref name="needsSight"/> have the same meanings as in <see cref="FastGridField.GetAttackableCells"/>. If every route leads through the agent's <see cref="FastGridAgent.StoppingLayers"/>, the path is partial, and ends on the first cell where the agent must stop. If there is no route at all, the path has the status <see cref="FastGridPath.StatusEnum.Unreachable"/>. A target outside the map gives <see cref="FastGridPath.StatusEnum.GoalOutside"/>.</para>
+    /// <para>A negative or <c>NAN</c> range, a minimum above the maximum, or a range whose bounding rectangle has more than 16,777,216 cells of the map logs an error and returns <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridPath FindPathToRange(Vector2I from, Vector2I target, double maxRange, double minRange = 0.0, bool needsSight = true, FastGridAgent agent = null) =>
+        FastGridPath.ReadWrapper(Call(Native, MethodName.FindPathToRange, from, target, maxRange, minRange, needsSight, agent));
+
+    /// <summary>
     /// <para>Finds many paths in one call, using all processor cores. The result has one <see cref="FastGridPath"/> for each start in <paramref name="froms"/>, which leads to the goal at the same index in <paramref name="tos"/>. All paths use the same <paramref name="agent"/>.</para>
     /// <para>Arrays of different lengths, or an element that is not a <see cref="Vector2I"/>, log an error and return an empty array.</para>
     /// </summary>
     public FastGridPath[] FindPaths<[MustBeVariant] TFroms, [MustBeVariant] TTos>(IEnumerable<TFroms> froms, IEnumerable<TTos> tos, FastGridAgent agent = null) =>
         ReadWrappers(Call(Native, MethodName.FindPaths, ToArray(froms), ToArray(tos), agent), FastGridPath.ReadWrapper);
+
+    /// <summary>
+    /// <para>Finds the cheapest route from the cell <paramref name="from"/> to the cell <paramref name="to"/>, and returns one <see cref="FastGridPath"/> for each turn that <paramref name="agent"/> needs to walk it. A turn can spend <paramref name="budget"/>. If the unit has already moved, pass what is left as <paramref name="firstBudget"/>. Its default of -1 gives the first turn the usual budget.</para>
+    /// <para>Each path starts where the one before it ends. A cell in the agent's <see cref="FastGridAgent.StoppingLayers"/> ends the turn but not the route, and no turn ends in its <see cref="FastGridAgent.PassThroughLayers"/>. With <see cref="FastGridAgent.AllowOverspend"/>, the last step of a turn may cost more than is left. A turn that starts with the goal in its movement range always reaches the goal, even if that costs more than the cheapest route. If <paramref name="firstBudget"/> pays for no move, the first path has only one cell.</para>
+    /// <para>Only a last path that reaches the goal counts as found, and the others are partial. The route leads around any step or row of allies that no turn can pay for. If there is no way around, or none is found within 1,048,576 cells, the last path ends before that place. The array is empty if there is no route. The agent's <see cref="FastGridAgent.MaxCost"/> limits the whole route.</para>
+    /// <para>A negative or <c>NAN</c> budget logs an error and returns an empty array.</para>
+    /// </summary>
+    public FastGridPath[] FindTurns(Vector2I from, Vector2I to, double budget, FastGridAgent agent = null, double firstBudget = -1.0) =>
+        ReadWrappers(Call(Native, MethodName.FindTurns, from, to, budget, agent, firstBudget), FastGridPath.ReadWrapper);
 
     /// <summary>
     /// <para>Waits until every bake that <see cref="FastGridMap.BakeAsync"/> started is complete, and then lets searches use the baked data. If <see cref="FastGridMap.BakeFinished"/> has not been emitted yet, this method emits it before it returns. If there is no such bake, nothing happens.</para>
@@ -433,24 +496,25 @@ public partial class FastGridMap : FastGridObject<Resource>
 
     /// <summary>
     /// <para>Returns a cost field that holds the cost of going from the nearest seed to each cell. Use it for a movement range: pass the unit's cell as the only seed, and its movement points as <paramref name="maxCost"/>.</para>
-    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.LeaveSolidStart"/> is <see langword="true"/>.</para>
-    /// <para>A seed outside the map, or a negative or <c>NAN</c> cost, logs an error and returns <see langword="null"/>.</para>
+    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost, which may be negative. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.LeaveSolidStart"/> is <see langword="true"/>.</para>
+    /// <para>A seed outside the map, a starting cost that is not from -1e38 to 1e38, or a negative or <c>NAN</c> <paramref name="maxCost"/> logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public FastGridField Flood(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null) =>
         FastGridField.ReadWrapper(Call(Native, MethodName.Flood, Variant.From(seeds), maxCost, agent));
 
     /// <summary>
     /// <para>Returns a flow field that leads <paramref name="agent"/> away from the seeds. Use it for units that flee. The cost of a cell measures danger, and it falls along the path to a place that is far from the seeds. If a unit is in a short dead end, it may run past a seed to reach a much safer place.</para>
-    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost. The field covers the cells within <paramref name="maxCost"/> of the seeds.</para>
-    /// <para>A seed outside the map, or a negative or <c>NAN</c> cost, logs an error and returns <see langword="null"/>.</para>
+    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost, which may be negative. The field covers the cells within <paramref name="maxCost"/> of the seeds.</para>
+    /// <para>With a higher <paramref name="bravery"/>, a unit runs farther toward the seeds to escape from a dead end. With a low one, it stays in the nearest corner. Each cell of distance from the seeds is worth <c>1 + bravery</c> cells of walking. A bravery that is not from 0.01 to 100 logs an error and returns <see langword="null"/>.</para>
+    /// <para>A seed outside the map, a starting cost that is not from -1e38 to 1e38, or a negative or <c>NAN</c> <paramref name="maxCost"/> logs an error and returns <see langword="null"/>.</para>
     /// </summary>
-    public FastGridField FloodAway(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null) =>
-        FastGridField.ReadWrapper(Call(Native, MethodName.FloodAway, Variant.From(seeds), maxCost, agent));
+    public FastGridField FloodAway(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null, double bravery = 0.25) =>
+        FastGridField.ReadWrapper(Call(Native, MethodName.FloodAway, Variant.From(seeds), maxCost, agent, bravery));
 
     /// <summary>
     /// <para>Returns a flow field that holds the cost and the direction from each cell to the nearest seed. Use it to move many units to the same goal.</para>
-    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.StopBesideSolidGoal"/> is <see langword="true"/>.</para>
-    /// <para>A seed outside the map, or a negative or <c>NAN</c> cost, logs an error and returns <see langword="null"/>.</para>
+    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost, which may be negative. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.StopBesideSolidGoal"/> is <see langword="true"/>.</para>
+    /// <para>A seed outside the map, a starting cost that is not from -1e38 to 1e38, or a negative or <c>NAN</c> <paramref name="maxCost"/> logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public FastGridField FloodToward(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null) =>
         FastGridField.ReadWrapper(Call(Native, MethodName.FloodToward, Variant.From(seeds), maxCost, agent));
@@ -485,19 +549,46 @@ public partial class FastGridMap : FastGridObject<Resource>
         FastGridMap.ReadWrapper(Call(FastGridScripts.Compile("FastGridMap", "static func from_text(text: Variant, legend: Variant) -> FastGridMap:\n\treturn FastGridMap.from_text(text, legend)\n"), MethodName.FromText, Variant.From(text), Variant.From(legend)));
 
     /// <summary>
-    /// <para>Creates a map from the current tiles of <paramref name="layer"/>, with the layer's cell coordinates and tile shape. By default, a cell is solid if it has no tile, or if its tile has a collision polygon. The map does not follow later edits to the tiles. For that, use a <see cref="FastGridTileSync"/>.</para>
-    /// <para><paramref name="options"/> is a dictionary. Its keys are the names of these properties, with the same meanings and defaults: <see cref="FastGridTileSync.EmptyIsSolid"/>, <see cref="FastGridTileSync.CollisionIsSolid"/>, <see cref="FastGridTileSync.TopLayerDecides"/>, <see cref="FastGridTileSync.SolidData"/>, <see cref="FastGridTileSync.WeightData"/>, <see cref="FastGridTileSync.TerrainData"/> and <see cref="FastGridTileSync.Region"/>.</para>
-    /// <para>A layer with no tile set, an unknown key or an invalid value logs an error and returns <see langword="null"/>.</para>
+    /// <para>Creates one map from the current tiles of all layers of <paramref name="tileMap"/>, which is the older <see cref="TileMap"/> node. <paramref name="options"/> has the same keys as in <see cref="FastGridMap.FromTileMapLayer"/>, and its <c>wall_layers</c> can list the numbers of layers. A node of another class, a missing tile set or invalid options log an error and return <see langword="null"/>.</para>
     /// </summary>
-    public static FastGridMap FromTileMapLayer(TileMapLayer layer, Variant options = default) =>
-        FastGridMap.ReadWrapper(Call(FastGridScripts.Compile("FastGridMap", "static func from_tile_map_layer(layer: TileMapLayer, options: Variant) -> FastGridMap:\n\treturn FastGridMap.from_tile_map_layer(layer, options)\n"), MethodName.FromTileMapLayer, layer, Variant.From(options)));
+    public static FastGridMap FromTileMap(Node2D tileMap, Variant options = default) =>
+        FastGridMap.ReadWrapper(Call(FastGridScripts.Compile("FastGridMap", "static func from_tile_map(tile_map: Node2D, options: Variant) -> FastGridMap:\n\treturn FastGridMap.from_tile_map(tile_map, options)\n"), MethodName.FromTileMap, tileMap, Variant.From(options)));
 
     /// <summary>
-    /// <para>Creates one map from the current tiles of several <see cref="TileMapLayer"/> nodes. List the <paramref name="layers"/> from the bottom to the top. By default, a cell is solid if no layer has a tile there, or if any of its tiles has a collision polygon. <paramref name="options"/> has the same keys as in <see cref="FastGridMap.FromTileMapLayer"/>.</para>
+    /// <para>Creates a map from the current tiles of <paramref name="layer"/>, which is a <see cref="TileMapLayer"/> or a <see cref="TileMap"/>. The map has the layer's cell coordinates and tile shape. By default, a cell is solid if it has no tile, or if its tile has a collision polygon. The map does not follow later edits to the tiles. For that, use a <see cref="FastGridTileSync"/>.</para>
+    /// <para><paramref name="options"/> is a dictionary. Its keys are the names of the properties of <see cref="FastGridTileSync"/>, such as <see cref="FastGridTileSync.WallLayers"/> and <see cref="FastGridTileSync.SolidData"/>, with the same meanings and defaults. Only <c>tile_map_layers</c>, <c>diagonal_mode</c> and <c>map</c> are not options.</para>
+    /// <para>A node of another class, a layer with no tile set, an unknown key or an invalid value logs an error and returns <see langword="null"/>.</para>
+    /// </summary>
+    public static FastGridMap FromTileMapLayer(Node2D layer, Variant options = default) =>
+        FastGridMap.ReadWrapper(Call(FastGridScripts.Compile("FastGridMap", "static func from_tile_map_layer(layer: Node2D, options: Variant) -> FastGridMap:\n\treturn FastGridMap.from_tile_map_layer(layer, options)\n"), MethodName.FromTileMapLayer, layer, Variant.From(options)));
+
+    /// <summary>
+    /// <para>Creates one map from the current tiles of several <see cref="TileMapLayer"/> or <see cref="TileMap"/> nodes. List the <paramref name="layers"/> from the bottom to the top. By default, a cell is solid if no layer has a tile there, or if any of its tiles has a collision polygon. <paramref name="options"/> has the same keys as in <see cref="FastGridMap.FromTileMapLayer"/>.</para>
     /// <para>An empty array, layers with different tile sizes or shapes, or invalid options log an error and return <see langword="null"/>.</para>
     /// </summary>
     public static FastGridMap FromTileMapLayers<[MustBeVariant] TLayers>(IEnumerable<TLayers> layers, Variant options = default) =>
         FastGridMap.ReadWrapper(Call(FastGridScripts.Compile("FastGridMap", "static func from_tile_map_layers(layers: Array, options: Variant) -> FastGridMap:\n\treturn FastGridMap.from_tile_map_layers(layers, options)\n"), MethodName.FromTileMapLayers, ToArray(layers), Variant.From(options)));
+
+    /// <summary>
+    /// <para>Returns all the cells of the area that <paramref name="cell"/> is in, row by row. See <see cref="FastGridMap.GetAreaId"/>. The result is empty if <paramref name="agent"/> cannot stand on <paramref name="cell"/>.</para>
+    /// <para>A cell outside the map, or an area of more than 16,777,216 cells, logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetAreaCells(Vector2I cell, FastGridAgent agent = null) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetAreaCells, cell, agent));
+
+    /// <summary>
+    /// <para>Returns a number that is the same for two cells if a path of <paramref name="agent"/> joins them. The result is -1 where the agent cannot stand, which includes the cells of a layer that blocks it. Two cells with different numbers have no path between them.</para>
+    /// <para>One-way steps, one-way links and stop cells join areas too, and the agent's allowed region and cells are ignored. With those rules, two cells can share a number and still have no path; use <see cref="FastGridMap.IsReachable"/> to be sure.</para>
+    /// <para>The areas follow every edit. Any edit can change the number of any area, so compare only numbers that you read since the last edit, for the same agent. A cell outside the map logs an error and returns -1.</para>
+    /// </summary>
+    public long GetAreaId(Vector2I cell, FastGridAgent agent = null) =>
+        Read<long>(Call(Native, MethodName.GetAreaId, cell, agent));
+
+    /// <summary>
+    /// <para>Returns the result of <see cref="FastGridMap.GetAreaId"/> with <paramref name="agent"/> for every cell, row by row from the top left of <see cref="FastGridMap.Region"/>.</para>
+    /// </summary>
+    public int[] GetAreaIds(FastGridAgent agent = null) =>
+        Read<int[]>(Call(Native, MethodName.GetAreaIds, agent));
 
     /// <summary>
     /// <para>Returns the memory that the baked data uses, in bytes, for all agents together. The result is 0 if the map has no baked data.</para>
@@ -518,7 +609,7 @@ public partial class FastGridMap : FastGridObject<Resource>
         Read<Vector2>(Call(Native, MethodName.GetCellCenter, cell));
 
     /// <summary>
-    /// <para>Returns what <paramref name="agent"/> pays to enter <paramref name="cell"/> with a step of length 1. This is the cell's weight multiplied by the agent's terrain cost, plus the agent's layer costs and wall cost. The result is <c>INF</c> if the agent cannot stand there. A cell outside the map logs an error and returns <c>INF</c>.</para>
+    /// <para>Returns what <paramref name="agent"/> pays to enter <paramref name="cell"/> with a step of length 1. This is the cell's weight multiplied by the agent's terrain cost, plus the agent's layer costs, wall cost and solid cost. The result is <c>INF</c> if the agent cannot stand there. A cell outside the map logs an error and returns <c>INF</c>.</para>
     /// </summary>
     public double GetCellCost(Vector2I cell, FastGridAgent agent = null) =>
         Read<double>(Call(Native, MethodName.GetCellCost, cell, agent));
@@ -528,6 +619,13 @@ public partial class FastGridMap : FastGridObject<Resource>
     /// </summary>
     public Vector2 GetCellPosition(Vector2I cell) =>
         Read<Vector2>(Call(Native, MethodName.GetCellPosition, cell));
+
+    /// <summary>
+    /// <para>Returns the cells whose distance from <paramref name="center"/> is from <paramref name="minRange"/> to <paramref name="maxRange"/>, row by row. Walls are ignored, and solid cells are included. See <see cref="FastGridMap.GetDistance"/>.</para>
+    /// <para>A centre outside the map, a negative or <c>NAN</c> range, a minimum above the maximum, or a range whose bounding rectangle has more than 16,777,216 cells of the map logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetCellsInRange(Vector2I center, double maxRange, double minRange = 0.0) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetCellsInRange, center, maxRange, minRange));
 
     /// <summary>
     /// <para>Returns the distance from <paramref name="agent"/> to the nearest solid cell or thin wall when the agent stands on <paramref name="cell"/>. The distance is in cells, from 0 (touching a wall) to 32. It is the largest <see cref="FastGridAgent.WallDistance"/> that the agent could keep there. The result is -1 if the agent does not fit. A cell outside the map logs an error and returns -1.</para>
@@ -542,10 +640,50 @@ public partial class FastGridMap : FastGridObject<Resource>
         Read<Vector2I>(Call(Native, MethodName.GetClosestOpenCell, cell, agent));
 
     /// <summary>
+    /// <para>Returns the distance in cells from <paramref name="from"/> to <paramref name="to"/>, ignoring walls. This is what the cheapest path would cost on an empty map. A straight step counts 1, and a diagonal step counts <see cref="FastGridMap.DiagonalCost"/>, or 2 with <see cref="FastGridMap.DiagonalModeEnum.Never"/>. On cells with six sides, each step counts 1. On a map that wraps, the shorter way counts.</para>
+    /// <para>A cell outside the map logs an error and returns <c>INF</c>.</para>
+    /// </summary>
+    public double GetDistance(Vector2I from, Vector2I to) =>
+        Read<double>(Call(Native, MethodName.GetDistance, from, to));
+
+    /// <summary>
+    /// <para>Returns the kind of the thin wall on the step from <paramref name="from"/> to its neighbour <paramref name="to"/>, or -1 if there is no wall. If the cells are not neighbours, or one is outside the map, this method logs an error and returns -1.</para>
+    /// </summary>
+    public long GetEdgeKind(Vector2I from, Vector2I to) =>
+        Read<long>(Call(Native, MethodName.GetEdgeKind, from, to));
+
+    /// <summary>
+    /// <para>Returns what many viewers see, as one byte for each cell, row by row from the top left of <see cref="FastGridMap.Region"/>. A cell is 255 if any viewer sees it, 128 if it was seen earlier, and 0 otherwise. Each viewer sees the cells of <see cref="FastGridMap.GetVisibleCells"/>.</para>
+    /// <para><paramref name="viewers"/> is an array of cells, which all see as far as <paramref name="radius"/>, or a dictionary that gives each cell its own radius. To remember the explored cells, pass the last result as <paramref name="previous"/>. That array is not changed. With <see langword="null"/> or an empty array, no cell was seen earlier.</para>
+    /// <para>A viewer outside the map, a negative or <c>NAN</c> radius, or a <paramref name="previous"/> of the wrong size logs an error and returns an empty array.</para>
+    /// </summary>
+    public byte[] GetFogOfWar(Variant viewers, double radius = double.PositiveInfinity, Variant previous = default) =>
+        Read<byte[]>(Call(Native, MethodName.GetFogOfWar, Variant.From(viewers), radius, Variant.From(previous)));
+
+    /// <summary>
+    /// <para>Returns the values of <see cref="FastGridMap.GetFogOfWar"/> as a new image, with one pixel for each cell in the format <c>Image.Format.L8</c>. Visible cells are white, explored cells are grey, and other cells are black. <paramref name="viewers"/> and <paramref name="radius"/> have the same meanings as in that method. To remember the explored cells, pass the last image as <paramref name="previous"/>.</para>
+    /// <para>A viewer outside the map, a negative or <c>NAN</c> radius, a <paramref name="previous"/> of another size or format, or a map with no cells logs an error and returns <see langword="null"/>.</para>
+    /// </summary>
+    public Image GetFogOfWarImage(Variant viewers, double radius = double.PositiveInfinity, Image previous = null) =>
+        Read<Image>(Call(Native, MethodName.GetFogOfWarImage, Variant.From(viewers), radius, previous));
+
+    /// <summary>
     /// <para>Returns the cells that <paramref name="agent"/> covers when it stands on <paramref name="cell"/>. This is more than one cell if <see cref="FastGridAgent.Size"/> is above 1. If <paramref name="cell"/> is outside the map, this method logs an error and returns an empty array.</para>
     /// </summary>
     public Collections.Array<Vector2I> GetFootprint(Vector2I cell, FastGridAgent agent = null) =>
         Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetFootprint, cell, agent));
+
+    /// <summary>
+    /// <para>Returns the height of <paramref name="cell"/>. The default is 0. A cell outside the map logs an error and returns 0.</para>
+    /// </summary>
+    public double GetHeight(Vector2I cell) =>
+        Read<double>(Call(Native, MethodName.GetHeight, cell));
+
+    /// <summary>
+    /// <para>Returns the height of every cell, row by row from the top left.</para>
+    /// </summary>
+    public float[] GetHeights() =>
+        Read<float[]>(Call(Native, MethodName.GetHeights));
 
     /// <summary>
     /// <para>Returns the name of <paramref name="layer"/>. The default is an empty string. A layer that is not from 1 to 32 logs an error and returns an empty string.</para>
@@ -560,6 +698,13 @@ public partial class FastGridMap : FastGridObject<Resource>
         Read<long>(Call(Native, MethodName.GetLayers, cell));
 
     /// <summary>
+    /// <para>Returns the cells along a straight line from <paramref name="from"/> to <paramref name="to"/>, including both. Walls are ignored. Each cell is a neighbour of the cell before it, and with <see cref="FastGridMap.DiagonalModeEnum.Never"/> the line has no diagonal steps. The line in the opposite direction has the same cells. Use <see cref="FastGridMap.CanSee"/> to test sight, because a visible cell can have an opaque cell on its line.</para>
+    /// <para>A cell outside the map logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetLine(Vector2I from, Vector2I to) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetLine, from, to));
+
+    /// <summary>
     /// <para>Returns a dictionary that describes the link <paramref name="id"/>. Its keys are <c>from</c>, <c>to</c>, <c>cost</c>, <c>one_way</c> and <c>enabled</c>. An unknown ID logs an error and returns an empty dictionary.</para>
     /// </summary>
     public Collections.Dictionary GetLink(long id) =>
@@ -572,6 +717,12 @@ public partial class FastGridMap : FastGridObject<Resource>
         Read<int[]>(Call(Native, MethodName.GetLinkIds));
 
     /// <summary>
+    /// <para>Returns the kind of the link <paramref name="id"/>, from 0 to 31. The default is 0. An unknown ID logs an error and returns 0.</para>
+    /// </summary>
+    public long GetLinkKind(long id) =>
+        Read<long>(Call(Native, MethodName.GetLinkKind, id));
+
+    /// <summary>
     /// <para>Returns the cells that <paramref name="agent"/> can reach from <paramref name="cell"/> with one step or one link. A cell outside the map logs an error and returns an empty array.</para>
     /// </summary>
     public Collections.Array<Vector2I> GetNeighbors(Vector2I cell, FastGridAgent agent = null) =>
@@ -582,6 +733,33 @@ public partial class FastGridMap : FastGridObject<Resource>
     /// </summary>
     public FastGridMap.Opacity GetOpacity(Vector2I cell) =>
         Read<FastGridMap.Opacity>(Call(Native, MethodName.GetOpacity, cell));
+
+    /// <summary>
+    /// <para>Returns the cells whose distance from <paramref name="center"/> is more than <c>radius - 1</c> and at most <paramref name="radius"/>, row by row. The rings 0, 1, 2 and so on cover each cell once. Walls are ignored, and solid cells are included. See <see cref="FastGridMap.GetDistance"/>.</para>
+    /// <para>A centre outside the map, a negative or <c>NAN</c> radius, or a ring whose bounding rectangle has more than 16,777,216 cells of the map logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetRing(Vector2I center, double radius) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetRing, center, radius));
+
+    /// <summary>
+    /// <para>Returns all the cells of the room that <paramref name="cell"/> is in, row by row. <paramref name="doorLayers"/> is the bit mask of the layers that hold doors; see <see cref="FastGridMap.GetRoomId"/>. The result is empty for a door or a solid cell.</para>
+    /// <para>A cell outside the map, a mask that does not fit in 32 bits, or a room of more than 16,777,216 cells logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetRoomCells(Vector2I cell, long doorLayers) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetRoomCells, cell, doorLayers));
+
+    /// <summary>
+    /// <para>Returns a number that is the same for all the cells of one room, and different for other rooms. Rooms are the areas that doors separate. A door is a cell in one of <paramref name="doorLayers"/>, which is a bit mask whose lowest bit is layer 1. Other layers and links are ignored, so units do not split a room and stairs do not join two.</para>
+    /// <para>The result is -1 for a door or a solid cell. Any edit can change the number of any room, so compare only numbers that you read since the last edit. A cell outside the map, or a mask that does not fit in 32 bits, logs an error and returns -1.</para>
+    /// </summary>
+    public long GetRoomId(Vector2I cell, long doorLayers) =>
+        Read<long>(Call(Native, MethodName.GetRoomId, cell, doorLayers));
+
+    /// <summary>
+    /// <para>Returns the result of <see cref="FastGridMap.GetRoomId"/> with <paramref name="doorLayers"/> for every cell, row by row from the top left of <see cref="FastGridMap.Region"/>. A mask that does not fit in 32 bits logs an error and returns an empty array.</para>
+    /// </summary>
+    public int[] GetRoomIds(long doorLayers) =>
+        Read<int[]>(Call(Native, MethodName.GetRoomIds, doorLayers));
 
     /// <summary>
     /// <para>Returns one byte for each cell, row by row from the top left. The byte is 1 for a solid cell and 0 for an open cell.</para>
@@ -606,6 +784,23 @@ public partial class FastGridMap : FastGridObject<Resource>
     /// </summary>
     public byte[] GetTerrains() =>
         Read<byte[]>(Call(Native, MethodName.GetTerrains));
+
+    /// <summary>
+    /// <para>Returns how many units can attack each cell after they have moved, as one byte for each cell, row by row from the top left of <see cref="FastGridMap.Region"/>. The count stops at 255.</para>
+    /// <para><paramref name="fields"/> is an array with the movement range of each unit, from <see cref="FastGridMap.Flood"/>. <paramref name="maxRange"/>, <paramref name="minRange"/> and <paramref name="needsSight"/> have the same meanings as in <see cref="FastGridField.GetAttackableCells"/>. If the units have different weapons, pass a dictionary that gives each field its maximum range, or a <see cref="Vector2"/> of its minimum and maximum range.</para>
+    /// <para>A field that is not done or has another region, or a range that <see cref="FastGridField.GetAttackableCells"/> would refuse, logs an error and returns an empty array.</para>
+    /// </summary>
+    public byte[] GetThreatMap(Variant fields, double maxRange = 1.0, double minRange = 0.0, bool needsSight = true) =>
+        Read<byte[]>(Call(Native, MethodName.GetThreatMap, Variant.From(fields), maxRange, minRange, needsSight));
+
+    /// <summary>
+    /// <para>Returns the field of view of the cell <paramref name="from"/>: every cell within <paramref name="radius"/> that no opaque cell hides, row by row. Solid cells are opaque unless you change that with <see cref="FastGridMap.SetOpacity"/>. Layers, thin walls and heights do not block sight.</para>
+    /// <para>Sight is symmetric: two cells that are not opaque either see each other, or neither sees the other. An opaque cell is visible if any part of it is in view, so a viewer sees all the walls of a convex room. The result always includes <paramref name="from"/>.</para>
+    /// <para><paramref name="radius"/> is in cells. It gives a circle on squares and diamonds, and counts steps on cells with six sides. On a map that wraps, sight reaches halfway around.</para>
+    /// <para>A cell outside the map, a negative or <c>NAN</c> radius, or a result of more than 16,777,216 cells logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector2I> GetVisibleCells(Vector2I from, double radius = double.PositiveInfinity) =>
+        Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetVisibleCells, from, radius));
 
     /// <summary>
     /// <para>Returns the weight of <paramref name="cell"/>. The default is 1. A cell outside the map logs an error and returns 0.</para>
@@ -727,6 +922,26 @@ public partial class FastGridMap : FastGridObject<Resource>
         Call(Native, MethodName.SetEdgeBlocked, from, to, blocked, oneWay);
 
     /// <summary>
+    /// <para>Puts a thin wall of a kind, such as a fence or a window, between the neighbours <paramref name="from"/> and <paramref name="to"/>. It replaces any thin wall that is there. <paramref name="kind"/> is a number from 0 to 31 whose meaning you choose, and <see cref="FastGridMap.SetEdgeBlocked"/> makes walls of kind 0. Every kind blocks an agent until you call <see cref="FastGridAgent.SetEdgeCost"/>.</para>
+    /// <para>If <paramref name="oneWay"/> is <see langword="true"/>, only the step from <paramref name="from"/> to <paramref name="to"/> changes. To remove the wall, use <see cref="FastGridMap.SetEdgeBlocked"/>. Any other kind, cells that are not neighbours, or a cell outside the map log an error and change nothing.</para>
+    /// </summary>
+    public void SetEdgeKind(Vector2I from, Vector2I to, long kind, bool oneWay = false) =>
+        Call(Native, MethodName.SetEdgeKind, from, to, kind, oneWay);
+
+    /// <summary>
+    /// <para>Sets the height of <paramref name="cell"/>, in any unit that you choose. The default is 0. Heights only limit the steps of agents that have a <see cref="FastGridAgent.MaxClimb"/> or a <see cref="FastGridAgent.MaxDrop"/>. They change no costs and do not block sight.</para>
+    /// <para>A height that is not from -1,000,000 to 1,000,000, or a cell outside the map, logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetHeight(Vector2I cell, double height) =>
+        Call(Native, MethodName.SetHeight, cell, height);
+
+    /// <summary>
+    /// <para>Sets the height of every cell in one call. <paramref name="heights"/> has one number for each cell, row by row from the top left. An array of the wrong length, or a height that is not from -1,000,000 to 1,000,000, logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetHeights(float[] heights) =>
+        Call(Native, MethodName.SetHeights, heights);
+
+    /// <summary>
     /// <para>Adds <paramref name="cell"/> to <paramref name="layer"/>, or removes it if <paramref name="enabled"/> is <see langword="false"/>. Use layers for things that change often or that block only some agents, such as doors and other units. Layers are numbered from 1 to 32, and a cell can be in several.</para>
     /// <para>By default, a layer blocks every agent; see <see cref="FastGridAgent.SetLayerCost"/>. A layer never blocks an agent on the cells where the agent starts, so a unit can mark its own cell. Editing a layer does not change baked data.</para>
     /// <para>An invalid layer number, or a cell outside the map, logs an error and changes nothing.</para>
@@ -753,6 +968,12 @@ public partial class FastGridMap : FastGridObject<Resource>
         Call(Native, MethodName.SetLinkEnabled, id, enabled);
 
     /// <summary>
+    /// <para>Sets the kind of the link <paramref name="id"/>, such as a ladder or a portal. <paramref name="kind"/> is a number from 0 to 31 whose meaning you choose. The default is 0. Each agent has its own cost for each kind; see <see cref="FastGridAgent.SetLinkCost"/>. An unknown ID, or any other number, logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetLinkKind(long id, long kind) =>
+        Call(Native, MethodName.SetLinkKind, id, kind);
+
+    /// <summary>
     /// <para>Sets whether <paramref name="cell"/> blocks sight. By default, a cell blocks sight while it is solid. Use <see cref="FastGridMap.Opacity.Transparent"/> for a window or a chasm, and <see cref="FastGridMap.Opacity.Opaque"/> for smoke or a closed door. Opacity has no effect on movement.</para>
     /// <para>An unknown <paramref name="opacity"/>, or a cell outside the map, logs an error and changes nothing.</para>
     /// </summary>
@@ -760,7 +981,7 @@ public partial class FastGridMap : FastGridObject<Resource>
         Call(Native, MethodName.SetOpacity, cell, (long)opacity);
 
     /// <summary>
-    /// <para>Makes <paramref name="cell"/> solid, or open if <paramref name="solid"/> is <see langword="false"/>. Paths never enter a solid cell. The cell keeps its weight. A cell outside the map logs an error and changes nothing.</para>
+    /// <para>Makes <paramref name="cell"/> solid, or open if <paramref name="solid"/> is <see langword="false"/>. Paths never enter a solid cell, unless their agent has a <see cref="FastGridAgent.SolidCost"/>. The cell keeps its weight. A cell outside the map logs an error and changes nothing.</para>
     /// </summary>
     public void SetSolid(Vector2I cell, bool solid = true) =>
         Call(Native, MethodName.SetSolid, cell, solid);
@@ -806,7 +1027,7 @@ public partial class FastGridMap : FastGridObject<Resource>
     /// <summary>
     /// <para>Creates a field, but does not compute it. Compute it a little in each frame with <see cref="FastGridField.AdvanceUsec"/> or a <see cref="FastGridScheduler"/>, or on a worker thread with <see cref="FastGridField.FinishAsync"/>.</para>
     /// <para><paramref name="kind"/> chooses whether the result is the field of <see cref="FastGridMap.Flood"/> (the default), <see cref="FastGridMap.FloodToward"/> or <see cref="FastGridMap.FloodAway"/>. <paramref name="seeds"/>, <paramref name="maxCost"/> and <paramref name="agent"/> have the same meanings as in those methods.</para>
-    /// <para>A seed outside the map, a negative or <c>NAN</c> cost, or an unknown kind logs an error and returns <see langword="null"/>.</para>
+    /// <para>A seed outside the map, a starting cost that is not from -1e38 to 1e38, a negative or <c>NAN</c> <paramref name="maxCost"/>, or an unknown kind logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public FastGridField StartFlood(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null, FastGridField.Kind kind = FastGridField.Kind.Outward) =>
         FastGridField.ReadWrapper(Call(Native, MethodName.StartFlood, Variant.From(seeds), maxCost, agent, (long)kind));
@@ -819,7 +1040,7 @@ public partial class FastGridMap : FastGridObject<Resource>
         FastGridSearch.ReadWrapper(Call(Native, MethodName.StartSearch, from, to, agent));
 
     /// <summary>
-    /// <para>Returns the whole map as compressed bytes, which you can save or send over a network. Baked data is not included. Read the bytes with <see cref="FastGridMap.LoadBytes"/>, in this or any later release of FastGrid.</para>
+    /// <para>Returns the whole map as compressed bytes, which you can save or send over a network. Baked data is not included, and nor are the effects of <see cref="FastGridObstacle"/> nodes. Read the bytes with <see cref="FastGridMap.LoadBytes"/>, in this or any later release of FastGrid.</para>
     /// </summary>
     public byte[] ToBytes() =>
         Read<byte[]>(Call(Native, MethodName.ToBytes));
@@ -829,6 +1050,27 @@ public partial class FastGridMap : FastGridObject<Resource>
     /// </summary>
     public Image ToImage(double maxWeight = 1.0) =>
         Read<Image>(Call(Native, MethodName.ToImage, maxWeight));
+
+    /// <summary>
+    /// <para>Reads this map as a level that is seen from the side, and returns a new map for the moves of a platformer. In the new map, only the cells where a unit can stand or hang on a ladder are open. Walking is an ordinary step. Each fall, climb and jump is a link, and <see cref="FastGridPath.GetStepKinds"/> tells them apart. The new map does not follow later edits to this one.</para>
+    /// <para>In GDScript:</para><code>
+    /// var level := FastGridMap.from_text(["......", "......", "##..##"])
+    /// var moves := level.to_side_view({"jump_height": 1, "jump_reach": 3})
+    /// var path := moves.find_path(Vector2i(0, 1), Vector2i(5, 1))
+    /// print(FastGridMap.LINK_KIND_JUMP in path.get_step_kinds())  # Prints: true
+    /// </code>
+    /// <para>A jump rises at least one cell, moves sideways, and then falls straight down, all through cells that are not solid. A move costs the number of columns and rows between its ends, and a jump costs 1 more.</para>
+    /// <para><paramref name="options"/> is a dictionary that can have these keys. All lengths are whole numbers of cells.</para>
+    /// <para>- <c>jump_height</c>: How far a jump can rise, from 0 to 16. With 0, the unit cannot jump. The default is 2.</para>
+    /// <para>- <c>jump_reach</c>: How many columns a jump can move sideways, from 0 to 16. A jump clears a gap that is one cell narrower than this. The default is 3.</para>
+    /// <para>- <c>unit_height</c>: How tall the unit is, from 1 to 16. A path lists the cell of its feet. The default is 1.</para>
+    /// <para>- <c>max_fall</c>: How far the unit may fall, from a ledge or from the top of a jump. By default, there is no limit.</para>
+    /// <para>- <c>ladder_terrain</c>: The terrain type of ladders. The default is -1, which means that there are none.</para>
+    /// <para>- <c>platform_terrain</c>: The terrain type of one-way platforms, which a unit can stand on, jump up through and drop through. The default is -1, which means that there are none.</para>
+    /// <para>An unknown key, an invalid value, cells that are not squares, more than 4,194,304 cells, or a level that needs more than 65,536 links log an error and return <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridMap ToSideView(Variant options = default) =>
+        FastGridMap.ReadWrapper(Call(Native, MethodName.ToSideView, Variant.From(options)));
 
     /// <summary>
     /// <para>Returns <see langword="true"/> if <paramref name="agent"/> would have no path from <paramref name="from"/> to <paramref name="to"/> after all <paramref name="cells"/> became solid. Use it to check a tower or a building before the player places it. The map does not change. The result is also <see langword="true"/> if there is no path now.</para>
@@ -898,7 +1140,10 @@ public partial class FastGridMap : FastGridObject<Resource>
         public static readonly StringName AddLink = "add_link";
         public static readonly StringName Bake = "bake";
         public static readonly StringName BakeAsync = "bake_async";
+        public static readonly StringName CanSee = "can_see";
         public static readonly StringName CopyFromGrid = "copy_from_grid";
+        public static readonly StringName FillFromBodies = "fill_from_bodies";
+        public static readonly StringName FillHeightRegion = "fill_height_region";
         public static readonly StringName FillLayerRegion = "fill_layer_region";
         public static readonly StringName FillOpacityRegion = "fill_opacity_region";
         public static readonly StringName FillSolidRegion = "fill_solid_region";
@@ -907,7 +1152,9 @@ public partial class FastGridMap : FastGridObject<Resource>
         public static readonly StringName FindLayer = "find_layer";
         public static readonly StringName FindPath = "find_path";
         public static readonly StringName FindPathToNearest = "find_path_to_nearest";
+        public static readonly StringName FindPathToRange = "find_path_to_range";
         public static readonly StringName FindPaths = "find_paths";
+        public static readonly StringName FindTurns = "find_turns";
         public static readonly StringName FinishBake = "finish_bake";
         public static readonly StringName Flood = "flood";
         public static readonly StringName FloodAway = "flood_away";
@@ -915,8 +1162,12 @@ public partial class FastGridMap : FastGridObject<Resource>
         public static readonly StringName FromImage = "from_image";
         public static readonly StringName FromMovingAiFile = "from_moving_ai_file";
         public static readonly StringName FromText = "from_text";
+        public static readonly StringName FromTileMap = "from_tile_map";
         public static readonly StringName FromTileMapLayer = "from_tile_map_layer";
         public static readonly StringName FromTileMapLayers = "from_tile_map_layers";
+        public static readonly StringName GetAreaCells = "get_area_cells";
+        public static readonly StringName GetAreaId = "get_area_id";
+        public static readonly StringName GetAreaIds = "get_area_ids";
         public static readonly StringName GetAutoBake = "get_auto_bake";
         public static readonly StringName GetBakedSize = "get_baked_size";
         public static readonly StringName GetCellAt = "get_cell_at";
@@ -925,26 +1176,41 @@ public partial class FastGridMap : FastGridObject<Resource>
         public static readonly StringName GetCellPosition = "get_cell_position";
         public static readonly StringName GetCellShape = "get_cell_shape";
         public static readonly StringName GetCellSize = "get_cell_size";
+        public static readonly StringName GetCellsInRange = "get_cells_in_range";
         public static readonly StringName GetClearance = "get_clearance";
         public static readonly StringName GetClosestOpenCell = "get_closest_open_cell";
         public static readonly StringName GetDiagonalCost = "get_diagonal_cost";
         public static readonly StringName GetDiagonalMode = "get_diagonal_mode";
+        public static readonly StringName GetDistance = "get_distance";
+        public static readonly StringName GetEdgeKind = "get_edge_kind";
+        public static readonly StringName GetFogOfWar = "get_fog_of_war";
+        public static readonly StringName GetFogOfWarImage = "get_fog_of_war_image";
         public static readonly StringName GetFootprint = "get_footprint";
+        public static readonly StringName GetHeight = "get_height";
+        public static readonly StringName GetHeights = "get_heights";
         public static readonly StringName GetLayerName = "get_layer_name";
         public static readonly StringName GetLayers = "get_layers";
+        public static readonly StringName GetLine = "get_line";
         public static readonly StringName GetLink = "get_link";
         public static readonly StringName GetLinkIds = "get_link_ids";
+        public static readonly StringName GetLinkKind = "get_link_kind";
         public static readonly StringName GetNeighbors = "get_neighbors";
         public static readonly StringName GetOffset = "get_offset";
         public static readonly StringName GetOpacity = "get_opacity";
         public static readonly StringName GetRegion = "get_region";
+        public static readonly StringName GetRing = "get_ring";
+        public static readonly StringName GetRoomCells = "get_room_cells";
+        public static readonly StringName GetRoomId = "get_room_id";
+        public static readonly StringName GetRoomIds = "get_room_ids";
         public static readonly StringName GetSolids = "get_solids";
         public static readonly StringName GetStepCost = "get_step_cost";
         public static readonly StringName GetTerrain = "get_terrain";
         public static readonly StringName GetTerrains = "get_terrains";
+        public static readonly StringName GetThreatMap = "get_threat_map";
         public static readonly StringName GetTileLayout = "get_tile_layout";
         public static readonly StringName GetTileOffsetAxis = "get_tile_offset_axis";
         public static readonly StringName GetTileShape = "get_tile_shape";
+        public static readonly StringName GetVisibleCells = "get_visible_cells";
         public static readonly StringName GetWeight = "get_weight";
         public static readonly StringName GetWeights = "get_weights";
         public static readonly StringName GetWrapX = "get_wrap_x";
@@ -971,10 +1237,14 @@ public partial class FastGridMap : FastGridObject<Resource>
         public static readonly StringName SetDiagonalCost = "set_diagonal_cost";
         public static readonly StringName SetDiagonalMode = "set_diagonal_mode";
         public static readonly StringName SetEdgeBlocked = "set_edge_blocked";
+        public static readonly StringName SetEdgeKind = "set_edge_kind";
+        public static readonly StringName SetHeight = "set_height";
+        public static readonly StringName SetHeights = "set_heights";
         public static readonly StringName SetLayer = "set_layer";
         public static readonly StringName SetLayerName = "set_layer_name";
         public static readonly StringName SetLinkCost = "set_link_cost";
         public static readonly StringName SetLinkEnabled = "set_link_enabled";
+        public static readonly StringName SetLinkKind = "set_link_kind";
         public static readonly StringName SetOffset = "set_offset";
         public static readonly StringName SetOpacity = "set_opacity";
         public static readonly StringName SetRegion = "set_region";
@@ -994,6 +1264,7 @@ public partial class FastGridMap : FastGridObject<Resource>
         public static readonly StringName StartSearch = "start_search";
         public static readonly StringName ToBytes = "to_bytes";
         public static readonly StringName ToImage = "to_image";
+        public static readonly StringName ToSideView = "to_side_view";
         public static readonly StringName WouldCutOff = "would_cut_off";
     }
 

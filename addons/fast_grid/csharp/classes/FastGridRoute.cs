@@ -98,6 +98,12 @@ public partial class FastGridRoute : FastGridObject<RefCounted>
         Read<Collections.Array>(Call(Native, MethodName.GetCells));
 
     /// <summary>
+    /// <para>Returns the centre of every cell of the route, in pixels, for every shape of cell. Use these positions to move a sprite or to draw the route.</para>
+    /// </summary>
+    public Vector2[] GetCenters() =>
+        Read<Vector2[]>(Call(Native, MethodName.GetCenters));
+
+    /// <summary>
     /// <para>Returns the IDs of the events that the route visits, in order. The array is empty if the route visits nothing or is not done.</para>
     /// </summary>
     public int[] GetIds() =>
@@ -116,7 +122,7 @@ public partial class FastGridRoute : FastGridObject<RefCounted>
         Read<long>(Call(Native, MethodName.GetStepCount));
 
     /// <summary>
-    /// <para>Returns, for each event in <see cref="FastGridRoute.GetIds"/>, the index in <see cref="FastGridRoute.GetCells"/> and <see cref="FastGridRoute.GetPoints"/> at which the visit happens.</para>
+    /// <para>Returns, for each event in <see cref="FastGridRoute.GetIds"/>, the index in <see cref="FastGridRoute.GetCells"/>, <see cref="FastGridRoute.GetCenters"/> and <see cref="FastGridRoute.GetPoints"/> at which the visit happens.</para>
     /// </summary>
     public int[] GetVisitIndices() =>
         Read<int[]>(Call(Native, MethodName.GetVisitIndices));
@@ -171,6 +177,7 @@ public partial class FastGridRoute : FastGridObject<RefCounted>
         public static readonly StringName Finish = "finish";
         public static readonly StringName FinishAsync = "finish_async";
         public static readonly StringName GetCells = "get_cells";
+        public static readonly StringName GetCenters = "get_centers";
         public static readonly StringName GetCost = "get_cost";
         public static readonly StringName GetIds = "get_ids";
         public static readonly StringName GetPoints = "get_points";

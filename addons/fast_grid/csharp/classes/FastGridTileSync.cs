@@ -14,8 +14,8 @@ using System.Threading.Tasks;
 using static Godot.FastGridVariants;
 
 /// <summary>
-/// <para>Builds a <see cref="FastGridMap"/> from <see cref="TileMapLayer"/> nodes, and updates it when the tiles change.</para>
-/// <para>Add this node as a child of a painted <see cref="TileMapLayer"/>, or list several layers in <see cref="FastGridTileSync.TileMapLayers"/>. By default, a cell is solid if it has no tile, or if its tile has a collision polygon. Then use <see cref="FastGridTileSync.Map"/> for queries, or give this node to a <see cref="FastGridFollower"/>.</para>
+/// <para>Builds a <see cref="FastGridMap"/> from <see cref="TileMapLayer"/> or <see cref="TileMap"/> nodes, and updates it when the tiles change.</para>
+/// <para>Add this node as a child of a painted <see cref="TileMapLayer"/> or <see cref="TileMap"/>, or list several layers in <see cref="FastGridTileSync.TileMapLayers"/>. By default, a cell is solid if it has no tile, or if its tile has a collision polygon. If your level marks its walls in another way, see <see cref="FastGridTileSync.WallLayers"/>, <see cref="FastGridTileSync.SolidData"/>, <see cref="FastGridTileSync.RequireNavigation"/> and <see cref="FastGridTileSync.TileCallback"/>. In the editor, select this node to see its solid cells. Then use <see cref="FastGridTileSync.Map"/> for queries, or give this node to a <see cref="FastGridFollower"/>.</para>
 /// <para>In GDScript:</para><code>
 /// # "layer" is a painted TileMapLayer in the scene.
 /// var tiles := FastGridTileSync.new()
@@ -23,8 +23,9 @@ using static Godot.FastGridVariants;
 /// var goal := tiles.global_to_cell(get_global_mouse_position())
 /// print(tiles.map.find_path(Vector2i(0, 0), goal).get_cells())
 /// </code>
-/// <para>Godot reports changed cells only to the script of a layer. In a running game, this node therefore gives the script <c>FastGridTileLayer</c> to each layer that has no script. If your layer has its own script, make that script extend <c>FastGridTileLayer</c>, and call <c>super</c> if you override <c>_update_cells()</c>. To work in the editor too, that script needs <c>@tool</c>.</para>
+/// <para>Godot reports changed cells only to the script of a layer. In a running game, this node therefore gives a script that extends <c>FastGridTileLayer</c> to each layer that has no script. That script is not saved when you pack the scene. If your layer has its own script, make that script extend <c>FastGridTileLayer</c>, and call <c>super</c> if you override <c>_update_cells()</c>. To work in the editor too, that script needs <c>@tool</c>.</para>
 /// <para>With any other script, and always in Godot 4.3, this node finds edits by comparing all tiles. It compares in every frame while that takes under 0.3 ms. On a larger layer, it compares less often and uses about 2% of the time, so an edit can reach the map a little later.</para>
+/// <para>If the script of a layer has <c>_tile_data_runtime_update()</c>, this node also calls that method for each cell that it reads, and uses the changed data.</para>
 /// </summary>
 public partial class FastGridTileSync : FastGridObject<Node>
 {
@@ -46,7 +47,24 @@ public partial class FastGridTileSync : FastGridObject<Node>
     private static FastGridTileSync WrapNative(GodotObject value) => FindWrapper(value, native => new FastGridTileSync(native));
 
     /// <summary>
-    /// <para>If <see langword="true"/>, a cell is solid if its tile has a collision polygon of any size. A scene tile is always open. The default is <see langword="true"/>.</para>
+    /// <para>The share of a cell, from 0 to 1, that the collision polygons of one tile must cover to make the cell solid. With 0.5, for example, a small tree trunk leaves its cell open. The default is 0, which means that any overlap counts. A value outside the range logs an error and changes nothing.</para>
+    /// </summary>
+    public double CollisionCoverage
+    {
+        get => Read<double>(Call(Native, MethodName.GetCollisionCoverage));
+        set => Call(Native, MethodName.SetCollisionCoverage, value);
+    }
+
+    /// <inheritdoc cref="CollisionCoverage"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetCollisionCoverage(double value) => CollisionCoverage = value;
+
+    /// <inheritdoc cref="CollisionCoverage"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public double GetCollisionCoverage() => CollisionCoverage;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, a cell is solid if a collision polygon of its tile overlaps it. A polygon that reaches beyond its tile also blocks each cell of which it covers at least a fifth, up to 64 cells away. As in the physics engine, polygons do not count while the layer's <c>enabled</c> or <c>collision_enabled</c> is off. The bodies in a scene tile do not count. The default is <see langword="true"/>.</para>
     /// </summary>
     public bool CollisionIsSolid
     {
@@ -61,6 +79,23 @@ public partial class FastGridTileSync : FastGridObject<Node>
     /// <inheritdoc cref="CollisionIsSolid"/>
     [EditorBrowsable(EditorBrowsableState.Never)]
     public bool GetCollisionIsSolid() => CollisionIsSolid;
+
+    /// <summary>
+    /// <para>The physics layers whose collision polygons make cells solid. Set it to the <c>collision_mask</c> of your units' bodies. The default is all 32 layers. A value that does not fit in 32 bits logs an error and changes nothing.</para>
+    /// </summary>
+    public long CollisionMask
+    {
+        get => Read<long>(Call(Native, MethodName.GetCollisionMask));
+        set => Call(Native, MethodName.SetCollisionMask, value);
+    }
+
+    /// <inheritdoc cref="CollisionMask"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetCollisionMask(long value) => CollisionMask = value;
+
+    /// <inheritdoc cref="CollisionMask"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public long GetCollisionMask() => CollisionMask;
 
     /// <summary>
     /// <para>When a path on <see cref="FastGridTileSync.Map"/> may take a diagonal step. The default is <see cref="FastGridMap.DiagonalModeEnum.OnlyIfNoObstacles"/>, so units do not cut the corners of walls. An unknown value logs an error and changes nothing.</para>
@@ -97,8 +132,25 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public bool GetEmptyIsSolid() => EmptyIsSolid;
 
     /// <summary>
+    /// <para>The numbers of the layers that are not read, counted from 0 as in <see cref="FastGridTileSync.WallLayerIndices"/>. Use this for the layers of a <see cref="TileMap"/> that hold decorations, roofs or highlights. The default is an empty array. A negative number logs an error and changes nothing. If a layer does not exist, or no layer is left, the map is not built and <see cref="FastGridTileSync.GetWarnings"/> reports the problem.</para>
+    /// </summary>
+    public int[] IgnoredLayerIndices
+    {
+        get => Read<int[]>(Call(Native, MethodName.GetIgnoredLayerIndices));
+        set => Call(Native, MethodName.SetIgnoredLayerIndices, value);
+    }
+
+    /// <inheritdoc cref="IgnoredLayerIndices"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetIgnoredLayerIndices(int[] value) => IgnoredLayerIndices = value;
+
+    /// <inheritdoc cref="IgnoredLayerIndices"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public int[] GetIgnoredLayerIndices() => IgnoredLayerIndices;
+
+    /// <summary>
     /// <para>The map that is built from the tiles. It has the cell coordinates and the local positions of the first layer. This property is read-only, and always holds the same object.</para>
-    /// <para>Links, layers and other rules that you add to the map are kept. A solid cell that you set yourself is overwritten when its tile is read again. All tiles are read again when a property of this node or the tile set changes. For doors, use <see cref="FastGridMap.SetLayer"/> instead.</para>
+    /// <para>What you set on the map is kept, including solid cells, weights and loaded bytes. A cell is overwritten only when its tiles come to mean something else, because you edit them, the tile set or a property of this node. Changing <see cref="FastGridTileSync.EmptyIsSolid"/>, or the size or shape of the tiles, overwrites every cell.</para>
     /// </summary>
     public FastGridMap Map => FastGridMap.ReadWrapper(Call(Native, MethodName.GetMap));
 
@@ -124,7 +176,41 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public Rect2I GetRegion() => Region;
 
     /// <summary>
-    /// <para>The name of a custom data layer of the <see cref="TileSet"/>, of type <c>bool</c>. A tile whose value is <see langword="true"/> is solid. The default is an empty name, which means that no such data is read. If the data is missing or has another type, the map is not built and <see cref="FastGridTileSync.GetWarnings"/> reports the problem.</para>
+    /// <para>If <see langword="true"/>, a tile that has no navigation polygon is solid. This includes scene tiles. It does not apply to a layer whose tile set has no navigation layers, and it still applies when a layer's navigation is turned off. The default is <see langword="false"/>. If no tile set has a navigation layer, the map is not built and <see cref="FastGridTileSync.GetWarnings"/> reports the problem.</para>
+    /// </summary>
+    public bool RequireNavigation
+    {
+        get => Read<bool>(Call(Native, MethodName.GetRequireNavigation));
+        set => Call(Native, MethodName.SetRequireNavigation, value);
+    }
+
+    /// <inheritdoc cref="RequireNavigation"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetRequireNavigation(bool value) => RequireNavigation = value;
+
+    /// <inheritdoc cref="RequireNavigation"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetRequireNavigation() => RequireNavigation;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, a cell that has a scene tile is solid. To block the cells under only some scenes, add a <see cref="FastGridObstacle"/> to those scenes instead. The default is <see langword="false"/>.</para>
+    /// </summary>
+    public bool SceneTileIsSolid
+    {
+        get => Read<bool>(Call(Native, MethodName.GetSceneTileIsSolid));
+        set => Call(Native, MethodName.SetSceneTileIsSolid, value);
+    }
+
+    /// <inheritdoc cref="SceneTileIsSolid"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetSceneTileIsSolid(bool value) => SceneTileIsSolid = value;
+
+    /// <inheritdoc cref="SceneTileIsSolid"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetSceneTileIsSolid() => SceneTileIsSolid;
+
+    /// <summary>
+    /// <para>The name of a custom data layer of the <see cref="TileSet"/> that marks solid tiles. A tile is solid if its value is in <see cref="FastGridTileSync.SolidValues"/>. If that array is empty, the data must be a <c>bool</c>, and <see langword="true"/> means solid. The default is an empty name, which means that no such data is read. If the data is missing or has the wrong type, the map is not built and <see cref="FastGridTileSync.GetWarnings"/> reports the problem.</para>
     /// </summary>
     public string SolidData
     {
@@ -141,7 +227,24 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public string GetSolidData() => SolidData;
 
     /// <summary>
-    /// <para>The name of a custom data layer of the <see cref="TileSet"/>, of type <c>long</c>, that gives the terrain type of each tile, from 0 to 255. A value of 0 means "not set". The default is an empty name, which means that no terrain is read. If the data is missing or has another type, the map is not built. <see cref="FastGridTileSync.GetWarnings"/> reports this, and also reports values outside the range.</para>
+    /// <para>The values of <see cref="FastGridTileSync.SolidData"/> that make a tile solid, such as <c>[false]</c>, <c>[0]</c> or <c>["wall", "water"]</c>. The default is an empty array, which means <c>[true]</c>. Reading this property gives a read-only copy, so assign a whole new array. If a value does not have the type of the data, the map is not built and <see cref="FastGridTileSync.GetWarnings"/> reports the problem.</para>
+    /// </summary>
+    public Collections.Array SolidValues
+    {
+        get => Read<Collections.Array>(Call(Native, MethodName.GetSolidValues));
+        set => Call(Native, MethodName.SetSolidValues, ToArray(value));
+    }
+
+    /// <inheritdoc cref="SolidValues"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetSolidValues(Collections.Array value) => SolidValues = value;
+
+    /// <inheritdoc cref="SolidValues"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Collections.Array GetSolidValues() => SolidValues;
+
+    /// <summary>
+    /// <para>The name of a custom data layer of the <see cref="TileSet"/> that gives the terrain type of each tile, from 0 to 255. The data must be an <c>long</c>, unless you set <see cref="FastGridTileSync.TerrainValues"/>. A value of 0 means "not set". The default is an empty name, which means that no terrain is read. If the data is missing or has another type, the map is not built. <see cref="FastGridTileSync.GetWarnings"/> reports this, and also reports values outside the range.</para>
     /// </summary>
     public string TerrainData
     {
@@ -158,7 +261,59 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public string GetTerrainData() => TerrainData;
 
     /// <summary>
-    /// <para>The <see cref="TileMapLayer"/> nodes to read, from the bottom to the top. They must have the same tile size, tile shape and transform; <see cref="FastGridTileSync.GetWarnings"/> reports layers that differ. The default is an empty array, which means that this node reads its parent. An element of another class logs an error and changes nothing.</para>
+    /// <para>A dictionary from the values of <see cref="FastGridTileSync.TerrainData"/> to terrain types, such as <c>{"water": 1}</c>. A tile whose value is not a key sets no terrain. The default is an empty dictionary, which means that the data is the terrain type. Reading this property gives a read-only copy. A type that is not an integer from 0 to 255 logs an error and changes nothing.</para>
+    /// </summary>
+    public Collections.Dictionary TerrainValues
+    {
+        get => Read<Collections.Dictionary>(Call(Native, MethodName.GetTerrainValues));
+        set => Call(Native, MethodName.SetTerrainValues, value);
+    }
+
+    /// <inheritdoc cref="TerrainValues"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetTerrainValues(Collections.Dictionary value) => TerrainValues = value;
+
+    /// <inheritdoc cref="TerrainValues"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Collections.Dictionary GetTerrainValues() => TerrainValues;
+
+    /// <summary>
+    /// <para>If <see langword="true"/>, a tile whose collision polygons all lie within a quarter of a tile from its sides is open. Each side on which they cross the line to the neighbour's centre becomes a thin wall, as with <see cref="FastGridMap.SetEdgeBlocked"/>. Use this for fences and for the edges of cliffs. The default is <see langword="false"/>.</para>
+    /// </summary>
+    public bool ThinWalls
+    {
+        get => Read<bool>(Call(Native, MethodName.GetThinWalls));
+        set => Call(Native, MethodName.SetThinWalls, value);
+    }
+
+    /// <inheritdoc cref="ThinWalls"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetThinWalls(bool value) => ThinWalls = value;
+
+    /// <inheritdoc cref="ThinWalls"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public bool GetThinWalls() => ThinWalls;
+
+    /// <summary>
+    /// <para>A function that has the last word on what a tile means. It is called once for each distinct tile of a layer, and not for each cell. It can take up to five arguments: the tile's <see cref="TileData"/>, which is <see langword="null"/> for a scene tile, its source ID, its atlas coordinates, its alternative ID, and the <see cref="TileMapLayer"/>.</para>
+    /// <para>The function returns a <c>bool</c> (<see langword="true"/> for solid), a weight, or a dictionary with any of the keys <c>solid</c>, <c>weight</c> and <c>terrain</c>. The other properties decide whatever it leaves out, so <see langword="null"/> changes nothing. <see cref="FastGridTileSync.GetWarnings"/> reports any other result, and an argument that has the wrong type. The default is an empty <see cref="Callable"/>. This property is not saved with the scene.</para>
+    /// </summary>
+    public Callable TileCallback
+    {
+        get => Read<Callable>(Call(Native, MethodName.GetTileCallback));
+        set => Call(Native, MethodName.SetTileCallback, value);
+    }
+
+    /// <inheritdoc cref="TileCallback"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetTileCallback(Callable value) => TileCallback = value;
+
+    /// <inheritdoc cref="TileCallback"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Callable GetTileCallback() => TileCallback;
+
+    /// <summary>
+    /// <para>The <see cref="TileMapLayer"/> and <see cref="TileMap"/> nodes to read, from the bottom to the top. A <see cref="TileMap"/> stands for all of its layers. The layers must have the same tile size, tile shape and transform; <see cref="FastGridTileSync.GetWarnings"/> reports layers that differ. The default is an empty array, which means that this node reads its parent. Reading this property gives a copy, so assign a whole new array. An element of another class logs an error and changes nothing.</para>
     /// </summary>
     public Collections.Array<Node2D> TileMapLayers
     {
@@ -192,7 +347,42 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public bool GetTopLayerDecides() => TopLayerDecides;
 
     /// <summary>
-    /// <para>The name of a custom data layer of the <see cref="TileSet"/>, of type <c>double</c> or <c>long</c>, that gives the weight of each tile. A value of 0 means "not set", and leaves the weight at 1. The default is an empty name, which means that no weights are read. If the data is missing or has another type, the map is not built. <see cref="FastGridTileSync.GetWarnings"/> reports this, and also reports negative weights.</para>
+    /// <para>The numbers of the layers whose every tile is solid, counted from 0 among all the layers, from the bottom to the top. Use this instead of <see cref="FastGridTileSync.WallLayers"/> for single layers of a <see cref="TileMap"/>. The default is an empty array. A negative number logs an error and changes nothing. If a layer does not exist, the map is not built and <see cref="FastGridTileSync.GetWarnings"/> reports the problem.</para>
+    /// </summary>
+    public int[] WallLayerIndices
+    {
+        get => Read<int[]>(Call(Native, MethodName.GetWallLayerIndices));
+        set => Call(Native, MethodName.SetWallLayerIndices, value);
+    }
+
+    /// <inheritdoc cref="WallLayerIndices"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetWallLayerIndices(int[] value) => WallLayerIndices = value;
+
+    /// <inheritdoc cref="WallLayerIndices"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public int[] GetWallLayerIndices() => WallLayerIndices;
+
+    /// <summary>
+    /// <para>The <see cref="TileMapLayer"/> and <see cref="TileMap"/> nodes whose every tile is solid. A node that is not among the layers to read is added as the top layer. If every layer is a wall layer, cells with no tile are open, whatever <see cref="FastGridTileSync.EmptyIsSolid"/> says. The default is an empty array. Reading this property gives a read-only copy, so assign a whole new array.</para>
+    /// <para>Any integers in the array replace <see cref="FastGridTileSync.WallLayerIndices"/>. An element of another type logs an error and changes nothing.</para>
+    /// </summary>
+    public Collections.Array<Node2D> WallLayers
+    {
+        get => Read<Collections.Array<Node2D>>(Call(Native, MethodName.GetWallLayers));
+        set => Call(Native, MethodName.SetWallLayers, ToTypedArray("Node2D", value));
+    }
+
+    /// <inheritdoc cref="WallLayers"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetWallLayers(Collections.Array<Node2D> value) => WallLayers = value;
+
+    /// <inheritdoc cref="WallLayers"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Collections.Array<Node2D> GetWallLayers() => WallLayers;
+
+    /// <summary>
+    /// <para>The name of a custom data layer of the <see cref="TileSet"/> that gives the weight of each tile. The data must be a <c>double</c> or an <c>long</c>, unless you set <see cref="FastGridTileSync.WeightValues"/>. A value of 0 means "not set", and leaves the weight at 1. The default is an empty name, which means that no weights are read. If the data is missing or has another type, the map is not built. <see cref="FastGridTileSync.GetWarnings"/> reports this, and also reports negative weights.</para>
     /// </summary>
     public string WeightData
     {
@@ -209,13 +399,31 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public string GetWeightData() => WeightData;
 
     /// <summary>
+    /// <para>A dictionary from the values of <see cref="FastGridTileSync.WeightData"/> to weights, such as <c>{"mud": 3.0}</c>. A tile whose value is not a key sets no weight. The default is an empty dictionary, which means that the data is the weight. Reading this property gives a read-only copy. A weight that is not a number above 0 logs an error and changes nothing.</para>
+    /// </summary>
+    public Collections.Dictionary WeightValues
+    {
+        get => Read<Collections.Dictionary>(Call(Native, MethodName.GetWeightValues));
+        set => Call(Native, MethodName.SetWeightValues, value);
+    }
+
+    /// <inheritdoc cref="WeightValues"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetWeightValues(Collections.Dictionary value) => WeightValues = value;
+
+    /// <inheritdoc cref="WeightValues"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Collections.Dictionary GetWeightValues() => WeightValues;
+
+    /// <summary>
     /// <para>Returns the global position of the centre of <paramref name="cell"/>, using the transform of the first layer. The cell may be outside the map.</para>
     /// </summary>
     public Vector2 CellToGlobal(Vector2I cell) =>
         Read<Vector2>(Call(Native, MethodName.CellToGlobal, cell));
 
     /// <summary>
-    /// <para>Returns the configuration warnings that the editor shows for this node, such as a missing layer or missing custom data. The array is empty if nothing is wrong. In a running game, problems that make the map wrong are also logged as errors.</para>
+    /// <para>Returns the configuration warnings that the editor shows for this node, such as a missing layer or missing custom data. The array is empty if nothing is wrong. In a running game, problems with the layers or the settings are also logged as errors.</para>
+    /// <para>There is also a warning if the map is all solid or all open, or if open tiles have data or a layer name that seems to mark walls. Another warning reports a sibling or a child of the layers that seems to have walls, if no tile sync lists that layer. Such a warning names the property to try, and is never logged.</para>
     /// </summary>
     public string[] GetWarnings() =>
         Read<string[]>(Call(Native, MethodName.GetWarnings));
@@ -227,7 +435,7 @@ public partial class FastGridTileSync : FastGridObject<Node>
         Read<Vector2I>(Call(Native, MethodName.GlobalToCell, position));
 
     /// <summary>
-    /// <para>Applies tile edits to <see cref="FastGridTileSync.Map"/> now. Without this call, edits are applied at the end of the frame. Call it if you change a tile and need a path in the same frame. If the layers are outside the scene tree, this method reads every tile again.</para>
+    /// <para>Applies tile edits to <see cref="FastGridTileSync.Map"/> now. Without this call, edits are applied at the end of the frame. Call it if you change a tile, and then need a path or want to edit the same cell of the map in the same frame. If the layers are outside the scene tree, this method reads every tile again.</para>
     /// </summary>
     public void Update() =>
         Call(Native, MethodName.Update);
@@ -253,43 +461,79 @@ public partial class FastGridTileSync : FastGridObject<Node>
     /// <summary>The name that Godot uses for each property.</summary>
     public static class PropertyName
     {
+        public static readonly StringName CollisionCoverage = "collision_coverage";
         public static readonly StringName CollisionIsSolid = "collision_is_solid";
+        public static readonly StringName CollisionMask = "collision_mask";
         public static readonly StringName DiagonalMode = "diagonal_mode";
         public static readonly StringName EmptyIsSolid = "empty_is_solid";
+        public static readonly StringName IgnoredLayerIndices = "ignored_layer_indices";
         public static readonly StringName Map = "map";
         public static readonly StringName Region = "region";
+        public static readonly StringName RequireNavigation = "require_navigation";
+        public static readonly StringName SceneTileIsSolid = "scene_tile_is_solid";
         public static readonly StringName SolidData = "solid_data";
+        public static readonly StringName SolidValues = "solid_values";
         public static readonly StringName TerrainData = "terrain_data";
+        public static readonly StringName TerrainValues = "terrain_values";
+        public static readonly StringName ThinWalls = "thin_walls";
+        public static readonly StringName TileCallback = "tile_callback";
         public static readonly StringName TileMapLayers = "tile_map_layers";
         public static readonly StringName TopLayerDecides = "top_layer_decides";
+        public static readonly StringName WallLayerIndices = "wall_layer_indices";
+        public static readonly StringName WallLayers = "wall_layers";
         public static readonly StringName WeightData = "weight_data";
+        public static readonly StringName WeightValues = "weight_values";
     }
 
     /// <summary>The name that Godot uses for each method.</summary>
     public static class MethodName
     {
         public static readonly StringName CellToGlobal = "cell_to_global";
+        public static readonly StringName GetCollisionCoverage = "get_collision_coverage";
         public static readonly StringName GetCollisionIsSolid = "get_collision_is_solid";
+        public static readonly StringName GetCollisionMask = "get_collision_mask";
         public static readonly StringName GetDiagonalMode = "get_diagonal_mode";
         public static readonly StringName GetEmptyIsSolid = "get_empty_is_solid";
+        public static readonly StringName GetIgnoredLayerIndices = "get_ignored_layer_indices";
         public static readonly StringName GetMap = "get_map";
         public static readonly StringName GetRegion = "get_region";
+        public static readonly StringName GetRequireNavigation = "get_require_navigation";
+        public static readonly StringName GetSceneTileIsSolid = "get_scene_tile_is_solid";
         public static readonly StringName GetSolidData = "get_solid_data";
+        public static readonly StringName GetSolidValues = "get_solid_values";
         public static readonly StringName GetTerrainData = "get_terrain_data";
+        public static readonly StringName GetTerrainValues = "get_terrain_values";
+        public static readonly StringName GetThinWalls = "get_thin_walls";
+        public static readonly StringName GetTileCallback = "get_tile_callback";
         public static readonly StringName GetTileMapLayers = "get_tile_map_layers";
         public static readonly StringName GetTopLayerDecides = "get_top_layer_decides";
+        public static readonly StringName GetWallLayerIndices = "get_wall_layer_indices";
+        public static readonly StringName GetWallLayers = "get_wall_layers";
         public static readonly StringName GetWarnings = "get_warnings";
         public static readonly StringName GetWeightData = "get_weight_data";
+        public static readonly StringName GetWeightValues = "get_weight_values";
         public static readonly StringName GlobalToCell = "global_to_cell";
+        public static readonly StringName SetCollisionCoverage = "set_collision_coverage";
         public static readonly StringName SetCollisionIsSolid = "set_collision_is_solid";
+        public static readonly StringName SetCollisionMask = "set_collision_mask";
         public static readonly StringName SetDiagonalMode = "set_diagonal_mode";
         public static readonly StringName SetEmptyIsSolid = "set_empty_is_solid";
+        public static readonly StringName SetIgnoredLayerIndices = "set_ignored_layer_indices";
         public static readonly StringName SetRegion = "set_region";
+        public static readonly StringName SetRequireNavigation = "set_require_navigation";
+        public static readonly StringName SetSceneTileIsSolid = "set_scene_tile_is_solid";
         public static readonly StringName SetSolidData = "set_solid_data";
+        public static readonly StringName SetSolidValues = "set_solid_values";
         public static readonly StringName SetTerrainData = "set_terrain_data";
+        public static readonly StringName SetTerrainValues = "set_terrain_values";
+        public static readonly StringName SetThinWalls = "set_thin_walls";
+        public static readonly StringName SetTileCallback = "set_tile_callback";
         public static readonly StringName SetTileMapLayers = "set_tile_map_layers";
         public static readonly StringName SetTopLayerDecides = "set_top_layer_decides";
+        public static readonly StringName SetWallLayerIndices = "set_wall_layer_indices";
+        public static readonly StringName SetWallLayers = "set_wall_layers";
         public static readonly StringName SetWeightData = "set_weight_data";
+        public static readonly StringName SetWeightValues = "set_weight_values";
         public static readonly StringName Update = "update";
     }
 

@@ -131,7 +131,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
         Read<long>(Call(Native, MethodName.AddFloor, map));
 
     /// <summary>
-    /// <para>Adds a link, such as stairs or a lift, between the cells <paramref name="from"/> and <paramref name="to"/>, and returns its ID. Taking the link costs exactly <paramref name="cost"/>; the weight of the cell at its end is not added. If <paramref name="oneWay"/> is <see langword="true"/>, the link leads only from <paramref name="from"/> to <paramref name="to"/>. Any agent that can stand on the far end can take the link.</para>
+    /// <para>Adds a link, such as stairs or a lift, between the cells <paramref name="from"/> and <paramref name="to"/>, and returns its ID. Taking the link costs exactly <paramref name="cost"/>; the weight of the cell at its end is not added. If <paramref name="oneWay"/> is <see langword="true"/>, the link leads only from <paramref name="from"/> to <paramref name="to"/>. An agent that can stand on the far end can take the link, unless it forbids the link's kind; see <see cref="FastGridWorld.SetLinkKind"/>.</para>
     /// <para>IDs start at 1 and are never reused. There can be 65,536 links at once, and the last ID is 2,147,483,647. The two cells may be on any floors. A link is ignored while one of its cells does not exist.</para>
     /// <para>A cell outside the world, or a cost that is negative or not finite, logs an error and returns 0.</para>
     /// </summary>
@@ -154,7 +154,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
         Call(Native, MethodName.BakeAsync, applyWhenDone, agent);
 
     /// <summary>
-    /// <para>Returns the global 3D position at which a unit stands in the middle of <paramref name="cell"/>. The cell may be solid or outside the map of its floor. A floor that does not exist logs an error and returns (0, 0, 0).</para>
+    /// <para>Returns the global 3D position at which a unit stands in the middle of <paramref name="cell"/>. The height that the floor's map gives to the cell is added to the height of the floor. The cell may be solid or outside the map of its floor. A floor that does not exist logs an error and returns (0, 0, 0).</para>
     /// </summary>
     public Vector3 CellToGlobal(Vector3I cell) =>
         Read<Vector3>(Call(Native, MethodName.CellToGlobal, cell));
@@ -180,11 +180,28 @@ public partial class FastGridWorld : FastGridObject<Resource>
         FastGridWorldPath.ReadWrapper(Call(Native, MethodName.FindPathToNearest, from, ToArray(goals), agent));
 
     /// <summary>
+    /// <para>Finds a cheapest path from the cell <paramref name="from"/> to any cell from which <paramref name="agent"/> can attack the cell <paramref name="target"/>. The target may be solid or occupied. <see cref="FastGridWorldPath.GetGoal"/> returns the firing position. If the agent can already attack, the path has one cell.</para>
+    /// <para><paramref name="maxRange"/>, <paramref name="minRange"/> and <paramref name="needsSight"/> have the same meanings as in <see cref="FastGridWorldField.GetAttackableCells"/>. If every route leads through the agent's <see cref="FastGridAgent.StoppingLayers"/>, the path is partial, and ends on the first cell where the agent must stop. If there is no route at all, the path has the status <see cref="FastGridWorldPath.StatusEnum.Unreachable"/>. A target outside the world gives <see cref="FastGridWorldPath.StatusEnum.GoalOutside"/>.</para>
+    /// <para>A negative or <c>NAN</c> range, a minimum above the maximum, or a range whose bounding rectangle has more than 16,777,216 cells of the map logs an error and returns <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridWorldPath FindPathToRange(Vector3I from, Vector3I target, double maxRange, double minRange = 0.0, bool needsSight = true, FastGridAgent agent = null) =>
+        FastGridWorldPath.ReadWrapper(Call(Native, MethodName.FindPathToRange, from, target, maxRange, minRange, needsSight, agent));
+
+    /// <summary>
     /// <para>Finds many paths in one call, using all processor cores. The result has one <see cref="FastGridWorldPath"/> for each start in <paramref name="froms"/>, which leads to the goal at the same index in <paramref name="tos"/>. All paths use the same <paramref name="agent"/>.</para>
     /// <para>Arrays of different lengths, or an element that is not a <see cref="Vector3I"/>, log an error and return an empty array.</para>
     /// </summary>
     public FastGridWorldPath[] FindPaths<[MustBeVariant] TFroms, [MustBeVariant] TTos>(IEnumerable<TFroms> froms, IEnumerable<TTos> tos, FastGridAgent agent = null) =>
         ReadWrappers(Call(Native, MethodName.FindPaths, ToArray(froms), ToArray(tos), agent), FastGridWorldPath.ReadWrapper);
+
+    /// <summary>
+    /// <para>Finds the cheapest route from the cell <paramref name="from"/> to the cell <paramref name="to"/>, and returns one <see cref="FastGridWorldPath"/> for each turn that <paramref name="agent"/> needs to walk it. A turn can spend <paramref name="budget"/>. If the unit has already moved, pass what is left as <paramref name="firstBudget"/>. Its default of -1 gives the first turn the usual budget.</para>
+    /// <para>Each path starts where the one before it ends. A cell in the agent's <see cref="FastGridAgent.StoppingLayers"/> ends the turn but not the route, and no turn ends in its <see cref="FastGridAgent.PassThroughLayers"/>. With <see cref="FastGridAgent.AllowOverspend"/>, the last step of a turn may cost more than is left. A turn that starts with the goal in its movement range always reaches the goal, even if that costs more than the cheapest route. If <paramref name="firstBudget"/> pays for no move, the first path has only one cell.</para>
+    /// <para>Only a last path that reaches the goal counts as found, and the others are partial. The route leads around any step or row of allies that no turn can pay for. If there is no way around, or none is found within 1,048,576 cells, the last path ends before that place. The array is empty if there is no route. The agent's <see cref="FastGridAgent.MaxCost"/> limits the whole route.</para>
+    /// <para>A negative or <c>NAN</c> budget logs an error and returns an empty array.</para>
+    /// </summary>
+    public FastGridWorldPath[] FindTurns(Vector3I from, Vector3I to, double budget, FastGridAgent agent = null, double firstBudget = -1.0) =>
+        ReadWrappers(Call(Native, MethodName.FindTurns, from, to, budget, agent, firstBudget), FastGridWorldPath.ReadWrapper);
 
     /// <summary>
     /// <para>Waits until every bake that <see cref="FastGridWorld.BakeAsync"/> started is complete, and then lets searches use the baked data. If <see cref="FastGridWorld.BakeFinished"/> has not been emitted yet, this method emits it before it returns. If there is no such bake, nothing happens.</para>
@@ -194,27 +211,66 @@ public partial class FastGridWorld : FastGridObject<Resource>
 
     /// <summary>
     /// <para>Returns a cost field that holds the cost of going from the nearest seed to each cell. Use it for a movement range: pass the unit's cell as the only seed, and its movement points as <paramref name="maxCost"/>.</para>
-    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.LeaveSolidStart"/> is <see langword="true"/>.</para>
-    /// <para>A seed outside the world, or a negative or <c>NAN</c> cost, logs an error and returns <see langword="null"/>.</para>
+    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost, which may be negative. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.LeaveSolidStart"/> is <see langword="true"/>.</para>
+    /// <para>A seed outside the world, a starting cost that is not from -1e38 to 1e38, or a negative or <c>NAN</c> <paramref name="maxCost"/> logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public FastGridWorldField Flood(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null) =>
         FastGridWorldField.ReadWrapper(Call(Native, MethodName.Flood, Variant.From(seeds), maxCost, agent));
 
     /// <summary>
     /// <para>Returns a flow field that leads <paramref name="agent"/> away from the seeds. Use it for units that flee. The cost of a cell measures danger, and it falls along the path to a place that is far from the seeds. If a unit is in a short dead end, it may run past a seed to reach a much safer place.</para>
-    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost. The field covers the cells within <paramref name="maxCost"/> of the seeds.</para>
-    /// <para>A seed outside the world, or a negative or <c>NAN</c> cost, logs an error and returns <see langword="null"/>.</para>
+    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost, which may be negative. The field covers the cells within <paramref name="maxCost"/> of the seeds.</para>
+    /// <para>With a higher <paramref name="bravery"/>, a unit runs farther toward the seeds to escape from a dead end. With a low one, it stays in the nearest corner. Each cell of distance from the seeds is worth <c>1 + bravery</c> cells of walking. A bravery that is not from 0.01 to 100 logs an error and returns <see langword="null"/>.</para>
+    /// <para>A seed outside the world, a starting cost that is not from -1e38 to 1e38, or a negative or <c>NAN</c> <paramref name="maxCost"/> logs an error and returns <see langword="null"/>.</para>
     /// </summary>
-    public FastGridWorldField FloodAway(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null) =>
-        FastGridWorldField.ReadWrapper(Call(Native, MethodName.FloodAway, Variant.From(seeds), maxCost, agent));
+    public FastGridWorldField FloodAway(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null, double bravery = 0.25) =>
+        FastGridWorldField.ReadWrapper(Call(Native, MethodName.FloodAway, Variant.From(seeds), maxCost, agent, bravery));
 
     /// <summary>
     /// <para>Returns a flow field that holds the cost and the direction from each cell to the nearest seed. Use it to move many units to the same goal.</para>
-    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.StopBesideSolidGoal"/> is <see langword="true"/>.</para>
-    /// <para>A seed outside the world, or a negative or <c>NAN</c> cost, logs an error and returns <see langword="null"/>.</para>
+    /// <para><paramref name="seeds"/> is an array of cells, or a dictionary that gives each cell a starting cost, which may be negative. Cells that cost more than <paramref name="maxCost"/>, or more than the <see cref="FastGridAgent.MaxCost"/> of <paramref name="agent"/>, are not reached. A seed where the agent cannot stand is ignored, unless <see cref="FastGridAgent.StopBesideSolidGoal"/> is <see langword="true"/>.</para>
+    /// <para>A seed outside the world, a starting cost that is not from -1e38 to 1e38, or a negative or <c>NAN</c> <paramref name="maxCost"/> logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public FastGridWorldField FloodToward(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null) =>
         FastGridWorldField.ReadWrapper(Call(Native, MethodName.FloodToward, Variant.From(seeds), maxCost, agent));
+
+    /// <summary>
+    /// <para>Creates a world from the current items of <paramref name="gridMap"/>, with one floor for each level. The item at (x, y, z) becomes the cell <c>Vector3i(x, z, y - lowest_level)</c>, which is open if a unit can stand on top of the item. <see cref="FastGridWorld.LowestLevel"/> is 0 unless there are items below level 0 or above level 255. The method also sets <see cref="FastGridWorld.Transform"/> and <see cref="FastGridWorld.FloorHeight"/>, so that <see cref="FastGridWorld.CellToGlobal"/> gives a position on top of the item.</para>
+    /// <para>Each item is measured from its collision shapes, or from its mesh if it has no shapes. An item that has neither fills its cell. A unit can step to a neighbouring cell where the two tops meet and no wall of either item is in the way, so ramps and stairs need no options. A step between levels is a link, which costs as much as a straight step.</para>
+    /// <para><paramref name="options"/> is a dictionary with any of the following keys. An item is given by its ID or its name in the <see cref="MeshLibrary"/>. Heights are in levels, where 1 is the height of a cell.</para>
+    /// <para>- <c>floor_items</c>: An array of the only items that a unit can stand on. By default, it can stand on any item.</para>
+    /// <para>- <c>wall_items</c>: An array of items that a unit cannot stand on.</para>
+    /// <para>- <c>ignored_items</c>: An array of items, such as grass, whose cells count as empty.</para>
+    /// <para>- <c>ramp_items</c>: An array of items, such as ladders, that lead to every neighbour whose top is between their own foot and top, whatever their shapes are. Such an item counts as at least one level high. If it has no slope to walk on, it is a ladder, and also leads straight up to another ladder or through a thin floor.</para>
+    /// <para>- <c>item_weights</c>: A dictionary from items to the weights of their cells.</para>
+    /// <para>- <c>headroom</c>: The free height that a unit needs above an item. The default is 0.5.</para>
+    /// <para>- <c>max_step</c>: The highest step that a unit can climb. The default is 0.35.</para>
+    /// <para>- <c>max_drop</c>: The highest step that a unit can go down. The default is the value of <c>max_step</c>.</para>
+    /// <para>A <see cref="GridMap"/> with no items, an unknown key or an invalid value logs an error and returns <see langword="null"/>. So do items that span more than 256 levels or 268,435,456 cells in all, or that need more than 65,536 links.</para>
+    /// </summary>
+    public static FastGridWorld FromGridMap(GridMap gridMap, Variant options = default) =>
+        FastGridWorld.ReadWrapper(Call(FastGridScripts.Compile("FastGridWorld", "static func from_grid_map(grid_map: GridMap, options: Variant) -> FastGridWorld:\n\treturn FastGridWorld.from_grid_map(grid_map, options)\n"), MethodName.FromGridMap, gridMap, Variant.From(options)));
+
+    /// <summary>
+    /// <para>Returns all the cells of the area that <paramref name="cell"/> is in, floor by floor and row by row. See <see cref="FastGridWorld.GetAreaId"/>. The result is empty if <paramref name="agent"/> cannot stand on <paramref name="cell"/>.</para>
+    /// <para>A cell outside the world, or an area of more than 16,777,216 cells, logs an error and returns an empty array.</para>
+    /// </summary>
+    public Collections.Array<Vector3I> GetAreaCells(Vector3I cell, FastGridAgent agent = null) =>
+        Read<Collections.Array<Vector3I>>(Call(Native, MethodName.GetAreaCells, cell, agent));
+
+    /// <summary>
+    /// <para>Returns a number that is the same for two cells if a path of <paramref name="agent"/> joins them. The result is -1 where the agent cannot stand, which includes the cells of a layer that blocks it. Two cells with different numbers have no path between them.</para>
+    /// <para>One-way steps, one-way links and stop cells join areas too, and the agent's allowed region and cells are ignored. With those rules, two cells can share a number and still have no path; use <see cref="FastGridWorld.IsReachable"/> to be sure.</para>
+    /// <para>The areas follow every edit. Any edit can change the number of any area, so compare only numbers that you read since the last edit, for the same agent. A cell outside the world logs an error and returns -1.</para>
+    /// </summary>
+    public long GetAreaId(Vector3I cell, FastGridAgent agent = null) =>
+        Read<long>(Call(Native, MethodName.GetAreaId, cell, agent));
+
+    /// <summary>
+    /// <para>Returns the result of <see cref="FastGridWorld.GetAreaId"/> with <paramref name="agent"/> for every cell on the floor with the number <paramref name="floor"/>, row by row from the top left of that floor's region. A floor that does not exist logs an error and returns an empty array.</para>
+    /// </summary>
+    public int[] GetAreaIds(long floor, FastGridAgent agent = null) =>
+        Read<int[]>(Call(Native, MethodName.GetAreaIds, floor, agent));
 
     /// <summary>
     /// <para>Returns the memory that the baked data of all floors uses, in bytes, for all agents together. A map that serves as several floors is counted once.</para>
@@ -223,7 +279,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
         Read<long>(Call(Native, MethodName.GetBakedSize));
 
     /// <summary>
-    /// <para>Returns what <paramref name="agent"/> pays to enter <paramref name="cell"/> with a step of length 1. This is the cell's weight multiplied by the agent's terrain cost, plus the agent's layer costs and wall cost. The result is <c>INF</c> if the agent cannot stand there. A cell outside the world logs an error and returns <c>INF</c>.</para>
+    /// <para>Returns what <paramref name="agent"/> pays to enter <paramref name="cell"/> with a step of length 1. This is the cell's weight multiplied by the agent's terrain cost, plus the agent's layer costs, wall cost and solid cost. The result is <c>INF</c> if the agent cannot stand there. A cell outside the world logs an error and returns <c>INF</c>.</para>
     /// </summary>
     public double GetCellCost(Vector3I cell, FastGridAgent agent = null) =>
         Read<double>(Call(Native, MethodName.GetCellCost, cell, agent));
@@ -269,6 +325,12 @@ public partial class FastGridWorld : FastGridObject<Resource>
     /// </summary>
     public int[] GetLinkIds() =>
         Read<int[]>(Call(Native, MethodName.GetLinkIds));
+
+    /// <summary>
+    /// <para>Returns the kind of the link <paramref name="id"/>, from 0 to 31. The default is 0. An unknown ID logs an error and returns 0.</para>
+    /// </summary>
+    public long GetLinkKind(long id) =>
+        Read<long>(Call(Native, MethodName.GetLinkKind, id));
 
     /// <summary>
     /// <para>Returns the cells that <paramref name="agent"/> can reach from <paramref name="cell"/> with one step or one link. A cell outside the world logs an error and returns an empty array.</para>
@@ -345,9 +407,15 @@ public partial class FastGridWorld : FastGridObject<Resource>
         Call(Native, MethodName.SetLinkEnabled, id, enabled);
 
     /// <summary>
+    /// <para>Sets the kind of the link <paramref name="id"/>, such as a ladder or a portal. <paramref name="kind"/> is a number from 0 to 31 whose meaning you choose. The default is 0. Each agent has its own cost for each kind; see <see cref="FastGridAgent.SetLinkCost"/>. An unknown ID, or any other number, logs an error and changes nothing.</para>
+    /// </summary>
+    public void SetLinkKind(long id, long kind) =>
+        Call(Native, MethodName.SetLinkKind, id, kind);
+
+    /// <summary>
     /// <para>Creates a field, but does not compute it. Compute it a little in each frame with <see cref="FastGridWorldField.AdvanceUsec"/> or a <see cref="FastGridScheduler"/>, or on a worker thread with <see cref="FastGridWorldField.FinishAsync"/>.</para>
     /// <para><paramref name="kind"/> chooses whether the result is the field of <see cref="FastGridWorld.Flood"/> (the default), <see cref="FastGridWorld.FloodToward"/> or <see cref="FastGridWorld.FloodAway"/>. <paramref name="seeds"/>, <paramref name="maxCost"/> and <paramref name="agent"/> have the same meanings as in those methods.</para>
-    /// <para>A seed outside the world, a negative or <c>NAN</c> cost, or an unknown kind logs an error and returns <see langword="null"/>.</para>
+    /// <para>A seed outside the world, a starting cost that is not from -1e38 to 1e38, a negative or <c>NAN</c> <paramref name="maxCost"/>, or an unknown kind logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public FastGridWorldField StartFlood(Variant seeds, double maxCost = double.PositiveInfinity, FastGridAgent agent = null, FastGridWorldField.Kind kind = FastGridWorldField.Kind.Outward) =>
         FastGridWorldField.ReadWrapper(Call(Native, MethodName.StartFlood, Variant.From(seeds), maxCost, agent, (long)kind));
@@ -424,11 +492,17 @@ public partial class FastGridWorld : FastGridObject<Resource>
         public static readonly StringName CellsToGlobal = "cells_to_global";
         public static readonly StringName FindPath = "find_path";
         public static readonly StringName FindPathToNearest = "find_path_to_nearest";
+        public static readonly StringName FindPathToRange = "find_path_to_range";
         public static readonly StringName FindPaths = "find_paths";
+        public static readonly StringName FindTurns = "find_turns";
         public static readonly StringName FinishBake = "finish_bake";
         public static readonly StringName Flood = "flood";
         public static readonly StringName FloodAway = "flood_away";
         public static readonly StringName FloodToward = "flood_toward";
+        public static readonly StringName FromGridMap = "from_grid_map";
+        public static readonly StringName GetAreaCells = "get_area_cells";
+        public static readonly StringName GetAreaId = "get_area_id";
+        public static readonly StringName GetAreaIds = "get_area_ids";
         public static readonly StringName GetBakedSize = "get_baked_size";
         public static readonly StringName GetCellCost = "get_cell_cost";
         public static readonly StringName GetClearance = "get_clearance";
@@ -440,6 +514,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
         public static readonly StringName GetFootprint = "get_footprint";
         public static readonly StringName GetLink = "get_link";
         public static readonly StringName GetLinkIds = "get_link_ids";
+        public static readonly StringName GetLinkKind = "get_link_kind";
         public static readonly StringName GetLowestLevel = "get_lowest_level";
         public static readonly StringName GetNeighbors = "get_neighbors";
         public static readonly StringName GetStepCost = "get_step_cost";
@@ -456,6 +531,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
         public static readonly StringName SetFloors = "set_floors";
         public static readonly StringName SetLinkCost = "set_link_cost";
         public static readonly StringName SetLinkEnabled = "set_link_enabled";
+        public static readonly StringName SetLinkKind = "set_link_kind";
         public static readonly StringName SetLowestLevel = "set_lowest_level";
         public static readonly StringName SetTransform = "set_transform";
         public static readonly StringName StartFlood = "start_flood";

@@ -160,6 +160,13 @@ public partial class FastGridWorldPath : FastGridObject<RefCounted>
         Read<int[]>(Call(Native, MethodName.GetLinkIndices));
 
     /// <summary>
+    /// <para>Returns the longest first part of this path that costs at most <paramref name="budget"/>, as a new path. Use it to move a unit as far as it can go in one turn. The part is partial unless it is the whole path, and it has only one cell if the budget pays for no move.</para>
+    /// <para>The part never ends in the agent's <see cref="FastGridAgent.PassThroughLayers"/>. With <see cref="FastGridAgent.AllowOverspend"/>, its last step may cost more than is left. Costs are those of the world as it is now, and the part ends before a step that is now blocked. A negative or <c>NAN</c> budget logs an error and returns <see langword="null"/>.</para>
+    /// </summary>
+    public FastGridWorldPath GetPartWithin(double budget) =>
+        FastGridWorldPath.ReadWrapper(Call(Native, MethodName.GetPartWithin, budget));
+
+    /// <summary>
     /// <para>Returns the position of every cell of the path, in pixels. As in <see cref="FastGridMap.GetCellPosition"/>, a position is the top left corner of a square cell, or the centre of a cell of any other shape. To get the centres of square cells too, use <see cref="FastGridWorldPath.GetCenters"/>. The array is empty if there is no path.</para>
     /// </summary>
     public Vector2[] GetPoints() =>
@@ -168,21 +175,28 @@ public partial class FastGridWorldPath : FastGridObject<RefCounted>
     /// <summary>
     /// <para>Returns the waypoints of a smoothed path, whose straight lines can have any angle. The waypoints are chosen from <see cref="FastGridWorldPath.GetTurningCells"/>, and include both sides of each link and each wrapped edge. The array is empty if there is no path.</para>
     /// <para>A turn is removed only if the agent can follow the new line on the world as it is now. The new line never costs more than the part that it replaces, and never enters a more expensive cell than that part did. Smoothing does not repair a stale path. This method still works after the world has been freed.</para>
+    /// <para><paramref name="radius"/> is the distance, in the map's positions, that the lines between cell centres keep from the corners of walls. It counts for at most half a cell beyond the agent's own cells. A value that is negative or not finite logs an error and returns an empty array.</para>
     /// </summary>
-    public Collections.Array<Vector3I> GetSmoothCells() =>
-        Read<Collections.Array<Vector3I>>(Call(Native, MethodName.GetSmoothCells));
+    public Collections.Array<Vector3I> GetSmoothCells(double radius = 0.0) =>
+        Read<Collections.Array<Vector3I>>(Call(Native, MethodName.GetSmoothCells, radius));
 
     /// <summary>
-    /// <para>Returns the centres, in pixels, of the cells that are the waypoints of the smoothed path (see <see cref="FastGridWorldPath.GetSmoothCells"/>). The array is empty if there is no path.</para>
+    /// <para>Returns the centres, in pixels, of the cells that are the waypoints of the smoothed path (see <see cref="FastGridWorldPath.GetSmoothCells"/>, which also explains <paramref name="radius"/>). The array is empty if there is no path.</para>
     /// </summary>
-    public Vector2[] GetSmoothCenters() =>
-        Read<Vector2[]>(Call(Native, MethodName.GetSmoothCenters));
+    public Vector2[] GetSmoothCenters(double radius = 0.0) =>
+        Read<Vector2[]>(Call(Native, MethodName.GetSmoothCenters, radius));
 
     /// <summary>
-    /// <para>Returns the positions, in pixels, of the waypoints of the smoothed path (see <see cref="FastGridWorldPath.GetSmoothCells"/>). A position is the top left corner of a square cell, or the centre of a cell of any other shape. The array is empty if there is no path.</para>
+    /// <para>Returns the positions, in pixels, of the waypoints of the smoothed path (see <see cref="FastGridWorldPath.GetSmoothCells"/>, which also explains <paramref name="radius"/>). A position is the top left corner of a square cell, or the centre of a cell of any other shape. The array is empty if there is no path.</para>
     /// </summary>
-    public Vector2[] GetSmoothPoints() =>
-        Read<Vector2[]>(Call(Native, MethodName.GetSmoothPoints));
+    public Vector2[] GetSmoothPoints(double radius = 0.0) =>
+        Read<Vector2[]>(Call(Native, MethodName.GetSmoothPoints, radius));
+
+    /// <summary>
+    /// <para>Returns the kind of each move of the path. The number at an index describes the move from the cell at that index in <see cref="FastGridWorldPath.GetCells"/> to the next cell. It is the kind of the link that the move takes, such as <see cref="FastGridMap.LinkKind.Jump"/>, or 0 for an ordinary step. The array is empty if there is no path.</para>
+    /// </summary>
+    public int[] GetStepKinds() =>
+        Read<int[]>(Call(Native, MethodName.GetStepKinds));
 
     /// <summary>
     /// <para>Returns only the ends of the path and the cells where it changes direction. The cells on both sides of each link and each wrapped edge are also included. The array is empty if there is no path.</para>
@@ -252,11 +266,13 @@ public partial class FastGridWorldPath : FastGridObject<RefCounted>
         public static readonly StringName GetLinkFloors = "get_link_floors";
         public static readonly StringName GetLinkIds = "get_link_ids";
         public static readonly StringName GetLinkIndices = "get_link_indices";
+        public static readonly StringName GetPartWithin = "get_part_within";
         public static readonly StringName GetPoints = "get_points";
         public static readonly StringName GetSmoothCells = "get_smooth_cells";
         public static readonly StringName GetSmoothCenters = "get_smooth_centers";
         public static readonly StringName GetSmoothPoints = "get_smooth_points";
         public static readonly StringName GetStatus = "get_status";
+        public static readonly StringName GetStepKinds = "get_step_kinds";
         public static readonly StringName GetTurningCells = "get_turning_cells";
         public static readonly StringName GetTurningCenters = "get_turning_centers";
         public static readonly StringName GetTurningPoints = "get_turning_points";

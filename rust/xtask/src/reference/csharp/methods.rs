@@ -40,25 +40,32 @@ impl<'a> Writer<'a> {
         ensure!(!method.is("vararg"), "it takes any number of arguments");
         let result = self.type_of(&method.variable.type_name)?;
         let (mut generics, mut declarations, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+        let mut constraints = String::new();
         for parameter in &method.parameters {
             let kind = self.type_of(&parameter.type_name)?;
             let (name, default) =
                 (names::parameter(&parameter.name), self.default_of(parameter, &kind)?);
             let fallback = default.as_ref().and_then(|default| default.fallback.as_ref());
+            let element = format!("T{}", names::pascal(&parameter.name));
+            let mut argument = fallback.map_or(name.clone(), |value| format!("{name} ?? {value}"));
             // A game keeps its cells in all kinds of collection, so an array can be any of them.
             let type_name = match &kind.form {
                 Form::UntypedArray if default.is_none() => {
-                    let element = format!("T{}", names::pascal(&parameter.name));
                     generics.push(format!("[MustBeVariant] {element}"));
+                    format!("IEnumerable<{element}>")
+                }
+                // An ID is a `long` on its own, but an `int` in an array that a method returns.
+                _ if parameter.type_name == "PackedInt32Array" && default.is_none() => {
+                    constraints += &format!(" where {element} : struct, IConvertible");
+                    argument = format!("ToInt32Array({name})");
+                    generics.push(element.clone());
                     format!("IEnumerable<{element}>")
                 }
                 Form::Array(_, element) => format!("IEnumerable<{}>", element.name),
                 Form::Struct if fallback.is_some() => format!("{}?", kind.name),
                 _ => kind.name.clone(),
             };
-            arguments.push(
-                kind.write(&fallback.map_or(name.clone(), |value| format!("{name} ?? {value}"))),
-            );
+            arguments.push(kind.write(&argument));
             let default = default.map(|default| format!(" = {}", default.constant));
             declarations.push(format!("{type_name} {name}{}", default.unwrap_or_default()));
         }
@@ -73,7 +80,7 @@ impl<'a> Writer<'a> {
         let generics =
             if generics.is_empty() { String::new() } else { format!("<{}>", generics.join(", ")) };
         Ok(format!(
-            "{}public {modifier}{} {}{generics}({}) =>\n    {body};",
+            "{}public {modifier}{} {}{generics}({}){constraints} =>\n    {body};",
             self.member_comment(method),
             result.name,
             names::pascal(&method.variable.name),

@@ -44,8 +44,8 @@ using real_t = System.Single;
 /// The names that generated code relies on, which a member would hide.
 const RESERVED: &str = "Call Callable CheckClass ConnectAdapter ConnectOnce DisconnectAdapter \
     Dispose Equals Finalize FindWrapper GetAwaiter GetHashCode GetType Instantiate IsAlive \
-    MethodName Native PropertyName Read ReadWrapper ReadWrappers SignalName Task ToArray ToString \
-    ToTypedArray UnlessDone Variant WrapNative";
+    MethodName Native PropertyName Read ReadWrapper ReadWrappers SignalName Task ToArray \
+    ToInt32Array ToString ToTypedArray UnlessDone Variant WrapNative";
 
 /// Returns the source of each class by the name of its file. Fails with a list of every member that
 /// has no form in C#. The help must have passed the checks of the class reference.
