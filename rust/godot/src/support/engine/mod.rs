@@ -22,7 +22,7 @@ use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::info::{ParamMetadata, PropertyHintInfo, PropertyUsageFlags};
-pub use grid_map::{GridMap, MeshLibrary, PlacedItem};
+pub use grid_map::{GridMap, MeshLibrary, PlacedItem, Volume};
 pub use image::{Image, ImageTexture};
 pub use outlines::{outlines, shape_outlines};
 pub use performance::Performance;

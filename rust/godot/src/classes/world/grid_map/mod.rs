@@ -1,5 +1,6 @@
 //! `FastGridWorld.from_grid_map`: a world with one floor for each level of a `GridMap`.
 
+mod geometry;
 mod options;
 mod profile;
 mod surfaces;
@@ -7,6 +8,7 @@ mod surfaces;
 use std::collections::BTreeMap;
 
 use fast_grid::{DiagonalMode, Layout, Link, Links, Map, Place, Region, World};
+use geometry::ItemGeometry;
 use godot::builtin::RealConv;
 use godot::prelude::*;
 use options::GridOptions;
@@ -129,26 +131,22 @@ fn profiles(
     items: &[PlacedItem],
     options: &GridOptions,
 ) -> (BTreeMap<(u16, u8), Profile>, [f32; 2]) {
-    let mut meshes = BTreeMap::new();
+    let mut shapes = BTreeMap::new();
     for &placed in items {
-        let triangles = || profile::triangles(grid, library, placed);
-        meshes.entry((placed.item, placed.orientation)).or_insert_with(triangles);
+        let geometry = || ItemGeometry::of(grid, library, placed);
+        shapes.entry((placed.item, placed.orientation)).or_insert_with(geometry);
     }
     // A GridMap that does not centre its items suits meshes that begin at their origin, but it is
     // also used with meshes that lie around their origin.
     let origin = (grid.map_to_local(Vector3i::ZERO) / grid.cell_size()).as_f32();
     let usual = commonest(items.iter().map(|placed| (placed.item, placed.orientation)));
     let stand = [0, 2].map(|axis| {
-        let [low, high] = profile::extent(usual.map_or(&[], |key| &meshes[&key]), axis);
+        let [low, high] = usual.map_or([0.0; 2], |key| shapes[&key].extent(axis));
         if low.midpoint(high) > 0.25 { 0.5 } else { origin[axis] }
     });
-    let profiles = meshes.iter().map(|(&key, triangles)| {
-        let profile = match triangles.is_empty() {
-            true if options.ramp_items.contains(&key.0) => Profile::flat(0.5),
-            true => Profile::flat(1.0),
-            false => Profile::of(triangles, stand, options.max_step),
-        };
-        (key, profile)
+    let profiles = shapes.iter().map(|(&key, geometry)| {
+        let own = Profile::of(geometry, stand, options);
+        (key, if options.ramp_items.contains(&key.0) { own.climbable(geometry) } else { own })
     });
     (profiles.collect(), stand)
 }
@@ -161,22 +159,21 @@ fn join(
     place: impl Fn(&Surface) -> Place,
     options: &GridOptions,
 ) -> fast_grid::Result<()> {
-    for (own, side) in surfaces.iter().flat_map(|own| [(own, 0), (own, 2)]) {
-        for other in own.beside(side, surfaces) {
-            let allowed = own.steps(side, other, options);
-            let is_one_link = allowed == [true; 2] && own.weight == other.weight;
-            for (index, [from, to]) in [[own, other], [other, own]].into_iter().enumerate() {
-                let (start, end) = (place(from), place(to));
-                if start.floor == end.floor && !allowed[index] {
-                    world
-                        .floor_mut(start.floor)?
-                        .set_edge_blocked(start.cell, end.cell, true, true)?;
-                } else if start.floor != end.floor && allowed[index] && (index == 0 || !is_one_link)
-                {
-                    let mut link = Link::new(start, end, to.weight.into());
-                    link.is_one_way = !is_one_link;
-                    world.add_link(link)?;
-                }
+    let sides = surfaces.iter().flat_map(|own| [(own, 0), (own, 2)]);
+    let steps = sides.flat_map(|(own, side)| {
+        own.beside(side, surfaces).map(move |other| (own, other, own.steps(side, other, options)))
+    });
+    let ladders = surfaces.windows(2).filter(|pair| pair[0].leads_up_to(&pair[1]));
+    for (own, other, allowed) in steps.chain(ladders.map(|pair| (&pair[0], &pair[1], [true; 2]))) {
+        let is_one_link = allowed == [true; 2] && own.weight == other.weight;
+        for (index, [from, to]) in [[own, other], [other, own]].into_iter().enumerate() {
+            let (start, end) = (place(from), place(to));
+            if start.floor == end.floor && !allowed[index] {
+                world.floor_mut(start.floor)?.set_edge_blocked(start.cell, end.cell, true, true)?;
+            } else if start.floor != end.floor && allowed[index] && (index == 0 || !is_one_link) {
+                let mut link = Link::new(start, end, to.weight.into());
+                link.is_one_way = !is_one_link;
+                world.add_link(link)?;
             }
         }
     }

@@ -1,10 +1,8 @@
-//! Measures the top of an item's mesh. Positions are in cells, from the low corner of the item's cell.
+//! Measures the top of an item. Positions are in cells, from the low corner of the item's cell.
 
-use godot::builtin::RealConv;
-use godot::prelude::*;
-
-use crate::support::engine::{GridMap, MeshLibrary, PlacedItem};
-use crate::support::real::VectorConv;
+use super::TOLERANCE;
+use super::geometry::{ItemGeometry, Segment};
+use super::options::GridOptions;
 
 /// The step to the neighbour on each side, in x and z. The side opposite to `side` is `side ^ 1`.
 pub const SIDES: [[i32; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
@@ -12,76 +10,97 @@ pub const SIDES: [[i32; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 /// How far from the middle of a cell its sides are measured. This stays clear of a bevelled edge.
 const SIDE_DISTANCE: f32 = 0.45;
 
-pub type Triangle = [[f32; 3]; 3];
+/// How far from the middle of a cell a wall closes a side. It may stand just outside the cell.
+const WALL_DISTANCE: f32 = 0.6;
+
+/// The middle of stairs is at least this far from both their foot and their top.
+const LEAST_RISE: f32 = 0.2;
+
+/// How a unit climbs an item of `ramp_items`.
+#[derive(Clone, Copy)]
+pub struct Climb {
+    /// The heights of the foot and the top. A unit can get on or off anywhere between them.
+    pub span: [f32; 2],
+    /// Whether the item has no slope to walk on. Such an item also leads straight up.
+    pub is_ladder: bool,
+}
 
 #[derive(Clone, Copy)]
 pub struct Profile {
     /// The height of the lowest point.
     pub bottom: f32,
-    /// The height of the top in the middle of the cell, unless the mesh misses the middle.
+    /// The height of the top in the middle of the cell, unless the item misses the middle.
     pub middle: Option<f32>,
     /// The height of the top at each side, unless something like a railing closes that side.
     pub sides: [Option<f32>; 4],
-}
-
-/// Returns the mesh of an item as it is placed. An item without a mesh has no triangles.
-pub fn triangles(
-    grid: &mut GridMap,
-    library: &mut Option<MeshLibrary>,
-    PlacedItem { item, orientation, .. }: PlacedItem,
-) -> Vec<Triangle> {
-    let Some(library) = library else { return Vec::new() };
-    let is_known = library.get_item_list().as_slice().contains(&item.into()) && orientation < 24;
-    let Some(mut mesh) = is_known.then(|| library.get_item_mesh(item).get()).flatten() else {
-        return Vec::new();
-    };
-    let basis =
-        grid.get_basis_with_orthogonal_index(orientation) * real::from_f64(grid.cell_scale());
-    let transform = Transform3D::new(basis, grid.map_to_local(Vector3i::ZERO))
-        * library.get_item_mesh_transform(item);
-    let (faces, size) = (mesh.get_faces(), grid.cell_size());
-    let place = |corners: &[Vector3; 3]| corners.map(|corner| (transform * corner / size).as_f32());
-    faces.as_slice().as_chunks().0.iter().map(place).collect()
-}
-
-/// Returns the lowest and the highest coordinate of the triangles along an axis.
-pub fn extent(triangles: &[Triangle], axis: usize) -> [f32; 2] {
-    let parts = triangles.as_flattened().iter().map(|corner| corner[axis]);
-    parts.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], own| [low.min(own), high.max(own)])
-}
-
-/// Returns the height of the highest triangle over a point.
-fn top(triangles: &[Triangle], [x, z]: [f32; 2]) -> Option<f32> {
-    let heights = triangles.iter().filter_map(|&[a, b, c]| {
-        let area = |p: [f32; 3], q: [f32; 3]| (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
-        let areas = [area(b, c), area(c, a), area(a, b)];
-        let whole: f32 = areas.iter().sum();
-        let [u, v, w] = areas.map(|area| area / whole);
-        // A point on the edge between two triangles must not slip through.
-        let is_inside = whole.abs() > 1e-7 && u.min(v).min(w) >= -1e-4;
-        is_inside.then_some(a[1] + v * (b[1] - a[1]) + w * (c[1] - a[1]))
-    });
-    heights.filter(|height| height.is_finite()).reduce(f32::max)
+    pub climb: Option<Climb>,
 }
 
 impl Profile {
-    /// A flat top at this height, on an item that begins at the bottom of its cell.
-    pub fn flat(height: f32) -> Self {
-        Self { bottom: 0.0, middle: Some(height), sides: [Some(height); 4] }
+    /// Measures an item around the point at which a unit stands. An item that has no geometry fills
+    /// its cell.
+    pub fn of(item: &ItemGeometry, [x, z]: [f32; 2], options: &GridOptions) -> Self {
+        if item.is_empty() {
+            return Self { bottom: 0.0, middle: Some(1.0), sides: [Some(1.0); 4], climb: None };
+        }
+        let sections = [0, 2].map(|axis| item.section(axis, [x, 0.0, z]));
+        let middle = heights(&sections[0], 0.0).reduce(f32::max);
+        let sides = SIDES.map(|[dx, dz]| {
+            side_height(&sections[usize::from(dx == 0)], (dx + dz) as f32, middle?, options)
+        });
+        Self { bottom: item.extent(1)[0], middle, sides, climb: None }
     }
 
-    /// Measures a mesh around the point at which a unit stands.
-    pub fn of(triangles: &[Triangle], [x, z]: [f32; 2], max_step: f32) -> Self {
-        let middle = top(triangles, [x, z]);
-        let side = |[dx, dz]: [i32; 2]| {
-            let at =
-                |distance| top(triangles, [x + dx as f32 * distance, z + dz as f32 * distance]);
-            let half_way = at(SIDE_DISTANCE / 2.0)?;
-            let side = at(SIDE_DISTANCE).unwrap_or(half_way);
-            // A slope rises as much in both halves of the way, and a railing rises only in one.
-            let [first, second] = [half_way - middle?, side - half_way].map(f32::abs);
-            ((first - second).abs() <= max_step + super::TOLERANCE).then_some(side)
-        };
-        Self { bottom: extent(triangles, 1)[0], middle, sides: SIDES.map(side) }
+    /// Makes this the profile of an item of `ramp_items`. A unit stands at the foot of a ladder.
+    pub fn climbable(self, item: &ItemGeometry) -> Self {
+        let [foot, top] = if item.is_empty() { [0.0, 1.0] } else { item.extent(1) };
+        let top = top.max(foot + 1.0);
+        let middle = self.middle.filter(|&middle| middle < top - LEAST_RISE).unwrap_or(foot);
+        let climb = Climb { span: [foot, top], is_ladder: middle < foot + LEAST_RISE };
+        Self { middle: Some(middle), climb: Some(climb), ..self }
     }
+}
+
+/// Lists the heights at which a section has a surface, at one distance.
+fn heights(section: &[Segment], at: f32) -> impl Iterator<Item = f32> + Clone {
+    let crossing = section.iter().filter(move |[a, b]| (a[0] < at) != (b[0] < at));
+    crossing.map(move |[a, b]| a[1] + (b[1] - a[1]) * ((at - a[0]) / (b[0] - a[0])))
+}
+
+/// Follows the ground from the middle of a section to the side that `sign` gives. Returns `None` if
+/// a unit cannot walk there.
+fn side_height(section: &[Segment], sign: f32, middle: f32, options: &GridOptions) -> Option<f32> {
+    let step = options.max_step + TOLERANCE;
+    let head = (options.headroom - TOLERANCE).max(step + TOLERANCE);
+    // What is over a unit's head, such as the top of a doorway, is not the ground.
+    let ground = |distance: f32, before: f32| {
+        let all = heights(section, sign * distance);
+        let near = all.clone().filter(|height| (height - before).abs() <= head);
+        near.reduce(f32::max).or_else(|| all.reduce(f32::max))
+    };
+    let half_way = ground(SIDE_DISTANCE / 2.0, middle)?;
+    let side = ground(SIDE_DISTANCE, half_way).unwrap_or(half_way);
+    // A slope rises as much in both halves of the way, and a ledge rises only in one.
+    let [first, second] = [half_way - middle, side - half_way].map(f32::abs);
+    let above_ground = |[along, height]: [f32; 2]| {
+        [sign * along, height - middle - (side - middle) * (sign * along / SIDE_DISTANCE)]
+    };
+    let body = [[0.0, WALL_DISTANCE], [step, head]];
+    let has_wall = section.iter().any(|ends| enters(ends.map(above_ground), body));
+    ((first - second).abs() <= step && !has_wall).then_some(side)
+}
+
+/// Whether a segment enters the rectangle that has these ranges on its two axes (Liang-Barsky).
+fn enters([a, b]: Segment, ranges: [[f32; 2]; 2]) -> bool {
+    let (mut first, mut last) = (0.0f32, 1.0f32);
+    for (axis, [low, high]) in ranges.into_iter().enumerate() {
+        let length = b[axis] - a[axis];
+        if length != 0.0 {
+            let [from, to] = [low, high].map(|end| (end - a[axis]) / length);
+            (first, last) = (first.max(from.min(to)), last.min(from.max(to)));
+        } else if !(low..=high).contains(&a[axis]) {
+            return false;
+        }
+    }
+    first <= last
 }
