@@ -1,9 +1,10 @@
 extends Suite
 ## Worlds from `GridMap` nodes.
 
-enum { BLOCK, TILE, RAMP, SLAB, BARE, RAILED }
+enum { BLOCK, TILE, RAMP, SLAB, BARE, RAILED, LADDER, STAIRS }
 
 const SIZE := Vector3(2, 1, 4)
+const FLOOR := AABB(Vector3.ZERO, Vector3(1, 0.1, 1))
 
 
 func test_a_unit_stands_on_an_item_that_has_room_above_it() -> void:
@@ -40,6 +41,7 @@ func test_a_ramp_joins_two_levels_only_at_its_ends() -> void:
 		var basis := Basis(Vector3.UP, turn * PI / 2)
 		var grid := _grid([])
 		grid.cell_size = Vector3(2, 1, 2)
+		grid.mesh_library.set_item_shapes(RAMP, [])
 		grid.mesh_library.set_item_mesh_transform(RAMP, Transform3D().scaled(Vector3(1, 1, 0.5)))
 		for cell in Physics.cells_of(Rect2i(-1, -1, 3, 3)):
 			grid.set_cell_item(Vector3i(cell.x, -2, cell.y), BARE)
@@ -79,6 +81,104 @@ func test_steps_and_drops_follow_the_options() -> void:
 	grid.free()
 
 
+func test_a_ladder_leads_to_the_floors_that_it_reaches() -> void:
+	var floored := [FLOOR, AABB(Vector3(0.9, 0, 0.2), Vector3(0.1, 1, 0.6))]
+	var centred := [AABB(Vector3(0.45, 0, 0.2), Vector3(0.1, 1, 0.6))]
+	# Each case has the items, the x and the level of the goal, and the cost from (0, 0).
+	for case in [
+		[[0, 0, BLOCK, 1, 0, BLOCK, 1, 1, LADDER, 2, 1, BLOCK], 2, 1, 2.0],
+		[[0, 0, BLOCK, 1, 1, LADDER, 1, 2, LADDER, 1, 3, LADDER, 2, 3, BLOCK], 2, 3, 4.0],
+		[[0, 0, TILE, 1, 0, LADDER, 2, 0, TILE, 2, 1, TILE], 2, 1, 2.0],
+		[[0, 0, TILE, 1, 0, LADDER, 1, 1, LADDER, 0, 2, TILE], 0, 2, 3.0],
+		[[0, 0, TILE, 1, 0, LADDER, 1, 1, TILE], 1, 1, 2.0],
+		# A ladder does not reach through a block, across a gap or over a railing.
+		[[0, 0, TILE, 1, 0, LADDER, 1, 1, BLOCK], 1, 1, INF],
+		[[0, 0, BLOCK, 1, 1, LADDER, 1, 3, LADDER, 2, 3, BLOCK], 2, 3, INF],
+		[[0, 0, BLOCK, 1, 1, LADDER, 2, 2, BLOCK], 2, 2, INF],
+		[[0, 0, TILE, 1, 0, LADDER, 0, 1, RAILED], 0, 1, INF],
+		# Stairs reach a thin floor too, but not the stairs above them.
+		[[0, 0, TILE, 1, 0, STAIRS, 2, 1, TILE], 2, 1, 2.0],
+		[[0, 0, TILE, 1, 0, STAIRS, 1, 2, STAIRS], 1, 2, INF],
+	]:
+		for boxes in [null, floored, centred, []]:
+			var grid := _grid(case[0])
+			if boxes != null:
+				grid.mesh_library.set_item_shapes(LADDER, [])
+				grid.mesh_library.set_item_mesh(LADDER, _boxes(boxes) if boxes else null)
+			var world := FastGridWorld.from_grid_map(grid, {"ramp_items": ["ladder", "stairs"]})
+			var ends := [Vector3i.ZERO, Vector3i(case[1], 0, case[2])]
+			var costs := [world.find_path(ends[0], ends[1]), world.find_path(ends[1], ends[0])].map(
+				func(path): return path.cost
+			)
+			same(costs, [case[3], case[3]], "%s with %s" % [case[0], boxes])
+			grid.free()
+
+
+func test_a_wall_in_a_floor_item_blocks_the_steps_that_a_ray_cannot_take() -> void:
+	var grid := _grid([])
+	for cell in Physics.cells_of(Rect2i(-1, -1, 3, 3)):
+		grid.set_cell_item(Vector3i(cell.x, 0, cell.y), TILE if cell else RAILED)
+	tree.root.add_child(grid)
+	var parts := [
+		AABB(Vector3(0.95, 0.8, 0), Vector3(0.05, 0.2, 1)),  # The top of a doorway
+		AABB(Vector3(0.8, 0, 0), Vector3(0.05, 0.2, 1)),  # A doorstep
+		AABB(Vector3(0.8, 0, 0), Vector3(0.2, 1, 0.2)),  # A pillar
+		AABB(Vector3(0.8, 0.5, 0), Vector3(0.02, 0.06, 1)),  # A rail
+	]
+	for start in [0.02, 0.1, 0.3, 0.42, 0.52, 0.6, 0.75, 0.85, 0.97, 1.0]:
+		for thickness in [0.002, 0.03]:
+			parts.append(AABB(Vector3(start, 0, 0), Vector3(thickness, 1, 1)))
+			parts.append(AABB(Vector3(0, 0, start), Vector3(1, 0.7, thickness)))
+	var blocked := 0
+	for number in parts.size():
+		var shapes := [_boxes([FLOOR, parts[number]]).create_trimesh_shape(), Transform3D()]
+		if number % 3 == 0:
+			shapes = [_boxes([FLOOR]).create_trimesh_shape(), Transform3D(), BoxShape3D.new()]
+			shapes[2].size = parts[number].size * SIZE
+			shapes.append(
+				Transform3D(Basis(), (parts[number].get_center() - Vector3.ONE / 2) * SIZE)
+			)
+		grid.mesh_library.set_item_shapes(RAILED, shapes)
+		await Physics.settle(tree)
+		var world := FastGridWorld.from_grid_map(grid)
+		for other in cells([1, 0, -1, 0, 0, 1, 0, -1]):
+			var ends := [Vector2i.ZERO, other].map(
+				func(cell): return Vector3(cell.x + 0.5, 0.53, cell.y + 0.5) * SIZE
+			)
+			var ray := PhysicsRayQueryParameters3D.create(ends[0], ends[1])
+			var is_hit := not grid.get_world_3d().direct_space_state.intersect_ray(ray).is_empty()
+			var cost := world.find_path(Vector3i(other.x, other.y, 0), Vector3i.ZERO).cost
+			same(cost > 2.0, is_hit, "%s, from %s" % [parts[number], other])
+			blocked += int(is_hit)
+	same(blocked, parts.size() - 3)
+	grid.free()
+
+
+func test_a_unit_that_starts_on_a_slope_ends_on_the_ground() -> void:
+	var units := Units.on(tree)
+	for item in [RAMP, STAIRS]:
+		var grid := _grid([-1, 0, BLOCK, 0, 0, BLOCK, 1, 1, item, 2, 1, BLOCK, 3, 1, BLOCK])
+		grid.scale = Vector3(1, 2, 1)
+		units.add_child(grid)
+		await Physics.settle(tree)
+		var world := FastGridWorld.from_grid_map(grid)
+		for x in [1.5, 2.1, 2.5, 2.75, 3.0, 3.4, 3.9, 4.5]:
+			var ray := PhysicsRayQueryParameters3D.create(Vector3(x, 9, 2), Vector3(x, -9, 2))
+			var start: Vector3 = grid.get_world_3d().direct_space_state.intersect_ray(ray).position
+			# On stairs, only the height of a unit whose origin is at its feet can be known.
+			for lift in (
+				[Vector3.ZERO] if item == STAIRS or x > 3.9 else [Vector3.ZERO, Vector3.UP * 0.99]
+			):
+				for goal in [Vector3(-1, 2, 2), Vector3(7, 4, 2)]:
+					var settings := {"world": world, "target_position": goal}
+					var trail := Units.walk(units.add(start + lift, settings))
+					var context := "%d from %s: %s" % [item, start + lift, trail[-1]]
+					check(trail[-1].distance_to(goal + lift) < 0.01, context)
+					check(trail[1].distance_to(start + lift) < 0.3, context)
+		grid.free()
+	units.free()
+
+
 func test_positions_lie_where_the_physics_server_finds_the_ground() -> void:
 	var dice := seeded(7)
 	for number in 8:
@@ -105,6 +205,34 @@ func test_positions_lie_where_the_physics_server_finds_the_ground() -> void:
 			check(world.cell_to_global(cell).distance_to(ground) < 0.01, "%d: %s" % [number, used])
 			same(world.global_to_cell(ground + Vector3(0.3, 0.2, -0.3)), cell)
 		grid.free()
+
+
+func test_collision_shapes_count_instead_of_the_mesh() -> void:
+	var dice := seeded(8)
+	var shapes := [BoxShape3D.new(), CylinderShape3D.new(), CapsuleShape3D.new()]
+	shapes += [SphereShape3D.new(), BoxMesh.new().create_trimesh_shape()]
+	for _hull in 20:
+		var points := Tiles.corners(Rect2(-0.9, -0.9, 1.8, 1.8))
+		for _point in 12:
+			points.append(Vector2(dice.randf_range(-0.9, 0.9), dice.randf_range(-0.9, 0.9)))
+		shapes.append(ConvexPolygonShape3D.new())
+		shapes[-1].points = Array(points).map(func(at): return Vector3(at.x, dice.randf(), at.y))
+	var grid := _grid([0, 0, TILE])
+	tree.root.add_child(grid)
+	for number in shapes.size():
+		var turn := Basis(Vector3.FORWARD, 0.2 if number == 0 else 0.0)
+		var shift := Vector3(0, -0.3, 0) if number < 5 else Vector3(0.1, 0, 0.05)
+		grid.mesh_library.set_item_shapes(TILE, [shapes[number], Transform3D(turn, shift)])
+		await Physics.settle(tree)
+		var found := FastGridWorld.from_grid_map(grid).cell_to_global(Vector3i.ZERO)
+		var ray := PhysicsRayQueryParameters3D.create(Vector3(1, 9, 2), Vector3(1, -9, 2))
+		var ground: Vector3 = grid.get_world_3d().direct_space_state.intersect_ray(ray).position
+		check(found.distance_to(ground) < 0.01, "%d: %s, %s" % [number, found, ground])
+	for unread in [[], [HeightMapShape3D.new(), Transform3D()]]:
+		grid.mesh_library.set_item_shapes(TILE, unread)
+		var found := FastGridWorld.from_grid_map(grid).cell_to_global(Vector3i.ZERO)
+		check(found.is_equal_approx(Vector3(1, 0.1, 2)), str(found))
+	grid.free()
 
 
 func test_a_bad_grid_map_or_option_is_refused() -> void:
@@ -139,13 +267,17 @@ func _grid(numbers: Array) -> GridMap:
 	ramp.left_to_right = 1.0
 	var meshes := {
 		"block": _boxes([AABB(Vector3.ZERO, Vector3.ONE)]),
-		"tile": _boxes([AABB(Vector3.ZERO, Vector3(1, 0.1, 1))]),
+		"tile": _boxes([FLOOR]),
 		"ramp": ramp,
 		"slab": _boxes([AABB(Vector3.ZERO, Vector3(1, 0.5, 1))]),
 		"bare": null,
-		"railed":
+		"railed": _boxes([FLOOR, AABB(Vector3(0.9, 0, 0), Vector3(0.1, 0.6, 1))]),
+		"ladder": _boxes([AABB(Vector3(0.9, 0, 0.2), Vector3(0.1, 1, 0.6))]),
+		"stairs":
 		_boxes(
-			[AABB(Vector3.ZERO, Vector3(1, 0.1, 1)), AABB(Vector3(0.9, 0, 0), Vector3(0.1, 0.6, 1))]
+			[0, 1, 2].map(
+				func(step): return AABB(Vector3(step, 0, 0) / 3, Vector3(1, step + 1, 3) / 3)
+			)
 		),
 	}
 	for item in meshes.size():

@@ -128,8 +128,11 @@ impl Transform for SourceTransform {
 #[derive(Clone, Copy)]
 pub(super) struct Height {
     seen: f32,
-    /// How far the parent is above the ground, once the follower has moved it.
-    clearance: Option<f32>,
+    /// How far the parent is above the ground.
+    clearance: f32,
+    /// How far the true ground is above that of the walker, once the follower has moved the parent.
+    /// The two can differ where the parent starts on a ramp.
+    correction: Option<f32>,
 }
 
 impl Inner {
@@ -167,8 +170,24 @@ impl Inner {
             && !self.walker.is_at_link()
         {
             self.walker.set_floor(self.locate(at, 0).floor);
-            self.height = Some(Height { seen: at.height, clearance: None });
+            let clearance = self.height.map_or(0.0, |height| height.clearance);
+            self.height = Some(Height { seen: at.height, clearance, correction: None });
         }
+    }
+
+    /// Returns how far a parent that something else has placed is above the ground. The ground of a
+    /// ramp is only an estimate, so the `last` clearance is kept there if it can be right.
+    #[cold]
+    fn clearance_at(&self, at: Point, last: f32) -> Option<f32> {
+        let (placement, world) =
+            self.walker.transform.placement.zip(self.settings.world.as_ref())?;
+        let (world, vector) = (world.state().world(), FastGridFollower3D::vector(at));
+        let place = placement.global_to_cell(&world, vector).ok()?;
+        let above_middle = at.height - self.walker.transform.height(&world, place)?;
+        let [rise, limit] = placement.rise_in_cell(&world, vector).unwrap_or_default();
+        // The range from 0 to the limit is widened a little, to allow for rounding.
+        let can_be_right = (above_middle - last - limit / 2.0).abs() <= limit.abs() * 0.52;
+        Some(if can_be_right { last } else { above_middle - rise })
     }
 
     /// Lets the walker move the unit, and keeps the unit as high above the ground as it was.
@@ -178,14 +197,22 @@ impl Inner {
         at: Point,
         go: impl FnOnce(&mut super::Walker) -> Position,
     ) -> Point {
-        let Some(Height { clearance, .. }) = self.height else {
+        let Some(Height { mut clearance, mut correction, .. }) = self.height else {
             return Point { position: go(&mut self.walker), ..at };
         };
-        let clearance = clearance.or_else(|| Some(at.height - self.walker.height(at.position)?));
+        if correction.is_none()
+            && let Some(ground) = self.walker.height(at.position)
+        {
+            clearance = self.clearance_at(at, clearance).unwrap_or(at.height - ground);
+            correction = Some(at.height - clearance - ground);
+        }
         let position = go(&mut self.walker);
-        let ground = self.walker.height(position).zip(clearance);
-        let height = ground.map_or(at.height, |(ground, clearance)| ground + clearance);
-        self.height = Some(Height { seen: height, clearance });
+        // The correction fades as the unit walks, so that the unit does not jump.
+        let walked = (position[0] - at.position[0]).abs() + (position[1] - at.position[1]).abs();
+        let correction = correction.map(|own| own - own.max(-walked).min(walked));
+        let ground = self.walker.height(position).zip(correction);
+        let height = ground.map_or(at.height, |(ground, own)| ground + own + clearance);
+        self.height = Some(Height { seen: height, clearance, correction });
         Point { position, height }
     }
 }

@@ -1,6 +1,7 @@
 //! Converts between the cells of a world and 3D positions.
 
-use fast_grid::{Place, World};
+use fast_grid::{Agent, Cell, Place, World};
+use godot::builtin::RealConv;
 use godot::prelude::*;
 
 use super::{FastGridWorld, This};
@@ -47,6 +48,39 @@ impl Placement {
         let level = f64::from(place.floor) + f64::from(self.lowest_level);
         let own = world.floor(place.floor).and_then(|map| map.height(place.cell));
         (level * self.floor_height) as f32 + own.unwrap_or_default()
+    }
+
+    /// Estimates how far the ground at a global position is above the middle of its cell. A world
+    /// has one height for each cell, so a ramp is known by its neighbours: it leads down on one side
+    /// and up on the other.
+    ///
+    /// Returns two global distances: the estimate for an even slope, and the limit for the steps of
+    /// stairs, which lie above and below their slope.
+    pub fn rise_in_cell(self, world: &World, position: Vector3) -> fast_grid::Result<[f32; 2]> {
+        let (place, (point, _)) = (self.global_to_cell(world, position)?, self.to_local(position));
+        let (own, layout) = (self.surface_height(world, place), world.floor(place.floor)?.layout());
+        let (neighbours, centre) =
+            (world.neighbours(place, &Agent::default())?, layout.centre_of(place.cell));
+        let rise_along = |[dx, dy]: [i32; 2]| {
+            let cells = [1, -1].map(|by| {
+                Cell::new(place.cell.x.wrapping_add(by * dx), place.cell.y.wrapping_add(by * dy))
+            });
+            let [ahead, behind] = cells.map(|cell| {
+                let others = neighbours.iter().filter(|(other, _)| other.cell == cell);
+                let rises = others.map(|&(other, _)| self.surface_height(world, other) - own);
+                rises.min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
+            });
+            // A level neighbour meets the ramp at its side, which is half way to its middle.
+            let slope = (2.0 * ahead.abs().min(behind.abs())).min(self.floor_height as f32);
+            let [to_next, offset] = [layout.centre_of(cells[0]), point]
+                .map(|[x, y]| Vector2::from_f32([x - centre[0], y - centre[1]]));
+            let share = (offset.dot(to_next) / to_next.length_squared()).as_f32();
+            let rise = slope.copysign(ahead) * share;
+            let limit = (4.0 * rise).max(ahead.min(behind)).min(ahead.max(behind));
+            if ahead * behind < 0.0 { [rise, limit] } else { [0.0; 2] }
+        };
+        let ([x, z], scale) = ([[1, 0], [0, 1]].map(rise_along), self.transform.basis.col_b().y);
+        Ok([0, 1].map(|own| (x[own] + z[own]) * scale.as_f32()))
     }
 
     /// Returns the global position at which a unit stands in the middle of a cell.
