@@ -38,6 +38,30 @@ func test_a_door_blocks_the_cells_under_its_parents_shapes() -> void:
 	layer.free()
 
 
+func test_a_crate_that_is_pushed_against_a_wall_keeps_to_its_own_cell() -> void:
+	var layer := Tiles.row([Tiles.GRASS, Tiles.GRASS, Tiles.GRASS, Tiles.MUD])
+	Tiles.add_box(layer, Tiles.MUD, Rect2(-8, -8, 16, 16))
+	var sync := Tiles.synced(layer, tree.root)
+	var crate := CharacterBody2D.new()
+	Physics.with_shape(crate, Physics.box(Vector2(16, 16)), Vector2(8, 8))
+	crate.add_child(FastGridObstacle.new())
+	layer.add_child(crate)
+	await Physics.settle(tree)
+	check(crate.move_and_collide(Vector2(33, 0)) != null and crate.position.x != 40)
+	crate.get_child(1).update()
+	same(Tiles.drawing(sync.map), "..##", str(crate.position))
+	for case in [[39.6, "..##"], [39.4, ".###"], [24.4, ".#.#"]]:
+		crate.position.x = case[0]
+		crate.get_child(1).update()
+		same(Tiles.drawing(sync.map), case[1], str(case[0]))
+	# A thin wall on the line between two cells still blocks them.
+	crate.get_child(0).shape = Physics.box(Vector2(0.2, 16))
+	crate.position.x = 16
+	await frames(2)
+	same(Tiles.drawing(sync.map), "##.#")
+	layer.free()
+
+
 func test_overlapping_obstacles_and_edits_undo_in_any_order() -> void:
 	var dice := seeded(5)
 	var map := Maps.open(8, 8)
@@ -140,9 +164,10 @@ func test_obstacles_and_fills_agree_with_physics_on_every_tiling() -> void:
 		)
 		same(differences.size(), 0, "tiling %d" % number)
 		check(filled.get_solids().has(1))
-		# Round shapes are read as polygons around them, and segments as thin capsules.
+		# Round shapes are read as polygons around them, and segments as thin capsules. A shape may
+		# enter an open cell by 1/32 of its width.
 		for cell in Physics.cells_of(AREA):
-			var scale := 1.25 if filled.is_solid(cell) else 0.95
+			var scale := 1.25 if filled.is_solid(cell) else 0.95 - 2.0 / 32
 			var overlaps := Physics.overlaps(layer, Physics.outline(layer, cell, scale))
 			same(filled.is_solid(cell), overlaps, "tiling %d, %s" % [number, cell])
 		body.free()

@@ -49,7 +49,7 @@ fn fill(this: &MapState, root: Option<Gd<Node>>, options: Variant) -> Result<()>
         return Err(Error::Other("the map has no cells to fill; set its region first".into()));
     }
     let part = part.map_or(all, |part| intersection(part, all));
-    let cells = Footprint::new(&polygons(root, mask, from_global)?, layout, part, share);
+    let cells = Footprint::of_bodies(&polygons(root, mask, from_global)?, layout, part, share);
     this.edit_cells(Some(part), |map| cells.regions().for_each(|row| map.fill_solid(row, true)));
     Ok(())
 }

@@ -112,7 +112,7 @@ impl Tracker {
         let from_global = inverse(frame.0);
         let polygons: Vec<_> =
             self.shapes.iter().flat_map(|shape| shape.polygons(from_global)).collect();
-        let cells = Footprint::new(&polygons, layout, region, self.coverage);
+        let cells = Footprint::of_bodies(&polygons, layout, region, self.coverage);
         let count = cells.cell_count();
         placed.move_to(if count > MAX_CELLS { Footprint::default() } else { cells });
         Some(match count {

@@ -21,6 +21,14 @@ pub fn area(polygon: &[Point]) -> f64 {
     edges(polygon).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>() / 2.0
 }
 
+/// Returns the width of a long and thin polygon, and less than the width of any other.
+pub fn thickness(polygon: &[Point]) -> f64 {
+    let length = |(a, b): (Point, Point)| {
+        ((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1])).sqrt()
+    };
+    2.0 * area(polygon).abs() / edges(polygon).map(length).sum::<f64>()
+}
+
 /// Lists the x of each edge that crosses a horizontal line.
 fn crossings(polygon: &[Point], y: f64) -> impl Iterator<Item = f64> {
     edges(polygon).filter(move |(a, b)| (a[1] > y) != (b[1] > y)).map(move |(a, b)| x_at(a, b, y))

@@ -7,13 +7,17 @@ mod area;
 
 use std::collections::BTreeMap;
 
-use area::{Point, area, clip, contains, edges, union_area};
+use area::{Point, area, clip, contains, edges, thickness, union_area};
 use fast_grid::{Cell, Layout, Region};
 
 pub type Polygon = Vec<[f32; 2]>;
 
 /// Rounding can make a polygon overlap a cell that it only touches by up to this share.
 const ROUNDING: f64 = 2e-4;
+
+/// A body that is pushed against a wall can sink this far into the wall's cell, as a share of the
+/// cell's width.
+const CONTACT_DEPTH: f64 = 1.0 / 32.0;
 
 /// The cells of one row from `left` up to, but not including, `right`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,11 +132,22 @@ impl CellSpace {
     }
 
     /// Stores the part of a polygon that lies in a cell, around the cell's point, in `part`.
-    fn part_in_cell(&self, polygon: &[Point], cell: Cell, [part, spare]: &mut [Vec<Point>; 2]) {
+    /// It leaves out what lies within `margin` of the sides of the cell.
+    fn part_in_cell(
+        &self,
+        polygon: &[Point],
+        cell: Cell,
+        margin: f64,
+        [part, spare]: &mut [Vec<Point>; 2],
+    ) {
         part.clear();
         part.extend(polygon.iter().map(|[x, y]| [x - f64::from(cell.x), y - f64::from(cell.y)]));
-        for side in edges(&self.outlines[parity(cell)]) {
-            clip(part, side, spare);
+        let outline = &self.outlines[parity(cell)];
+        let middle = [0, 1].map(|axis| outline[0][axis].midpoint(outline[outline.len() / 2][axis]));
+        let shrunk =
+            |end: Point| [0, 1].map(|axis| end[axis] + (middle[axis] - end[axis]) * 2.0 * margin);
+        for (from, to) in edges(outline) {
+            clip(part, (shrunk(from), shrunk(to)), spare);
             std::mem::swap(part, spare);
         }
     }
@@ -148,6 +163,22 @@ impl Footprint {
     /// Finds the cells of `region` of which the polygons together cover at least the share
     /// `coverage`. With a share of 0, any overlap counts. `region` must be valid for a map.
     pub fn new(polygons: &[Polygon], layout: Layout, region: Region, coverage: f64) -> Self {
+        Self::with_margin(polygons, layout, region, coverage, 0.0)
+    }
+
+    /// Like [`Self::new`], but a share of 0 leaves out the cells that a body only rests against.
+    pub fn of_bodies(polygons: &[Polygon], layout: Layout, region: Region, coverage: f64) -> Self {
+        let margin = if coverage == 0.0 { CONTACT_DEPTH } else { 0.0 };
+        Self::with_margin(polygons, layout, region, coverage, margin)
+    }
+
+    fn with_margin(
+        polygons: &[Polygon],
+        layout: Layout,
+        region: Region,
+        coverage: f64,
+        margin: f64,
+    ) -> Self {
         // The area of a cell is 1 in these coordinates.
         let (space, least_area) = (CellSpace::new(layout), (coverage - ROUNDING).max(ROUNDING));
         let (mut spans, mut buffers) = (Vec::new(), [Vec::new(), Vec::new()]);
@@ -157,6 +188,8 @@ impl Footprint {
             if !polygon.as_flattened().iter().all(|part| part.is_finite()) {
                 continue;
             }
+            // A thin wall on the line between two cells must not slip between their margins.
+            let margin = margin.min(thickness(&polygon) / 4.0);
             let [low, high] = bounds(polygon.iter());
             let [top, bottom] = space.touching(region, 1, [low[1], high[1]]);
             for y in top..bottom {
@@ -166,7 +199,7 @@ impl Footprint {
                         spans.push(Span { y, left: next, right: left });
                     }
                     for x in next.max(left)..right {
-                        space.part_in_cell(&in_row, Cell::new(x, y), &mut buffers);
+                        space.part_in_cell(&in_row, Cell::new(x, y), margin, &mut buffers);
                         let covered = area(&buffers[0]).abs();
                         if covered >= least_area {
                             spans.push(Span { y, left: x, right: x + 1 });
