@@ -114,9 +114,14 @@ func test_a_bad_setting_is_refused_with_its_cure() -> void:
 		[{"collision_mask": 1 << 40}, "collision_mask"],
 		[{"wall_layers": ["walls"]}, "wall_layers[0]"],
 		[{"wall_layers": [1]}, "no layer 1"],
+		[{"ignored_layer_indices": [1]}, "ignored_layer_indices"],
+		[{"ignored_layer_indices": [0]}, "every layer"],
 		[{"tile_callback": 1}, "Callable"],
 		[{"tile_callback": func(): return "wall"}, "a bool"],
 		[{"tile_callback": func(): return -1}, "from 0 up"],
+		[{"tile_callback": func(_cell: Vector2i): return true}, "argument 1 has the wrong type"],
+		[{"tile_callback": func(_tiles: TileSet): return true}, "(data: TileData, source: int"],
+		[{"tile_callback": func(_data, _cell: Vector2i): return true}, "argument 2"],
 		[{"tile_callback": Callable(layer, "missing")}, "cannot be called"],
 	]:
 		same(FastGridMap.from_tile_map_layer(layer, case[0]), null)
@@ -135,7 +140,8 @@ func test_the_new_settings_are_saved_with_a_scene() -> void:
 	for node in [walls, sync]:
 		layer.add_child(node, true)
 		node.owner = layer
-	sync.wall_layers = [walls]
+	sync.wall_layers += [walls]
+	check(sync.wall_layers.is_read_only(), "append() would be lost, so it must be an error")
 	sync.solid_data = "kind"
 	sync.solid_values = [7]
 	sync.weight_data = "cost"
@@ -164,6 +170,7 @@ func test_the_older_tile_map_is_read_and_followed() -> void:
 	same(Tiles.drawing(FastGridMap.from_tile_map(tile_map)), ".#..")
 	same(Tiles.drawing(FastGridMap.from_tile_map_layers([tile_map, model])), "##..")
 	_reads(tile_map, {"wall_layers": [1]}, ".#.#")
+	_reads(tile_map, {"wall_layers": [1], "ignored_layer_indices": [0]}, "#")
 	var sync := FastGridTileSync.new()
 	tile_map.add_child(sync)
 	tree.root.add_child(tile_map)
@@ -177,6 +184,9 @@ func test_the_older_tile_map_is_read_and_followed() -> void:
 		[sync.set_wall_layer_indices.bind([0]), "#####"],
 		[tile_map.move_layer.bind(1, 0), "....#"],
 		[tile_map.erase_cell.bind(1, Vector2i(0, 0)), "#...#"],
+		[sync.set_ignored_layer_indices.bind([0]), "..."],
+		[tile_map.set_cell.bind(0, Vector2i(2, 0), 0, Vector2i(ROCK, 0)), "..."],
+		[sync.set_ignored_layer_indices.bind([]), ".#.#"],
 	]:
 		case[0].call()
 		await frames()
@@ -204,6 +214,7 @@ func test_a_map_that_looks_wrong_warns_with_the_setting_to_try() -> void:
 	_warns(Tiles.row([GRASS, ROCK, Tiles.FENCE]), ['solid_data to "solid".'])
 	for case in [
 		["is_walkable", {GRASS: true}, "solid_values to [false]"],
+		["not_walkable", {MUD: true}, 'solid_data to "not_walkable".'],
 		["type", {MUD: "Wall"}, 'solid_values to ["Wall"]'],
 	]:
 		var marked := Tiles.row([GRASS, ROCK, MUD])
@@ -212,6 +223,37 @@ func test_a_map_that_looks_wrong_warns_with_the_setting_to_try() -> void:
 	var layer := Tiles.row([GRASS, ROCK, MUD])
 	_add_navigation(layer)
 	_warns(layer, ["require_navigation"])
+	layer = Tiles.row([GRASS, ROCK, MUD])
+	Tiles.add_data(layer, "blocks_sight", {MUD: true})
+	_warns(layer, [])
+	layer = Tiles.row([GRASS, GRASS, -1, GRASS, GRASS])
+	layer.name = "Walls"
+	_warns(layer, ['"Walls"', "wall_layers"])
+
+
+func test_a_layer_of_walls_that_is_not_read_is_reported() -> void:
+	for case in [
+		["Rocks", ROCK, "tile_map_layers"], ["Walls", MUD, "wall_layers"], ["Bushes", MUD]
+	]:
+		for is_sibling in [true, false]:
+			var level := Node2D.new()
+			var ground := Tiles.row([GRASS, GRASS, -1, GRASS, GRASS])
+			var other := Tiles.row([case[1]])
+			other.name = case[0]
+			tree.root.add_child(level)
+			var sync := Tiles.synced(ground, level)
+			(level if is_sibling else ground).add_child(other)
+			var warnings := sync.get_warnings()
+			if same(warnings.size(), case.size() - 2, str(warnings)) and warnings:
+				check(case[0] in warnings[0] and case[2] in warnings[0], warnings[0])
+			sync.tile_map_layers = [ground, other]
+			sync.ignored_layer_indices = [1]
+			same(Array(sync.get_warnings()), [])
+			sync.ignored_layer_indices = []
+			sync.tile_map_layers = []
+			other.add_child(FastGridTileSync.new())
+			same(Array(sync.get_warnings()), [], "another sync reads the layer")
+			level.free()
 
 
 ## Checks the options on a map that is read once, and as the properties of a sync.

@@ -7,6 +7,7 @@ class Echo:
 
 	var calls_super_first := false
 
+	# Godot 4.4 added this callback.
 	func _update_cells(coords: Array[Vector2i], forced_cleanup: bool) -> void:
 		if calls_super_first:
 			super(coords, forced_cleanup)
@@ -41,6 +42,24 @@ func test_what_a_script_sets_when_ready_lasts() -> void:
 		layer.free()
 
 
+func test_a_level_can_paint_and_edit_when_ready_after_an_obstacle_read_it() -> void:
+	var layer := Tiles.row([Tiles.ROCK])
+	var obstacle := FastGridObstacle.new()
+	obstacle.shape = Physics.box(Vector2(8, 8))
+	obstacle.position = Vector2(56, 8)
+	layer.add_child(obstacle)
+	var generate := func():
+		for x in 4:
+			Tiles.paint(layer, Vector2i(x, 0), Tiles.GRASS)
+		for x in 2:
+			layer.get_child(1).map.set_solid(Vector2i(x, 0))
+	layer.ready.connect(generate)
+	var sync := Tiles.synced(layer, tree.root)
+	await frames()
+	same(Tiles.drawing(sync.map), "##.#")
+	layer.free()
+
+
 func test_bytes_that_are_loaded_when_ready_last() -> void:
 	var saved := Maps.noisy(16).to_bytes()
 	for side in [4, 16, 24]:
@@ -53,6 +72,9 @@ func test_bytes_that_are_loaded_when_ready_last() -> void:
 
 
 func test_a_tile_that_is_set_during_an_update_reaches_the_map() -> void:
+	if Grids.is_before(4):
+		check(not ClassDB.class_has_method("TileMapLayer", "_update_cells"))  # Godot 4.4 added it.
+		return
 	for kind in 3:
 		var layer := Tiles.layer(Rect2i(0, 0, 3, 2))
 		layer.set_script(Echo if kind < 2 else FastGridTileLayer)
@@ -93,7 +115,7 @@ func test_only_a_script_that_the_game_chose_is_packed() -> void:
 		var sync := Tiles.synced(layer, tree.root)
 		sync.owner = layer
 		await frames()
-		check(layer is FastGridTileLayer)
+		same(layer is FastGridTileLayer, script != null or not Grids.is_before(4))
 		var scene := PackedScene.new()
 		scene.pack(layer)
 		for copy in [reloaded(scene, "tscn").instantiate(), layer.duplicate()]:

@@ -83,6 +83,7 @@ func test_a_runtime_update_changes_the_map_and_not_the_tile_set() -> void:
 func test_a_large_polygon_blocks_the_cells_under_it_as_tiles_change() -> void:
 	var layer := Tiles.layer(AREA)
 	# Where the engine merges the polygons of many tiles, it can lose a part in which they overlap.
+	# Godot 4.5 added this property, and older versions ignore it.
 	layer.set("physics_quadrant_size", 1)
 	Tiles.add_box(layer, Tiles.MUD, FULL.grow(16))
 	Tiles.add_box(layer, Tiles.WATER, Rect2(8, -8, 32, 32))

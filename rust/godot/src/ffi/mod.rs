@@ -9,6 +9,7 @@
 
 mod api;
 mod argument;
+mod callable;
 mod class;
 mod deferred;
 mod enums;
@@ -22,6 +23,7 @@ mod variant;
 
 pub use api::Api;
 pub use argument::StateOf;
+pub use callable::{CallFailure, try_call};
 pub(crate) use class::class;
 pub use class::{Class, GetState, Instance, Static};
 pub use deferred::Deferred;

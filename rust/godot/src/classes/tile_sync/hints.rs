@@ -4,23 +4,37 @@ use std::collections::BTreeSet;
 
 use godot::prelude::*;
 
+use super::layers::Layer;
 use super::read::{LayerReader, Reader};
+use super::rules::TileRules;
 use super::settings::Settings;
 use super::write::Level;
 use crate::support::convert::cell;
-use crate::support::engine::TileData;
+use crate::support::engine::{TileData, read_tile_record, tile_records};
 use crate::support::error::describe;
 
 /// Parts of the names and values that games give to walls, and to floors.
-const WALL_WORDS: [&str; 9] =
-    ["solid", "wall", "block", "obstacle", "collid", "collision", "impass", "unwalk", "unpass"];
-const FLOOR_WORDS: [&str; 4] = ["walk", "passable", "travers", "navigable"];
+const WALL_WORDS: &[&str] = &["solid", "wall", "block", "obstacle", "collid", "collision"];
+const FLOOR_WORDS: &[&str] = &["walk", "passable", "travers", "navigable"];
+
+/// One of these in front of a word for floors makes it a word for walls.
+const NEGATIONS: &[&str] = &["un", "im", "non", "not", "no", "cant", "cannot"];
+
+/// Data with one of these in its name, such as `blocks_sight`, is not about moving.
+const OTHER_WORDS: &[&str] = &["sight", "light", "view", "vision", "bullet", "projectile", "jump"];
 
 /// A level with no more cells than this has only just been begun.
 const FEW_CELLS: usize = 4;
 
-fn has_any(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| text.to_lowercase().contains(word))
+/// Whether a text has one of the words, with one of the prefixes. Only the letters count.
+fn has_any(text: &str, prefixes: &[&str], words: &[&str]) -> bool {
+    let letters = text.to_lowercase().replace(|letter: char| !letter.is_alphabetic(), "");
+    let has = |prefix| words.iter().any(|word| letters.contains(&format!("{prefix}{word}")));
+    prefixes.iter().any(has)
+}
+
+fn means_wall(text: &str) -> bool {
+    has_any(text, &[""], WALL_WORDS) || has_any(text, NEGATIONS, FLOOR_WORDS)
 }
 
 /// Returns the warnings, each of which names the settings to try.
@@ -37,6 +51,27 @@ pub fn list(reader: &Reader, level: &Level) -> Vec<String> {
     hints
 }
 
+/// Returns a warning if a layer that is not read seems to hold walls.
+pub fn unread_walls(layer: &Layer, settings: &Settings) -> Option<String> {
+    let (name, data) = (layer.owner()?.get_name(), layer.node()?.get_tile_map_data_as_array());
+    let tiles: BTreeSet<_> =
+        tile_records(&data).iter().filter_map(|record| read_tile_record(record).1).collect();
+    // A layer of decorations has no navigation either, and the callback may run any script.
+    let mut settings = settings.clone();
+    (settings.require_navigation, settings.tile_callback) = (false, Callable::invalid());
+    let mut rules = TileRules::new(layer, &settings).ok().filter(|_| !tiles.is_empty())?;
+    let has_solids = tiles.into_iter().any(|tile| {
+        let data = rules.tile_set.tile_data(tile);
+        let value = rules.decide(tile, data, Vector2i::ZERO, &settings).value;
+        value.is_solid || value.walls != 0
+    });
+    let cure = match has_solids {
+        true => "list it and the other layers in tile_map_layers",
+        false => means_wall(&rules.name).then_some("add it to wall_layers")?,
+    };
+    Some(format!("the layer \"{name}\" seems to have walls, but it is not read; {cure}"))
+}
+
 fn unused_markers(layer: &LayerReader, settings: &Settings) -> Vec<String> {
     let (rules, mut tile_set) = (&layer.rules, layer.rules.tile_set.clone());
     let (mut open, mut hints) = (Vec::new(), Vec::new());
@@ -44,6 +79,13 @@ fn unused_markers(layer: &LayerReader, settings: &Settings) -> Vec<String> {
         if !meaning.value.is_solid && meaning.value.walls == 0 {
             open.extend(tile_set.tile_data(tile));
         }
+    }
+    if means_wall(&rules.name) && !open.is_empty() && open.len() == layer.known.len() {
+        hints.push(format!(
+            "no tile of the layer {:?} is solid; if its tiles are walls, add it to wall_layers, or \
+             its number to wall_layer_indices",
+            rules.name
+        ));
     }
     for index in 0..tile_set.get_custom_data_layers_count() {
         if settings.solid_data.is_empty() && !rules.data.contains(&Some(index)) {
@@ -74,9 +116,12 @@ fn unused_markers(layer: &LayerReader, settings: &Settings) -> Vec<String> {
 
 fn marks_wall(name: &str, value: &Variant) -> bool {
     match value.get_type() {
-        VariantType::STRING | VariantType::STRING_NAME => has_any(&value.to_string(), &WALL_WORDS),
-        VariantType::BOOL | VariantType::INT if has_any(name, &WALL_WORDS) => value.booleanize(),
-        VariantType::BOOL | VariantType::INT => has_any(name, &FLOOR_WORDS) && !value.booleanize(),
+        _ if has_any(name, &[""], OTHER_WORDS) => false,
+        VariantType::STRING | VariantType::STRING_NAME => means_wall(&value.to_string()),
+        VariantType::BOOL | VariantType::INT if means_wall(name) => value.booleanize(),
+        VariantType::BOOL | VariantType::INT => {
+            has_any(name, &[""], FLOOR_WORDS) && !value.booleanize()
+        }
         _ => false,
     }
 }

@@ -31,12 +31,14 @@ pub fn nodes_of(array: &AnyArray) -> Result<Nodes> {
 /// need not be read again.
 #[derive(Clone, PartialEq)]
 pub struct Layer {
-    id: InstanceId,
+    pub id: InstanceId,
     /// The `TileMap` that the layer belongs to, and the number of the layer in it.
     tile_map: Option<(InstanceId, i64)>,
     tile_set: Option<InstanceId>,
     script: Option<InstanceId>,
     pub is_wall: bool,
+    /// Such a layer is neither read nor watched. It is listed so that the others keep their numbers.
+    pub is_ignored: bool,
     pub has_collision: bool,
     /// Whether a script changes the data of single cells, and is ready to be asked about them.
     pub has_runtime_update: bool,
@@ -56,6 +58,7 @@ impl Layer {
             tile_set: node.get_tile_set().0.map(|tiles| tiles.instance_id()),
             script: Script::of(&mut node.0).map(|script| script.0.instance_id()),
             is_wall: false,
+            is_ignored: false,
             has_collision: node.is_enabled() && node.is_collision_enabled(),
             has_runtime_update: false,
         };
@@ -91,6 +94,18 @@ fn expand(nodes: &[Handle<Node2D>]) -> Vec<Layer> {
     nodes.iter().filter_map(Handle::get).flat_map(layers_of).collect()
 }
 
+/// Lists the layers among the siblings and the children of the nodes that have these layers.
+pub fn nearby(layers: &[Layer]) -> Vec<Layer> {
+    let mut nodes = Vec::<Gd<Node2D>>::new();
+    let owners = layers.iter().filter_map(Layer::owner).map(Gd::upcast::<Node>);
+    for parent in owners.flat_map(|owner| [owner.get_parent(), Some(owner)]).flatten() {
+        for child in parent.get_children().iter_shared().filter(has_tiles) {
+            nodes.extend(child.try_cast().ok().filter(|child| !nodes.contains(child)));
+        }
+    }
+    expand(&nodes.iter().map(|node| Handle::to(Some(node))).collect::<Nodes>())
+}
+
 /// Lists the layers of the nodes from the bottom to the top, and then any other wall layers.
 pub fn list(nodes: &[Handle<Node2D>], settings: &Settings) -> Vec<Layer> {
     let mut layers = expand(nodes);
@@ -100,10 +115,10 @@ pub fn list(nodes: &[Handle<Node2D>], settings: &Settings) -> Vec<Layer> {
         }
         layers.iter_mut().for_each(|layer| layer.is_wall |= layer.id == wall.id);
     }
-    for &index in settings.wall_layer_indices.as_slice() {
-        if let Some(layer) = layers.get_mut(index as usize) {
-            layer.is_wall = true;
-        }
+    for (layer, index) in layers.iter_mut().zip(0..) {
+        layer.is_wall |= settings.wall_layer_indices.as_slice().contains(&index);
+        layer.is_ignored = settings.ignored_layer_indices.as_slice().contains(&index);
+        layer.has_runtime_update &= !layer.is_ignored;
     }
     layers
 }

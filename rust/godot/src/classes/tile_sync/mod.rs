@@ -68,6 +68,8 @@ struct Inner {
     /// Whether `map_changed` still has to be emitted.
     has_changed: bool,
     is_updating: bool,
+    /// Whether a script has asked for the map, or a frame has begun.
+    is_in_use: bool,
 }
 
 type This = TileSyncState;
@@ -119,7 +121,7 @@ pub fn register() {
     import::register();
     let api = Api::<FastGridTileSync>::new();
     properties::register(&api);
-    api.read_only("map", "get_map()", |this: &This| Some(this.map()));
+    api.read_only("map", "get_map()", |this: &This| Some(this.map_for_script()));
     api.getter("get_warnings()", This::warnings);
     api.method("update()", This::update);
     api.getter("global_to_cell(position)", |this: &This, position: Vector2| {
@@ -146,6 +148,17 @@ impl TileSyncState {
     pub fn map(&self) -> Gd<FastGridMap> {
         self.build();
         self.map.clone()
+    }
+
+    /// A level often paints its tiles in `_ready()`, when an obstacle has already had the map built.
+    /// Those tiles must not arrive later, and overwrite what the level then sets on the map.
+    fn map_for_script(&self) -> Gd<FastGridMap> {
+        let mut inner = self.inner.lock();
+        if !inner.is_reading && !std::mem::replace(&mut inner.is_in_use, true) {
+            inner.is_built = false;
+        }
+        drop(inner);
+        self.map()
     }
 
     pub fn cells(&self) -> SharedCells {
@@ -194,6 +207,7 @@ impl TileSyncState {
         if !self.node.get().is_some_and(|node| node.is_inside_tree()) {
             return;
         }
+        self.inner.lock().is_in_use = true;
         self.poll_layers(false);
         // This must not be emitted from within a layer's update, because the engine would lose the
         // tiles that a handler sets.
@@ -222,10 +236,26 @@ impl TileSyncState {
         }
     }
 
+    /// Returns a warning for each nearby layer that seems to have walls, and that no sync lists.
+    fn unread_walls(&self, layers: &[Layer]) -> Vec<String> {
+        let tree = self.node.get().and_then(|node| node.get_tree_or_null());
+        let syncs = tree.map(|tree| tree.get_nodes_in_group(GROUP)).unwrap_or_default();
+        let syncs = syncs.iter_shared().filter_map(|sync| sync.try_cast::<FastGridTileSync>().ok());
+        let listed: Vec<_> =
+            syncs.flat_map(|sync| sync.state().layers()).chain(layers.iter().cloned()).collect();
+        let settings = self.inner.lock().settings.clone();
+        let mut others = layers::nearby(layers);
+        others.retain(|other| listed.iter().all(|layer| layer.id != other.id));
+        let mut warnings: Vec<_> =
+            others.iter().filter_map(|other| hints::unread_walls(other, &settings)).collect();
+        warnings.dedup();
+        warnings
+    }
+
     fn warnings(&self) -> PackedStringArray {
         self.build();
         let (layers, transform) = (self.layers(), self.transform());
-        let shifted = (layers.iter().filter_map(Layer::owner))
+        let shifted = (layers.iter().filter(|layer| !layer.is_ignored).filter_map(Layer::owner))
             .find(|layer| !layer.get_global_transform().approx_eq(&transform));
         let shifted = shifted.map(|layer| {
             format!(
@@ -234,10 +264,11 @@ impl TileSyncState {
                 layer.get_name()
             )
         });
+        let unread = self.unread_walls(&layers);
         let inner = self.inner.lock();
         let read = inner.reader.as_ref().zip(inner.level.as_ref());
         let hints = read.map(|(reader, level)| hints::list(reader, level)).unwrap_or_default();
-        let problems = inner.problem.clone().into_iter().chain(shifted).chain(hints);
+        let problems = inner.problem.clone().into_iter().chain(shifted).chain(unread).chain(hints);
         problems.map(|problem| as_warning(&problem)).collect()
     }
 }

@@ -22,6 +22,8 @@ pub fn update(sync: &mut Gd<Node>) {
             view.set("tile_sync", &sync.to_variant());
             view.set_z_index(TOP);
             sync.add_child_ex(&view).internal(InternalMode::FRONT).done();
+            // The warnings also depend on layers that the sync does not watch.
+            sync.update_configuration_warnings();
         }
         (Some(mut view), false) => view.queue_free(),
         _ => {}

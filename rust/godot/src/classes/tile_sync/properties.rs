@@ -42,7 +42,10 @@ pub(super) fn register(api: &Api<FastGridTileSync>) {
         layers,
         wall_layers,
         |this: &This, layers: AnyArray| this.set("wall_layers", &layers.to_variant()),
-        |this: &This| to_array(&this.inner.lock().settings.wall_layers)
+        |this: &This| {
+            // An edit in place would have no effect, so it is made an error.
+            to_array(&this.inner.lock().settings.wall_layers).into_read_only()
+        }
     );
     macro_rules! settings {
         ($api:expr, $($name:ident: $type:ty),*) => {$(
@@ -54,9 +57,9 @@ pub(super) fn register(api: &Api<FastGridTileSync>) {
             );
         )*};
     }
-    settings!(api, wall_layer_indices: PackedInt32Array, empty_is_solid: bool);
-    settings!(api, scene_tile_is_solid: bool, require_navigation: bool, top_layer_decides: bool);
-    settings!(api, collision_is_solid: bool);
+    settings!(api, wall_layer_indices: PackedInt32Array, ignored_layer_indices: PackedInt32Array);
+    settings!(api, empty_is_solid: bool, scene_tile_is_solid: bool, require_navigation: bool);
+    settings!(api, top_layer_decides: bool, collision_is_solid: bool);
     settings!(api.with_hint(Hint::LAYERS_2D_PHYSICS, ""), collision_mask: i64);
     settings!(api.with_hint(Hint::RANGE, "0,1,0.01"), collision_coverage: f64);
     settings!(api, thin_walls: bool, solid_data: GString, solid_values: AnyArray);

@@ -101,7 +101,9 @@ pub struct Reader {
 impl Reader {
     /// Returns an error if the layers and the settings do not fit together.
     pub fn new(layers: &[Layer], settings: Settings) -> Result<Self> {
-        let layers = layers.iter().map(|layer| LayerReader::new(layer, &settings));
+        check_indices(layers, &settings).map_err(Error::Other)?;
+        let layers = layers.iter().filter(|layer| !layer.is_ignored);
+        let layers = layers.map(|layer| LayerReader::new(layer, &settings));
         let layers = layers.collect::<Result<Vec<_>>>()?;
         check(&layers.iter().map(|layer| &layer.rules).collect::<Vec<_>>(), &settings)
             .map_err(Error::Other)?;
@@ -239,12 +241,26 @@ fn check(layers: &[&TileRules], settings: &Settings) -> std::result::Result<(), 
                     under Navigation Layers in the TileSet, or turn the option off"
             .into());
     }
-    match settings.wall_layer_indices.as_slice().iter().max() {
-        Some(&index) if index as usize >= layers.len() => Err(format!(
-            "there is no layer {index} among {} layers; number the layers from 0 in \
-             wall_layer_indices",
-            layers.len()
-        )),
-        _ => Ok(()),
+    Ok(())
+}
+
+fn check_indices(layers: &[Layer], settings: &Settings) -> std::result::Result<(), String> {
+    if layers.is_empty() {
+        return Ok(());
     }
+    for (name, indices) in [
+        ("wall_layer_indices", &settings.wall_layer_indices),
+        ("ignored_layer_indices", &settings.ignored_layer_indices),
+    ] {
+        if let Some(index) = indices.as_slice().iter().find(|&&own| own as usize >= layers.len()) {
+            let count = layers.len();
+            return Err(format!(
+                "there is no layer {index} among {count} layers; number the layers from 0 in {name}"
+            ));
+        }
+    }
+    if layers.iter().all(|layer| layer.is_ignored) {
+        return Err("every layer is ignored; take one out of ignored_layer_indices".into());
+    }
+    Ok(())
 }

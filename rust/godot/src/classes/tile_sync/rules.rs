@@ -7,12 +7,17 @@ use super::collision::{self, Overhang};
 use super::layers::Layer;
 use super::settings::Settings;
 use super::tile_grid::CellValue;
+use crate::ffi::{CallFailure, try_call};
 use crate::support::convert::{self, number};
 use crate::support::engine::{TileData, TileId, TileSet};
 use crate::support::error::{Error, Result, describe};
 use crate::support::footprint::Polygon;
 use crate::support::options::{Options, Setting};
 use crate::support::real::VectorConv;
+
+/// What `tile_callback` is given.
+const ARGUMENTS: &str =
+    "(data: TileData, source: int, atlas_coords: Vector2i, alternative: int, layer: TileMapLayer)";
 
 #[derive(Clone)]
 pub struct Meaning {
@@ -233,7 +238,16 @@ impl TileRules {
         let Some(arguments) = arguments.get(..callback.get_argument_count()) else {
             return Err(Error::Other("it takes too many arguments; give it at most 5".into()));
         };
-        let (result, mut value) = (callback.call(arguments), meaning.value);
+        let result = try_call(callback, arguments).map_err(|failure| {
+            let what = match failure {
+                CallFailure::WrongType(index) => {
+                    format!("its argument {} has the wrong type", index.saturating_add(1))
+                }
+                CallFailure::Other => "it cannot be called".into(),
+            };
+            Error::Other(format!("{what}; give it the first few of the arguments {ARGUMENTS}"))
+        })?;
+        let mut value = meaning.value;
         let (mut is_solid, mut terrain) = (None, value.terrain.into());
         match result.get_type() {
             VariantType::NIL => {}

@@ -43,6 +43,7 @@ macro_rules! settings {
 
 settings! {
     wall_layer_indices: PackedInt32Array = PackedInt32Array::new(), indices;
+    ignored_layer_indices: PackedInt32Array = PackedInt32Array::new(), indices;
     empty_is_solid: bool = true, setting;
     scene_tile_is_solid: bool = false, setting;
     require_navigation: bool = false, setting;

@@ -43,7 +43,7 @@ fn has_update_hook() -> bool {
 /// Gives the layer a script that reports its edits, unless the layer has a script.
 pub fn attach_script(layer: &Layer) {
     // In the editor, the script would show in the scene dock.
-    if let Some(mut node) = layer.node()
+    if let Some(mut node) = layer.node().filter(|_| !layer.is_ignored)
         && has_update_hook()
         && !Engine::singleton().is_editor_hint()
         && Script::of(&mut node.0).is_none()
@@ -58,10 +58,21 @@ impl LayerWatcher {
     /// layer changes, and `on_tile_set` when its tile set does.
     pub fn new(layer: &Layer, [on_cells, on_change, on_tile_set]: &[Callable; 3]) -> Option<Self> {
         let mut node = layer.node()?;
+        let mut watcher = Self {
+            layer: layer.clone(),
+            connections: Vec::new(),
+            has_signal: false,
+            has_override: false,
+            needs_comparing: false,
+            seen: None,
+            next_comparison: Instant::now(),
+        };
+        if layer.is_ignored {
+            return Some(watcher);
+        }
         let has_signal = has_update_hook() && runs_script(&mut node.0) && node.0.has_signal(SIGNAL);
         let methods = Script::of(&mut node.0).map(|mut script| script.get_script_method_list());
         let is_hook = |method: &VarDictionary| method.at("name").to_string() == "_update_cells";
-        let mut connections = Vec::new();
         for (object, signal, callable) in [
             (layer.owner().map(Gd::upcast), "changed", on_change),
             (has_signal.then(|| node.0.clone().upcast()), SIGNAL, on_cells),
@@ -73,17 +84,15 @@ impl LayerWatcher {
                 && !object.is_connected(signal, callable)
             {
                 object.connect(signal, callable);
-                connections.push((Handle::to(Some(&object)), signal, callable.clone()));
+                watcher.connections.push((Handle::to(Some(&object)), signal, callable.clone()));
             }
         }
         Some(Self {
-            layer: layer.clone(),
-            connections,
             has_signal,
             has_override: methods.unwrap_or_default().iter_shared().filter(is_hook).count() > 1,
             needs_comparing: !has_signal,
             seen: (!has_signal).then(|| node.get_tile_map_data_as_array()),
-            next_comparison: Instant::now(),
+            ..watcher
         })
     }
 
@@ -101,11 +110,19 @@ impl LayerWatcher {
     /// Notes that a layer is being updated. The scripts that can set tiles meanwhile are an override
     /// of `_update_cells`, another handler of the signal, and that of a new scene tile.
     pub fn note_update(&mut self, has_new_scene: bool) {
-        self.needs_comparing = self.needs_comparing
-            || self.has_override
-            || has_new_scene
-            || (self.layer.node())
-                .is_some_and(|node| node.0.get_signal_connection_list(SIGNAL).len() > 1);
+        if self.has_signal && !self.needs_comparing {
+            self.needs_comparing = self.has_override || has_new_scene || self.has_other_handler();
+        }
+    }
+
+    /// Whether the layer's signal has a handler that is not a sync.
+    fn has_other_handler(&self) -> bool {
+        let connections = self.layer.node().map(|node| node.0.get_signal_connection_list(SIGNAL));
+        connections.unwrap_or_default().iter_shared().any(|connection| {
+            let handler = connection.at("callable").try_to::<Callable>().ok();
+            let sync = handler.and_then(|handler| handler.object());
+            !sync.is_some_and(|sync| sync.is_class("FastGridTileSync"))
+        })
     }
 
     /// Adds the edited cells to `cells`, if a comparison is due. Returns false if every tile must
