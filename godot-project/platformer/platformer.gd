@@ -57,7 +57,8 @@ func _unhandled_input(event: InputEvent) -> void:
 	match SampleHud.get_pressed(event):
 		MOUSE_BUTTON_LEFT:
 			var point := (make_input_local(event) as InputEventMouse).position
-			goal = moves.get_closest_open_cell(moves.get_cell_at(point))
+			var tile := level.get_cell_at(point)
+			goal = _find_ground(tile.clamp(REGION.position, REGION.end - Vector2i.ONE))
 			_find_path()
 		KEY_J:
 			jump_height = jump_height % 4 + 1
@@ -81,7 +82,9 @@ func _draw() -> void:
 			draw_polyline(_trace(from, to, kind), Color(COLOURS[kind], 0.35), 1.0, true)
 	for index: int in _kinds.size():
 		var points := _trace(_cells[index], _cells[index + 1], _kinds[index])
-		draw_polyline(points, COLOURS[_kinds[index]], 3.0, true)
+		# A polyline would be drawn badly where a jump goes straight up and turns back.
+		for at: int in range(1, points.size()):
+			draw_line(points[at - 1], points[at], COLOURS[_kinds[index]], 3.0, true)
 	draw_circle(level.get_cell_center(goal), 8.0, Color("6be39a"))
 
 
@@ -94,6 +97,16 @@ func _build_moves() -> void:
 	}
 	moves = level.to_side_view(options)
 	_find_path()
+
+
+## Returns the cell on top of a solid tile, or the first cell from an empty tile down where the hero
+## can stay.
+func _find_ground(tile: Vector2i) -> Vector2i:
+	while tile.y > REGION.position.y and level.is_solid(tile):
+		tile += Vector2i.UP
+	while tile.y < REGION.end.y - 1 and moves.is_solid(tile) and not level.is_solid(tile):
+		tile += Vector2i.DOWN
+	return tile
 
 
 func _find_path() -> void:

@@ -39,7 +39,7 @@ func _draw() -> void:
 			var cell := Vector2i(x, y)
 			var light := dungeon.fog.get_pixelv(cell).r
 			var tile := Rect2(map.get_cell_center(cell) - map.cell_size / 2, map.cell_size)
-			draw_rect(tile.grow(-1), DARK.lerp(_get_color(cell), light * light + 0.02))
+			draw_rect(tile.grow(-1), DARK.lerp(_get_color(cell), light * light))
 			if light > 0 and cell in dungeon.gold:
 				_draw_letter(cell, "$", Color("ffd84d"))
 			if light == 1 and cell in dungeon.goblins:

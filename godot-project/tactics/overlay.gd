@@ -2,6 +2,7 @@ class_name TacticsOverlay
 ## Draws ranges, threats and turn markers in the positions of a map.
 
 const RANGE_COLOR := Color("ffd84d")
+const THREAT_COLOR := Color("ff4050")
 const DARK := Color("181c24")
 ## The corners of a hexagon, as shares of its size.
 const CORNERS: Array[Vector2] = [
@@ -20,9 +21,9 @@ static func draw_threats(canvas: CanvasItem, map: FastGridMap, threats: PackedBy
 		if threats[index] > 0:
 			var cell := map.region.position + Vector2i(index % width, floori(float(index) / width))
 			var corners := PackedVector2Array()
-			for corner: Vector2 in CORNERS:
-				corners.append(map.get_cell_center(cell) + corner * map.cell_size)
-			canvas.draw_colored_polygon(corners, Color(0.9, 0.1, 0.15, 0.15 + 0.15 * threats[index]))
+			for corner: Vector2 in CORNERS + [CORNERS[0]]:
+				corners.append(map.get_cell_center(cell) + corner * map.cell_size * 0.8)
+			canvas.draw_polyline(corners, THREAT_COLOR, 2.0 * threats[index], true)
 
 
 static func draw_ranges(

@@ -88,10 +88,7 @@ func _select(unit: TacticsUnit) -> void:
 
 
 func _preview(cell: Vector2i) -> void:
-	if movement_range.is_reached(cell):
-		turns = [movement_range.get_path(cell)]
-	else:
-		turns = sync.map.find_turns(selected.cell, cell, selected.movement_points, selected.agent)
+	turns = sync.map.find_turns(selected.cell, cell, selected.movement_points, selected.agent)
 	queue_redraw()
 
 

@@ -1,9 +1,11 @@
 extends Suite
 ## Plays the platformer scene of the sample project.
 
+const SCENE := "res://platformer/platformer.tscn"
+
 
 func test_the_hero_jumps_and_climbs_to_the_goal_and_never_enters_a_wall() -> void:
-	var scene: Node2D = load("res://platformer/platformer.tscn").instantiate()
+	var scene: Node2D = load(SCENE).instantiate()
 	tree.root.add_child(scene)
 	scene.set_process(false)
 	var kinds: PackedInt32Array = scene.moves.find_path(scene.START, scene.goal).get_step_kinds()
@@ -25,6 +27,22 @@ func test_the_hero_jumps_and_climbs_to_the_goal_and_never_enters_a_wall() -> voi
 		event.pressed = true
 		scene._unhandled_input(event)
 	same(scene.hud.status.text, "Jump height: 1. There is no path.")
+	scene.free()
+
+
+func test_a_click_in_the_air_never_picks_a_goal_beyond_a_floor() -> void:
+	var scene: Node2D = load(SCENE).instantiate()
+	tree.root.add_child(scene)
+	var level: FastGridMap = scene.level
+	var drops := 0
+	for index in level.region.get_area():
+		var cell := Vector2i(index % level.region.size.x, index / level.region.size.x)
+		if not level.is_solid(cell):
+			scene._unhandled_input(_click(scene.to_global(level.get_cell_center(cell))))
+			var column := level.get_line(cell, scene.goal)
+			check(scene.goal.x == cell.x and not column.any(level.is_solid), str(cell))
+			drops += int(column.size() > 2 and not scene.moves.is_solid(scene.goal))
+	check(drops > 50, str(drops))
 	scene.free()
 
 

@@ -42,7 +42,7 @@ func test_units_respect_every_zone_and_never_share_a_cell() -> void:
 func test_a_unit_among_zones_moves_whenever_a_route_to_a_firing_position_exists() -> void:
 	var soldier := Maps.agent({"pass_through_layers": 1, "stopping_layers": 4})
 	var stops := 0
-	for number in 40:
+	for number in 100:
 		var map := Maps.noisy(8 + number % 6)
 		map.diagonal_cost = 1
 		var units := _scatter(map, seeded(number), 9)
