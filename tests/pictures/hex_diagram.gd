@@ -13,7 +13,7 @@ func _ready() -> void:
 	ground.show_behind_parent = true
 	TacticsLand.paint(ground)
 	add_child(ground)
-	var unit := TacticsUnit.new("Scout", START, INF, Color("7fd4ff"))
+	var unit := TacticsUnit.new("Scout", START, INF, Vector2.ONE, Color("7fd4ff"))
 	unit.position = ground.map_to_local(START)
 	add_child(unit)
 	var map := FastGridMap.from_tile_map_layer(ground, {"terrain_data": "terrain"})

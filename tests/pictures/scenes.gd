@@ -33,6 +33,10 @@ func _samples() -> void:
 	await _studio.wait_frames(45)
 	await _studio.save("robot")
 
+	await _studio.show_sample("terraces")
+	await _studio.wait_frames(45)
+	await _studio.save("terraces")
+
 	await _studio.show_sample("stepping")
 	for _step: int in 44:
 		_studio.press(KEY_SPACE)
