@@ -34,7 +34,7 @@ func run(tree: SceneTree) -> void:
 		for goals in ["one goal", "own goals"]:
 			var title := "Budget: %s, %s" % [kind, goals]
 			if _bench.wants(title):
-				_budget(title, _gated(kind), goals == "one goal")
+				_budget(title, kind, goals == "one goal")
 	for is_smooth in [false, true]:
 		var title := "Chasing: 500 chasers" + (", smoothed" if is_smooth else "")
 		if _bench.wants(title):
@@ -72,36 +72,47 @@ func _positions(map: FastGridMap, half: int, count: int) -> Array:
 
 
 ## 1,000 smoothed followers set out together, and then lose their route when the gate closes.
-func _budget(title: String, map: FastGridMap, has_one_goal: bool) -> void:
+func _budget(title: String, kind: String, has_one_goal: bool) -> void:
+	var map := _gated(kind)
 	var count := maxi(1000 / _bench.shrink / _bench.shrink, 20)
 	var starts := _positions(map, 0, count)
 	var goals := _positions(map, 1, 1 if has_one_goal else count)
 	# Every run does the same work in each tick, so the least time of a tick leaves out the noise.
 	var least := []
 	var waits := []
-	for _run in maxi(3 / _bench.shrink, 1):
-		map.fill_solid_region(_gate(map), false)
+	for _run in maxi(5 / _bench.shrink, 1):
+		# A map that has been searched before has baked data, which would make the run easier.
+		map = _gated(kind)
 		var units := Node.new()
 		for index in count:
 			units.add_child(_follower(map, starts[index], true))
 			units.get_child(-1).get_child(0).target_position = goals[index % goals.size()]
 		_tree.root.add_child(units)
 		var phases := [_ticks_until_served(units)]
-		phases.append(range(10).map(func(_tick): return _time_tick()))
+		var run_waits := [phases[0].size()]
+		# Followers with provisional paths go on planning.
+		phases[0].append_array(_time_ticks(10))
 		map.fill_solid_region(_gate(map))
 		phases.append(_ticks_until_served(units))
-		waits = phases.map(len)
+		run_waits.append(phases[1].size())
+		phases[1].append_array(_time_ticks(10))
+		_bench.agree(waits.is_empty() or waits == run_waits, title + ": the waits")
+		waits = run_waits
+		for unit in units.get_children():
+			var follower: FastGridFollower = unit.get_child(0)
+			_bench.agree(follower.get_final_position() == follower.target_position, title)
+		# Those calls have finished all planning, so these ticks only walk.
+		phases.append(_time_ticks(10))
 		for phase in 3:
 			if least.size() == phase:
 				least.append(phases[phase])
-			for tick in mini(waits[phase], least[phase].size()):
+			for tick in mini(phases[phase].size(), least[phase].size()):
 				least[phase][tick] = minf(least[phase][tick], phases[phase][tick])
-		for unit in units.get_children().slice(0, 20):
-			var follower: FastGridFollower = unit.get_child(0)
-			_bench.agree(follower.get_final_position() == follower.target_position, title)
 		units.free()
-	var walking := Bench.median(least[1])
-	for phase in [0, 2]:
+		# A tick without followers drops their shared floods.
+		_time_tick()
+	var walking := Bench.median(least[2])
+	for phase in 2:
 		var row: String = title + (", setting out" if phase == 0 else ", the gate closes")
 		var planning := maxf(least[phase].max() - walking, 1)
 		var budget := FastGridFollower.get_planning_budget()
@@ -122,6 +133,10 @@ func _ticks_until_served(units: Node) -> Array:
 	while times.size() < 20 * TICKS and units.get_children().any(is_waiting):
 		times.append(_time_tick())
 	return times
+
+
+func _time_ticks(count: int) -> Array:
+	return range(count).map(func(_tick): return _time_tick())
 
 
 ## Runs the followers' part of a physics tick.

@@ -11,6 +11,13 @@ use support::rules::{Game, Graph, is_about};
 
 const KINDS: [FloodKind; 3] = [FloodKind::Outward, FloodKind::Toward, FloodKind::Away];
 
+const LOWEST_SEED: f64 = -3.3;
+
+/// Rounding grows with the cost of the walk, which a negative starting cost can hide.
+fn is_about_total(a: f64, b: f64) -> bool {
+    is_about(a, b) || (a.max(b) < -LOWEST_SEED && is_about(a - LOWEST_SEED, b - LOWEST_SEED))
+}
+
 fn flood(
     world: &World,
     kind: FloodKind,
@@ -47,7 +54,7 @@ fn question(game: &mut Game, agent: &Agent) -> (Vec<(Place, f64)>, f64) {
     let count =
         if agent.size() > 1 || agent.wall_distance() > 0 { 1 } else { game.dice.usize(1..4) };
     let seeds = (0..count)
-        .map(|_| (game.place(), [0.0, 0.0, 2.5, 0.1, -3.3][game.dice.usize(..5)]))
+        .map(|_| (game.place(), [0.0, 0.0, 2.5, 0.1, LOWEST_SEED][game.dice.usize(..5)]))
         .collect();
     (seeds, if game.dice.u8(..3) == 0 { game.dice.f64() * 20.0 } else { f64::INFINITY })
 }
@@ -75,7 +82,7 @@ fn outward_costs_and_paths_are_those_of_a_plain_dijkstra() {
             );
             let context = &format!("seed {seed}, {place}");
             assert!(
-                is_about(field.cost(place).unwrap(), best),
+                is_about_total(field.cost(place).unwrap(), best),
                 "{context}: {:?} for {best}",
                 field.cost(place)
             );
@@ -91,7 +98,7 @@ fn outward_costs_and_paths_are_those_of_a_plain_dijkstra() {
                     graphs.iter().find(|graph| graph.start == from).unwrap().walk(&path, context),
                     place
                 );
-                assert!(is_about(path.cost() + own, best), "{context}");
+                assert!(is_about_total(path.cost() + own, best), "{context}");
                 assert_eq!(
                     field.next_place(place).unwrap(),
                     path.places().collect::<Vec<_>>().into_iter().nth_back(1),
@@ -142,7 +149,7 @@ fn costs_toward_seeds_are_those_of_a_plain_dijkstra_from_each_cell() {
                 max_cost,
             );
             assert!(
-                is_about(field.cost(start).unwrap(), best),
+                is_about_total(field.cost(start).unwrap(), best),
                 "{context}: {:?} for {best}",
                 field.cost(start)
             );
@@ -151,7 +158,7 @@ fn costs_toward_seeds_are_those_of_a_plain_dijkstra_from_each_cell() {
                 let end = graph.walk(&path, context);
                 assert!(
                     ends.iter()
-                        .any(|&(own, cost)| own == end && is_about(path.cost() + cost, best)),
+                        .any(|&(own, cost)| own == end && is_about_total(path.cost() + cost, best)),
                     "{context}"
                 );
             }
@@ -347,13 +354,23 @@ fn only_a_brave_unit_runs_past_the_danger_to_leave_a_dead_end() {
 #[test]
 fn smooth_directions_lead_through_a_large_sparse_map_by_a_short_way() {
     for seed in 0..12 {
-        let (mut map, mut dice) = (Map::new(Region::new(0, 0, 200, 200)).unwrap(), fastrand::Rng::with_seed(seed));
+        let (mut map, mut dice) =
+            (Map::new(Region::new(0, 0, 200, 200)).unwrap(), fastrand::Rng::with_seed(seed));
         map.set_diagonal_mode(support::MODES[seed as usize % 4]);
         for _ in 0..seed {
-            map.fill_solid(Region::new(dice.i32(9..160), dice.i32(9..160), dice.i32(1..30), dice.i32(1..30)), true);
+            map.fill_solid(
+                Region::new(dice.i32(9..160), dice.i32(9..160), dice.i32(1..30), dice.i32(1..30)),
+                true,
+            );
         }
         let (world, goal) = (World::from(map.clone()), Cell::new(195, 120));
-        let field = flood(&world, FloodKind::Toward, &[(goal.into(), 0.0)], f64::INFINITY, &Agent::default());
+        let field = flood(
+            &world,
+            FloodKind::Toward,
+            &[(goal.into(), 0.0)],
+            f64::INFINITY,
+            &Agent::default(),
+        );
         for y in (0..200).step_by(9) {
             let start = [2.5, y as f32 + 0.5];
             let (mut at, mut walked) = (start, 0.0);
@@ -363,7 +380,11 @@ fn smooth_directions_lead_through_a_large_sparse_map_by_a_short_way() {
                 let step = |way: [f32; 2]| at = [0, 1].map(|axis| at[axis] + way[axis] * 0.4);
                 field.smooth_directions(0, here, step).unwrap();
                 walked += 0.4;
-                assert_eq!(map.is_solid(map.layout().cell_at(at).unwrap()), Ok(false), "seed {seed}");
+                assert_eq!(
+                    map.is_solid(map.layout().cell_at(at).unwrap()),
+                    Ok(false),
+                    "seed {seed}"
+                );
                 assert!(walked <= grid_length + 1.0, "seed {seed}, row {y}");
             }
             let straight = f64::from((195.5 - start[0]).hypot(120.5 - start[1]));

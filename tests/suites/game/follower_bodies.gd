@@ -54,8 +54,7 @@ func test_a_fast_body_arrives() -> void:
 func test_a_body_nearly_as_wide_as_a_tile_does_not_catch_on_corners() -> void:
 	for shape in [CircleShape2D.new(), RectangleShape2D.new()]:
 		for settings in [{}, {"radius": 7.9}, {"radius": 11.2, "smooth_path": true}]:
-			if shape is CircleShape2D or not settings.has("smooth_path"):
-				await _race(shape, 15.8, settings)
+			await _race(shape, 15.8, settings)
 	await _race(CircleShape2D.new(), 15.8, {}, 100, 200)
 
 

@@ -26,8 +26,7 @@ func test_it_walks_the_very_path_that_it_is_given_and_reports_each_cell_at_any_s
 		var entered := Units.heard(follower.cell_entered)
 		follower.follow_path(path)
 		Units.walk(follower, pick(dice, [0.01, 0.08, 0.5, 100.0]))
-		if map.diagonal_mode in [1, 3] or number % 4 > 1:
-			same_cells(entered, path.get_cells().slice(1), "seed %d" % number)
+		same_cells(entered, path.get_cells().slice(1), "seed %d" % number)
 		same(follower.get_parent().position, map.get_cell_center(goal))
 		check(follower.is_target_reached() and follower.target_position == path.get_centers()[-1])
 		follower.get_parent().free()
@@ -257,6 +256,76 @@ func test_it_waits_at_a_link_or_walks_along_it() -> void:
 				if follower.is_waiting_at_link():
 					follower.finish_link(true)
 			same([unit.position, follower.is_target_reached()], [Vector2(8, 8), true])
+	units.free()
+
+
+func test_any_new_order_starts_at_the_far_end_of_a_link() -> void:
+	var units := Units.on(tree)
+	var map := Units.drawn("..####...")
+	map.add_link(Vector2i(1, 0), Vector2i(6, 0), 1.0)
+	var goal := Vector2(120, 8)
+	var prey := Node2D.new()
+	prey.position = goal
+	units.add_child(prey)
+	var orders := [
+		func(one): one.target_position = goal,
+		func(one): one.target_node = prey,
+		func(one): one.field = map.flood_toward([Vector2i(7, 0)]),
+		func(one): one.follow_path(map.find_path(Vector2i(6, 0), Vector2i(7, 0))),
+	]
+	for mode in [FastGridFollower.LINK_MODE_WALK, FastGridFollower.LINK_MODE_WAIT]:
+		for number in 16:
+			var follower := units.add(Vector2(8, 8), {"map": map, "link_mode": mode})
+			var entered := Units.heard(follower.cell_entered)
+			var links := Units.heard(follower.link_reached)
+			orders[number % 4].call(follower)
+			follower.advance(0.3)
+			orders[number / 4].call(follower)
+			if number < 12:
+				follower.agent = FastGridAgent.new()
+			follower.advance(0.1)
+			if mode == FastGridFollower.LINK_MODE_WAIT:
+				follower.finish_link()
+			same([Units.walk(follower)[-1], links.size()], [goal, 1], str([mode, number]))
+			same_cells(entered, cells([1, 0, 6, 0, 7, 0]), str([mode, number]))
+	for cancel in [func(one): one.stop(), func(one): one.map = Units.drawn("........")]:
+		var follower := units.add(Vector2(8, 8), {"map": map, "link_mode": 2, "target_node": prey})
+		follower.advance(1)
+		check(follower.is_waiting_at_link())
+		cancel.call(follower)
+		check(not follower.is_waiting_at_link())
+	units.free()
+
+
+func test_a_chaser_that_is_knocked_back_returns_to_a_node_that_stands_still() -> void:
+	var units := Units.on(tree)
+	var prey := Node2D.new()
+	prey.position = Vector2(150, 40)
+	units.add_child(prey)
+	for cell_to_cell in [false, true]:
+		var settings := {"map": Units.drawn(YARD), "cell_to_cell": cell_to_cell}
+		var follower := units.add(Vector2(8, 40), settings.merged({"target_node": prey}))
+		var reached := Units.heard(follower.target_reached)
+		var end: Vector2 = Units.walk(follower)[-1]
+		follower.advance(1)
+		follower.get_parent().position.y += 12
+		same([Units.walk(follower)[-1], reached.size()], [end, 2])
+	units.free()
+
+
+func test_it_stops_before_a_new_wall_while_its_field_is_being_filled() -> void:
+	var units := Units.on(tree)
+	var map := Units.drawn(".......\n.......")
+	var follower := units.add(Vector2(8, 8), {"field": map.flood_toward([Vector2i(6, 0)])})
+	follower.advance(0.01)
+	map.set_solid(Vector2i(3, 0))
+	follower.field.update(false)
+	follower.advance(9)
+	same([follower.get_parent().position, follower.field.is_done()], [Vector2(40, 8), false])
+	follower.field.finish()
+	same(Units.walk(follower)[-1], Vector2(104, 8))
+	follower.field.set_seeds([Vector2i(0, 1)])
+	same(Units.walk(follower)[-1], Vector2(8, 24))
 	units.free()
 
 

@@ -6,11 +6,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::Field;
 use super::flood::Flood;
 use super::labels::FAR;
 use super::steer::{Vector, vector};
 use super::walker::Walker;
-use super::Field;
 use crate::Result;
 use crate::geometry::{Direction, LocalCell, LocalPlace};
 

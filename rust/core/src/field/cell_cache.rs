@@ -20,8 +20,9 @@ impl<T> TileCache<T> {
     #[inline]
     pub fn get(&self, flood: &Flood, place: LocalPlace) -> Option<(&OnceLock<T>, usize)> {
         let cell = flood.labels.places.find(place).filter(|_| flood.is_done())?;
-        let tiles =
-            self.0.get_or_init(|| (0..flood.labels.tile_count()).map(|_| OnceLock::new()).collect());
+        let tiles = self
+            .0
+            .get_or_init(|| (0..flood.labels.tile_count()).map(|_| OnceLock::new()).collect());
         Some((&tiles[cell / TILE_CELLS], cell % TILE_CELLS))
     }
 }

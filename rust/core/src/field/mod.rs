@@ -15,6 +15,7 @@ mod order;
 mod outline;
 mod read;
 mod repair;
+mod route_tree;
 mod runs;
 mod seeds;
 mod steer;
@@ -28,6 +29,7 @@ use std::time::Instant;
 use cell_cache::CellCache;
 pub(crate) use digital_line::DigitalLine;
 use flood::Flood;
+pub(crate) use route_tree::RouteTree;
 use seeds::{Seed, Settings};
 pub(crate) use steer::Basis;
 

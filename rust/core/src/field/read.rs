@@ -89,7 +89,7 @@ impl Field {
             .map(|trail| self.requested(flood, trail.last().map_or(local, |(node, _)| node.place))))
     }
 
-    fn requested(&self, flood: &Flood, end: LocalPlace) -> Place {
+    pub(super) fn requested(&self, flood: &Flood, end: LocalPlace) -> Place {
         let found = self
             .seeds
             .binary_search_by_key(&end, |seed| seed.place)

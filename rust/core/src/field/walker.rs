@@ -56,7 +56,17 @@ impl<'a> Walker<'a> {
             && lattice.tiling().is_square_like()
             && tile.weights[0] == weight
             && uniform_tiles.get(flood, place).is_some_and(|(slot, _)| is_uniform(slot));
-        Ok(Self { flood, uniform_tiles, lattice, weight, has_bounds, place, tile, window, may_leap })
+        Ok(Self {
+            flood,
+            uniform_tiles,
+            lattice,
+            weight,
+            has_bounds,
+            place,
+            tile,
+            window,
+            may_leap,
+        })
     }
 
     /// Takes one step, or returns false and stays.
@@ -112,7 +122,8 @@ impl<'a> Walker<'a> {
         let (mut length, mut label) = (0, FAR);
         while length < most {
             let next = self.place.at(self.lattice.beside(self.place.cell, direction));
-            let next_label = if self.lattice.size.contains(next.cell) { labels.get(next) } else { FAR };
+            let next_label =
+                if self.lattice.size.contains(next.cell) { labels.get(next) } else { FAR };
             if next_label + cost > label || !self.step(direction)? {
                 break;
             }
@@ -123,7 +134,8 @@ impl<'a> Walker<'a> {
                 let (mut good, mut bad, mut steps) = (0, room + 1, room);
                 while steps > good {
                     // The labels were summed step by step, and so were rounded differently.
-                    let is_good = labels.get(after(steps)) + cost * f64::from(steps) <= label * (1.0 + 1e-12);
+                    let is_good =
+                        labels.get(after(steps)) + cost * f64::from(steps) <= label * (1.0 + 1e-12);
                     *if is_good { &mut good } else { &mut bad } = steps;
                     steps = good.midpoint(bad);
                 }

@@ -1,6 +1,5 @@
 //! How a unit takes a link, or crosses the edge of a map that wraps.
 
-use super::order::Staleness;
 use super::{Location, Position, Segment, Transform, WalkEvent, Walker, gap, lerp};
 
 /// What a unit does at a link.
@@ -65,7 +64,7 @@ impl<T: Transform> Walker<T> {
             [self.plan.next - 1, self.plan.next].map(|index| self.plan.waypoints[index]);
         let ends = [from.location(), to.location()];
         // An edit may have removed the link, and a new target may lie on this side of it.
-        if self.link == LinkState::None && self.order.staleness != Staleness::Fresh {
+        if self.link == LinkState::None && !self.order.is_settled() {
             return false;
         } else if self.reported_link.replace(ends) == Some(ends) {
             return self.link != LinkState::Waiting;

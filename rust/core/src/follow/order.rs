@@ -55,9 +55,10 @@ impl Order {
         self.staleness == Staleness::Outdated || self.drift > 0.0
     }
 
-    /// A search that spans several ticks starts where the unit stood, so the unit stays there.
-    pub fn is_halted(&self) -> bool {
-        self.is_lost || self.pending.is_some()
+    /// Whether the unit may follow its plan without looking ahead.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.staleness == Staleness::Fresh && self.pending.is_none()
     }
 }
 
@@ -255,7 +256,7 @@ impl<T: Transform> Walker<T> {
             self.order.good_until = good_until;
             return;
         }
-        self.order.drift = 0.0;
+        (self.order.drift, self.order.pending) = (0.0, None);
         self.events.push(WalkEvent::PathChanged);
         let has_exact_end = self.plan.grid().is_some_and(|grid| grid.last_weight.is_some());
         if has_exact_end && self.plan.next + 1 == self.plan.waypoints.len() {
@@ -272,7 +273,10 @@ impl<T: Transform> Walker<T> {
         let seconds = match self.order.good_until {
             _ if self.order.pending.is_some() => return f32::NEG_INFINITY,
             _ if self.has_good_path() => return f32::INFINITY,
-            _ if self.order.is_lost || self.next_waypoint().is_some_and(is_blocked) => 0.0,
+            _ if self.order.is_lost => 0.0,
+            // The unit may be about to meet a wall.
+            _ if self.is_unchecked() => TICK / 2.0,
+            _ if self.next_waypoint().is_some_and(is_blocked) => 0.0,
             Some(end) => gap(at, self.transform.to_global(end)) / self.settings.speed as f32,
             None if self.order.is_new || !self.is_moving => 0.0,
             None => PATIENCE,
@@ -288,6 +292,11 @@ impl<T: Transform> Walker<T> {
 
     /// Whether a call to [`update`](Self::update) with [`Effort::Check`] would do anything.
     pub fn needs_check(&self) -> bool {
-        self.order.staleness == Staleness::Unchecked || self.order.key.is_none()
+        self.is_unchecked() || self.order.key.is_none()
+    }
+
+    /// Whether the source has been edited since the unit's path was last checked.
+    pub fn is_unchecked(&self) -> bool {
+        self.order.staleness == Staleness::Unchecked
     }
 }

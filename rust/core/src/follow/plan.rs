@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::budget::{LINE_CELL, PATH_CELL, PLAN, TRACED_CELL, WALL_PATH};
+use super::budget::{CLEARED_CELL, LINE_CELL, PATH_CELL, PLAN, WALL_PATH};
 use super::footprint::Ground;
 use super::waypoints::{Style, WaypointBuilder};
 use super::{Location, Plan, PlanningBudget, Position, Waypoint, distance};
@@ -54,6 +54,18 @@ pub(super) struct Request {
     pub style: Style,
 }
 
+/// A path that a search or a shared field has found.
+pub(super) struct FoundPath {
+    /// `None` if the path has no cells.
+    pub steps: Option<Steps>,
+    pub cost: f64,
+    /// The goal that the path ends on, beside or closest to.
+    pub goal: Option<Place>,
+    pub reaches_target: bool,
+    /// The snapshot that the path was found in.
+    pub world: World,
+}
+
 impl Request {
     pub fn new(
         (world, agent): (&World, &Agent),
@@ -70,19 +82,18 @@ impl Request {
         Ok(Self { ground, from, via, start, targets: targets.into(), goals, style })
     }
 
-    /// Makes the plan for a path that a search or a shared field has found in `world`.
-    pub fn into_plan(self, path: &Path, world: World, budget: &mut PlanningBudget) -> Result<Plan> {
-        let steps = self.steps(path)?;
-        let target_index = self.goals.iter().position(|&goal| Some(goal) == path.goal_place());
-        let plan = self.lay(steps, world, Origin::Search, path.cost(), target_index, budget)?;
-        Ok(Plan { reaches_target: path.status() == PathStatus::Found, ..plan })
+    pub fn into_plan(self, path: FoundPath, budget: &mut PlanningBudget) -> Result<Plan> {
+        let FoundPath { steps, cost, goal, reaches_target, world } = path;
+        let target_index = self.goals.iter().position(|&own| Some(own) == goal);
+        let plan = self.lay(steps, world, Origin::Search, cost, target_index, budget)?;
+        Ok(Plan { reaches_target, ..plan })
     }
 
     /// Makes the plan that follows a field to its end.
     pub fn down_field(self, field: &Field, budget: &mut PlanningBudget) -> Result<Plan> {
         let (path, cost) = (field.path(self.start)?, field.cost(self.start)?);
-        budget.spend(path.places().len() as u64 * TRACED_CELL);
-        let (steps, origin) = (self.steps(&path)?, Origin::Field);
+        budget.count_trace(field, path.places().len());
+        let (steps, origin) = (self.steps(&path), Origin::Field);
         let plan = self.lay(steps, field.world().clone(), origin, cost, None, budget)?;
         Ok(Plan { reaches_target: path.status() == PathStatus::Found, ..plan })
     }
@@ -90,7 +101,7 @@ impl Request {
     /// Makes the plan that follows a path of the game, from the unit's cell if that is on the path,
     /// and otherwise after a walk to its start. Returns `None` if the unit cannot get there.
     pub fn along(self, path: &Path, world: &World) -> Result<Option<Plan>> {
-        let (Some(mut steps), graph) = (self.steps(path)?, &self.ground.graph) else {
+        let (Some(mut steps), graph) = (self.steps(path), &self.ground.graph) else {
             return Ok(None);
         };
         if let Some(own) = steps.places.iter().position(|&place| graph.place(place) == self.start) {
@@ -101,7 +112,7 @@ impl Request {
         } else {
             let approach =
                 world.find_path(self.start, graph.place(steps.places[0]), &self.ground.agent);
-            let (Some(mut whole), PathStatus::Found) = (self.steps(&approach)?, approach.status())
+            let (Some(mut whole), PathStatus::Found) = (self.steps(&approach), approach.status())
             else {
                 return Ok(None);
             };
@@ -115,10 +126,8 @@ impl Request {
         Ok(Some(Plan { reaches_target: true, ..plan }))
     }
 
-    fn steps(&self, path: &Path) -> Result<Option<Steps>> {
-        // A unit that goes from cell to cell takes the steps that the map's rules allow.
-        let radius = if self.style.is_cell_to_cell { 0.0 } else { self.style.radius };
-        Steps::new(path, &self.ground.graph, radius)
+    pub fn steps(&self, path: &Path) -> Option<Steps> {
+        Steps::new(path, &self.ground.graph)
     }
 
     fn lay(
@@ -133,7 +142,10 @@ impl Request {
         let Self { ground, style, .. } = &self;
         let (mut waypoints, mut last_weight) = (Vec::new(), None);
         budget.spend(PLAN);
-        if let Some(steps) = &steps {
+        if let Some(steps) = steps {
+            // A unit that goes from cell to cell takes the steps that the map's rules allow.
+            let radius = if style.is_cell_to_cell { 0.0 } else { style.radius };
+            let steps = &steps.round_corners(&ground.graph, radius)?;
             let end = steps.places[steps.moves.len()];
             // A large agent stops at the centre of its cells, because it might not fit elsewhere.
             let is_exact = |&index: &usize| {
@@ -151,7 +163,10 @@ impl Request {
             if target.is_some() {
                 last_weight = Some(ground.graph.cell_cost(end)?.weight);
             }
-            budget.spend(steps.places.len() as u64 * PATH_CELL + tested * LINE_CELL);
+            let extra = if radius > 0.0 { CLEARED_CELL } else { 0 };
+            budget.spend(
+                steps.places.len() as u64 * (PATH_CELL + extra) + tested * (LINE_CELL + extra),
+            );
         }
         let snapshot = GridSnapshot { checked, request: self, origin, cost, last_weight };
         Ok(Plan {

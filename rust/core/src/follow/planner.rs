@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::PlanningBudget;
-use super::budget::{PATH_CELL, PLAN, TRACED_CELL, area};
+use super::budget::{PATH_CELL, PLAN, QUEUED_UNIT, area};
 use super::diff::MapDiffCache;
-use super::plan::Request;
+use super::plan::{FoundPath, Request};
 use super::provisional::Hubs;
+use super::revise::has_same_cells;
+use crate::field::RouteTree;
 use crate::geometry::Place;
 use crate::runtime::Job;
 use crate::{Agent, Field, FloodKind, Path, PathStatus, Result, Search, World};
@@ -22,7 +24,7 @@ const MAX_SHARED_CELLS: u64 = 1 << 23;
 /// How much planning a unit may do.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
-    /// It may check whether an edit affects its path, in the first half of the budget.
+    /// It may check whether an edit affects its path, while the budget has room.
     Check,
     /// It may also search while the budget has room.
     Budgeted,
@@ -37,7 +39,7 @@ struct SharedField {
     goals: Vec<Place>,
     /// The goal that cannot be reached, if the field leads to the end of a partial path instead.
     missed_goal: Option<Place>,
-    field: Field,
+    routes: RouteTree,
 }
 
 pub struct Planner {
@@ -67,13 +69,11 @@ pub(super) struct Pending {
     search: Search,
 }
 
-/// A path, with the snapshot that it was found in and the work of its search.
+/// A path, with the work of its search.
 pub(super) struct Found {
     pub request: Request,
-    pub path: Path,
-    pub is_partial: bool,
+    pub path: FoundPath,
     pub is_provisional: bool,
-    pub world: World,
     pub work: u64,
 }
 
@@ -108,12 +108,13 @@ impl Planner {
     /// Says what the waiting units want: for each, its [key](super::Walker::goal_key) and whether it
     /// [must search](super::Walker::must_search). What none of them needs is freed.
     pub fn set_demand(&mut self, units: impl Iterator<Item = (u64, bool)>) {
-        let mut backlog = 0;
+        let (mut backlog, mut count) = (0, 0);
         self.demand.clear();
         for (key, must_search) in units {
             *self.demand.entry(key).or_default() += 1;
-            backlog += u64::from(must_search);
+            (backlog, count) = (backlog + u64::from(must_search), count + 1);
         }
+        self.budget.spend((count * QUEUED_UNIT).min(self.budget.limit() / 6));
         self.hubs.set_backlog(backlog);
         self.shared.retain(|shared| self.demand.contains_key(&shared.key));
         if self.demand.is_empty() {
@@ -121,14 +122,27 @@ impl Planner {
         }
     }
 
+    /// Whether a unit with this [urgency](super::Walker::urgency) could plan now.
+    pub fn has_room_for(&self, urgency: f32) -> bool {
+        if urgency == f32::INFINITY { self.may_refine() } else { self.budget.has_room() }
+    }
+
+    /// Whether the search for the cheapest path may begin for a unit that has a provisional one. It
+    /// gets half the budget or more, so that the unit rarely has to stop for it.
+    pub(super) fn may_refine(&self) -> bool {
+        self.hubs.backlog == 0 && self.budget.has_half_left()
+    }
+
     /// Drops the fields that have given a unit a path which an edit had made useless.
     pub(super) fn forget(&mut self, Ticket { source, key, .. }: Ticket, world: &World) {
-        self.shared.retain(|shared| shared.key != key || shared.field.world().is_copy_of(world));
+        self.shared
+            .retain(|shared| shared.key != key || shared.routes.field.world().is_copy_of(world));
         self.hubs.forget(source, world);
     }
 
     pub(super) fn has_room_for_field(&self, world: &World) -> bool {
-        let fields = || self.shared.iter().map(|shared| &shared.field).chain(self.hubs.fields());
+        let fields =
+            || self.shared.iter().map(|shared| &shared.routes.field).chain(self.hubs.fields());
         let cells: u64 = fields().map(|field| area(field.world())).sum();
         fields().count() < MAX_SHARED_FIELDS
             && (cells == 0 || cells + area(world) <= MAX_SHARED_CELLS)
@@ -146,7 +160,11 @@ impl Planner {
         let is_wanted = |shared: &&mut SharedField| {
             shared.key == key && shared.goals[..] == request.goals[..] && shared.agent == *agent
         };
-        for SharedField { field, missed_goal, .. } in self.shared.iter_mut().filter(is_wanted) {
+        self.shared.retain(|shared| {
+            shared.key != key || has_same_cells(shared.routes.field.world(), world)
+        });
+        for SharedField { routes, missed_goal, .. } in self.shared.iter_mut().filter(is_wanted) {
+            let field = &mut routes.field;
             while self.budget.is_limited() && !field.is_done() && field.cost(start)?.is_infinite() {
                 if !self.budget.has_room() {
                     return Ok(Progress::Flooding);
@@ -155,11 +173,12 @@ impl Planner {
             }
             // A one-way step can lead to the end of a partial path from a cell that has a full one.
             let has_full_path = |goal| field.world().is_reachable(start, goal, agent) != Ok(false);
-            let is_partial = missed_goal.is_some();
-            if field.cost(start)?.is_finite() && !missed_goal.is_some_and(has_full_path) {
-                let (path, world) = (field.path(start)?, field.world().clone());
-                self.budget.spend(path.places().len() as u64 * TRACED_CELL);
-                let found = Found { request, path, is_partial, is_provisional: false, world, work };
+            let cost = field.cost(start)?;
+            if cost.is_finite() && !missed_goal.is_some_and(has_full_path) {
+                let (world, reaches_target) = (field.world().clone(), missed_goal.is_none());
+                let (steps, goal) = self.budget.read_route(routes, start)?.unzip();
+                let path = FoundPath { steps, cost, goal, reaches_target, world };
+                let found = Found { request, path, is_provisional: false, work };
                 return Ok(Progress::Found(found.into()));
             }
         }
@@ -167,11 +186,8 @@ impl Planner {
         if self.budget.is_limited() && !is_refining && !is_popular {
             if !self.hubs.prepare(&mut self.budget) {
                 return Ok(Progress::Flooding);
-            } else if let Some((path, world)) =
-                self.hubs.find(&request, source, &mut self.budget)?
-            {
-                let (is_partial, is_provisional) = (false, true);
-                let found = Found { request, path, is_partial, is_provisional, world, work };
+            } else if let Some(path) = self.hubs.find(&request, source, &mut self.budget)? {
+                let found = Found { request, path, is_provisional: true, work };
                 return Ok(Progress::Found(found.into()));
             }
         }
@@ -195,18 +211,22 @@ impl Planner {
         let (path, work) = search.finish_with_work(&request.ground.agent);
         let others = self.demand.get(&key).map_or(0, |count| count.saturating_sub(1));
         let (is_limited, goal) = (self.budget.is_limited(), path.goal_place());
-        if is_limited && others.saturating_mul(price) > PlanningBudget::price_of_flood(&world) {
+        if is_limited
+            && others.saturating_mul(price)
+                > PlanningBudget::price_of_flood(&world, &request.ground.agent)
+        {
             self.share(&request, &world, key, &path)?;
         } else if is_limited
             && !is_refining
             && let (PathStatus::Found, Some(goal)) = (path.status(), goal)
         {
-            let prices = [price, PLAN + 3 * PATH_CELL * path.places().len() as u64];
+            let prices = [price, PLAN + 2 * PATH_CELL * path.places().len() as u64];
             self.consider_hub((&world, &request.ground.agent, source), goal, prices)?;
         }
         self.demand.entry(key).and_modify(|count| *count = others);
-        let is_partial = path.status() == PathStatus::Partial;
-        let found = Found { request, path, is_partial, is_provisional: false, world, work };
+        let (steps, reaches_target) = (request.steps(&path), path.status() == PathStatus::Found);
+        let path = FoundPath { steps, cost: path.cost(), goal, reaches_target, world };
+        let found = Found { request, path, is_provisional: false, work };
         Ok(Progress::Found(found.into()))
     }
 
@@ -223,7 +243,7 @@ impl Planner {
         let is_same = |shared: &SharedField| {
             (shared.key, shared.missed_goal) == (key, missed_goal)
                 && shared.agent == ground.agent
-                && missed_goal.is_none_or(|_| shared.field.cost(seeds[0]) == Ok(0.0))
+                && missed_goal.is_none_or(|_| shared.routes.field.cost(seeds[0]) == Ok(0.0))
         };
         if ground.agent.is_capped()
             || !self.has_room_for_field(world)
@@ -235,7 +255,13 @@ impl Planner {
         let seeds: Vec<_> = on_map.map(|seed| (seed, 0.0)).collect();
         let field = Field::new(world, FloodKind::Toward, &seeds, f64::INFINITY, &ground.agent)?;
         let (agent, goals) = (ground.agent.clone(), goals.to_vec());
-        self.shared.push(SharedField { key, agent, goals, missed_goal, field });
+        self.shared.push(SharedField {
+            key,
+            agent,
+            goals,
+            missed_goal,
+            routes: RouteTree::new(field),
+        });
         Ok(())
     }
 }

@@ -5,14 +5,16 @@
 //! its goal to the hub are joined where they meet. That takes no search, but the result may not be
 //! the cheapest path, so the unit gets its own search once no other unit is without a path.
 
-use super::budget::TRACED_CELL;
-use super::plan::Request;
+use super::budget::{COPIED_CELL, REVERSED_STEP};
+use super::plan::{FoundPath, Request};
+use super::revise::has_same_cells;
 use super::{Planner, PlanningBudget};
+use crate::field::RouteTree;
 use crate::geometry::{LocalPlace, Place};
 use crate::graph::{AgentGraph, Move};
-use crate::path::{MoveListBuilder, Steps};
+use crate::path::Steps;
 use crate::runtime::Job;
-use crate::{Agent, Field, FloodKind, Path, Result, World};
+use crate::{Agent, Field, FloodKind, Result, World};
 
 /// A hub serves a goal that is at most this fraction as far from it as the unit is.
 const MAX_DETOUR: f64 = 0.5;
@@ -26,8 +28,7 @@ const SEARCHES_PER_HUB: u64 = 32;
 
 struct Hub {
     source: u64,
-    agent: Agent,
-    field: Field,
+    routes: RouteTree,
 }
 
 #[derive(Default)]
@@ -50,39 +51,55 @@ impl Hubs {
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.hubs.iter().map(|hub| &hub.field)
+        self.hubs.iter().map(|hub| &hub.routes.field)
     }
 
     /// Drops the hubs of a source that are for another snapshot.
     pub fn forget(&mut self, source: u64, world: &World) {
-        self.hubs.retain(|hub| hub.source != source || hub.field.world().is_copy_of(world));
+        self.hubs.retain(|hub| hub.source != source || hub.routes.field.world().is_copy_of(world));
     }
 
     /// Floods on, and returns false if the budget has run out first.
     pub fn prepare(&mut self, budget: &mut PlanningBudget) -> bool {
-        self.hubs.iter_mut().all(|hub| budget.run_flood(&mut hub.field))
+        self.hubs.iter_mut().all(|hub| budget.run_flood(&mut hub.routes.field))
     }
 
-    /// Returns a path through the hub that is nearest to the goal, and the snapshot that it is for.
+    /// Returns a path through the hub that is nearest to the goal.
     pub fn find(
-        &self,
+        &mut self,
         request: &Request,
         source: u64,
         budget: &mut PlanningBudget,
-    ) -> Result<Option<(Path, World)>> {
-        let (&[goal], agent) = (&request.goals[..], &request.ground.agent) else { return Ok(None) };
+    ) -> Result<Option<FoundPath>> {
+        let (&[goal], ground) = (&request.goals[..], &request.ground) else { return Ok(None) };
         let mut best = (f64::INFINITY, None);
-        for hub in self.hubs.iter().filter(|hub| hub.source == source && hub.field.is_done()) {
-            let [own, onward] = [hub.field.cost(request.start)?, hub.field.cost(goal)?];
-            if onward < best.0 && onward <= MAX_DETOUR * own && own.is_finite() && hub.agent == *agent {
-                best = (onward, Some(&hub.field));
+        for Hub { routes, .. } in self.hubs.iter_mut().filter(|hub| hub.source == source) {
+            let field = &routes.field;
+            let [own, onward] = [field.cost(request.start)?, field.cost(goal)?];
+            if onward < best.0
+                && onward <= MAX_DETOUR * own
+                && own.is_finite()
+                && field.is_done()
+                && *field.agent() == ground.agent
+                && has_same_cells(field.world(), &ground.graph.world)
+            {
+                best = (onward, Some(routes));
             }
         }
-        let Some(field) = best.1 else { return Ok(None) };
-        let routes = [field.path(request.start)?, field.path(goal)?];
-        budget.spend(routes.iter().map(|route| route.places().len() as u64).sum::<u64>() * TRACED_CELL);
-        let path = join(&AgentGraph::lazy(field.world().clone(), &agent.rules), &routes, goal)?;
-        Ok(path.map(|path| (path, field.world().clone())))
+        let Some(routes) = best.1 else { return Ok(None) };
+        let (Some((out, _)), Some((back, _))) =
+            (budget.read_route(routes, request.start)?, budget.read_route(routes, goal)?)
+        else {
+            return Ok(None);
+        };
+        let (world, goal) = (routes.field.world().clone(), Some(goal));
+        Ok(join(&routes.field, out, &back, budget)?.map(|(steps, cost)| FoundPath {
+            steps: Some(steps),
+            cost,
+            goal,
+            reaches_target: true,
+            world,
+        }))
     }
 }
 
@@ -103,42 +120,53 @@ impl Planner {
             && has_room
             && hubs.backlog > UNITS_PER_HUB * (1 + hubs.hubs.len() as u64)
             && search_price > plan_price
-            && search_price * SEARCHES_PER_HUB > PlanningBudget::price_of_flood(world)
+            && search_price * SEARCHES_PER_HUB > PlanningBudget::price_of_flood(world, agent)
+            // Two routes that have met stay together, unless their headings matter.
+            && agent.turn_cost() == 0.0
             && !agent.is_capped()
         {
             let field = Field::new(world, FloodKind::Toward, &[(goal, 0.0)], f64::INFINITY, agent)?;
-            hubs.hubs.push(Hub { source, agent: agent.clone(), field });
+            hubs.hubs.push(Hub { source, routes: RouteTree::new(field) });
         }
         Ok(())
     }
 }
 
-/// Follows the first route until it meets the second, and then the second backward. Returns `None`
-/// if the agent cannot take those steps backward.
-fn join(graph: &AgentGraph, routes: &[Path; 2], goal: Place) -> Result<Option<Path>> {
-    let (Some(out), Some(back)) = (Steps::new(&routes[0], graph, 0.0)?, Steps::new(&routes[1], graph, 0.0)?)
-    else {
-        return Ok(None);
-    };
-    // Two routes that have met stay together, unless a turn cost makes their headings matter.
-    let pairs = out.places.iter().rev().zip(back.places.iter().rev());
+/// Follows the first route of a field until it meets the second, and then the second backward.
+/// Returns the steps and their cost, unless the agent cannot take those steps backward.
+fn join(
+    field: &Field,
+    Steps { mut places, mut moves, .. }: Steps,
+    back: &Steps,
+    budget: &mut PlanningBudget,
+) -> Result<Option<(Steps, f64)>> {
+    let graph = &AgentGraph::lazy(field.world().clone(), &field.agent().rules);
+    let pairs = places.iter().rev().zip(back.places.iter().rev());
     let shared = pairs.take_while(|(one, other)| one == other).count();
-    if shared == 0 || graph.rules.turn_cost > 0.0 || !graph.may_end_on(back.places[0]) {
+    if shared == 0 || !graph.may_end_on(back.places[0]) {
         return Ok(None);
     }
-    let mut moves = Vec::with_capacity(out.moves.len() + back.moves.len());
-    // The builder takes the moves from the last to the first.
-    for (ends, &by) in back.places.windows(2).zip(&back.moves).take(back.places.len() - shared) {
-        let Some(by) = reverse(graph, [ends[1], ends[0]], by)? else { return Ok(None) };
+    moves.truncate(places.len() - shared);
+    places.truncate(moves.len() + 1);
+    let [whole, saved] = [0, moves.len()].map(|index| field.cost(graph.place(places[index])));
+    let (mut cost, count) = (whole? - saved?, back.places.len() - shared);
+    budget.spend(count as u64 * REVERSED_STEP + (count + places.len()) as u64 * COPIED_CELL);
+    for (ends, &by) in back.places.windows(2).zip(&back.moves).take(count).rev() {
+        let Some((by, added)) = reverse(graph, [ends[1], ends[0]], by)? else { return Ok(None) };
+        places.push(ends[0]);
         moves.push(by);
+        cost += added;
     }
-    moves.extend(out.moves[..out.places.len() - shared].iter().rev());
-    MoveListBuilder::lay(graph, out.places[0], moves.into_iter(), goal).map(Some)
+    Ok(Some((Steps::from_moves(places, moves, graph), cost)))
 }
 
-/// The move that undoes `by`, if the agent can take it in the middle of a path.
-fn reverse(graph: &AgentGraph, [from, to]: [LocalPlace; 2], by: Move) -> Result<Option<Move>> {
+/// The move that undoes `by` and its cost, if the agent can take it in the middle of a path.
+fn reverse(
+    graph: &AgentGraph,
+    [from, to]: [LocalPlace; 2],
+    by: Move,
+) -> Result<Option<(Move, f64)>> {
     let by = if let Move::Step(step) = by { Move::Step(step.opposite()) } else { by };
-    let is_allowed = graph.take(from, by)?.is_some_and(|(end, _)| end == to);
-    Ok((is_allowed && !graph.cell_cost(from)?.is_stop).then_some(by))
+    let may_leave = !graph.cell_cost(from)?.is_stop;
+    Ok(graph.take(from, by)?.filter(|&(end, _)| end == to && may_leave).map(|(_, cost)| (by, cost)))
 }

@@ -1,5 +1,6 @@
 //! Gets a unit a new plan, or checks its old one, as far as the budget allows.
 
+use super::budget::{NEW_ORDER, VISIT};
 use super::footprint::Ground;
 use super::links::LinkState;
 use super::order::{Order, Staleness};
@@ -68,16 +69,13 @@ impl<T: Transform> Walker<T> {
         planner: &mut Planner,
         effort: Effort,
     ) -> Result<bool> {
+        planner.budget.spend(VISIT + if self.order.key.is_none() { NEW_ORDER } else { 0 });
         let id = if let PathSource::World(.., id) = source { id } else { 0 };
         let mut ticket = Ticket { source: id, key: self.key(source)?, is_refining: false };
         let mut is_replaced = false;
         // A plan from an earlier tick's search or flood may be out of date as soon as it is made.
         for _ in 0..4 {
-            let has_room = match effort {
-                Effort::Check => planner.budget.has_half_left(),
-                _ => planner.budget.has_room(),
-            };
-            if !has_room || !self.review(at, effort == Effort::Immediate) {
+            if !planner.budget.has_room() || !self.review(at, effort == Effort::Immediate) {
                 break;
             } else if self.order.staleness == Staleness::Unchecked {
                 let targets = self.order.local_targets.as_deref().unwrap_or_default();
@@ -97,10 +95,14 @@ impl<T: Transform> Walker<T> {
                 }
             } else {
                 ticket.is_refining = self.has_good_path();
+                if ticket.is_refining && planner.hubs.backlog > 0 && effort == Effort::Budgeted {
+                    self.order.pending = None;
+                }
                 let must_wait = match effort {
                     Effort::Check => true,
+                    Effort::Budgeted if self.order.pending.is_some() => false,
                     Effort::Budgeted => {
-                        ticket.is_refining && (is_replaced || planner.hubs.backlog > 0)
+                        ticket.is_refining && (is_replaced || !planner.may_refine())
                     }
                     Effort::Immediate => false,
                 };
@@ -169,20 +171,21 @@ impl<T: Transform> Walker<T> {
                 }
             },
         };
-        let Found { request, path, is_partial, is_provisional, world: found_in, work } =
-            match progress {
-                Progress::Found(found) => *found,
-                Progress::Searching(pending) => {
-                    (self.order.pending, self.order.staleness) =
-                        (Some(pending), Staleness::Outdated);
-                    return Ok(false);
-                }
-                Progress::Flooding => return Ok(false),
-            };
-        // The target may have moved during a search that took several ticks.
-        let (drift, is_old) = (self.order.drift, !found_in.is_copy_of(world));
-        let plan = request.into_plan(&path, found_in, &mut planner.budget)?;
-        self.adopt(Plan { work, reaches_target: plan.reaches_target && !is_partial, ..plan }, at);
+        let Found { mut request, path, is_provisional, work } = match progress {
+            Progress::Found(found) => *found,
+            Progress::Searching(pending) => {
+                self.order.pending = Some(pending);
+                return Ok(false);
+            }
+            Progress::Flooding => return Ok(false),
+        };
+        // The unit and its target may have moved during a search that took several ticks.
+        if was_pending && request.ground.place(self.to_local(at)) == Ok(request.start) {
+            request.from = self.to_local(at);
+        }
+        let (drift, is_old) = (self.order.drift, !path.world.is_copy_of(world));
+        let plan = request.into_plan(path, &mut planner.budget)?;
+        self.adopt(Plan { work, ..plan }, at);
         self.order.is_provisional = is_provisional;
         self.order.drift = if was_pending { drift } else { 0.0 };
         if is_old {

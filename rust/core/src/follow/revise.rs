@@ -21,6 +21,12 @@ pub(super) enum Verdict {
     Beaten,
 }
 
+/// Whether two snapshots have the same cells at the same positions.
+pub(super) fn has_same_cells(one: &World, other: &World) -> bool {
+    let shape = |map: &Map| (map.region(), map.layout());
+    one.floors().iter().map(shape).eq(other.floors().iter().map(shape))
+}
+
 impl Plan {
     /// Gives the plan the newest snapshot of its source. Returns false if its waypoints mean nothing
     /// there, because the cells have moved.
@@ -35,9 +41,7 @@ impl Plan {
             _ => return false,
         };
         let ground = &mut grid.request.ground;
-        let shape = |map: &Map| (map.region(), map.layout());
-        let is_alike =
-            ground.graph.world.floors().iter().map(shape).eq(world.floors().iter().map(shape));
+        let is_alike = has_same_cells(&ground.graph.world, world);
         if is_alike {
             *ground = Ground::new(world.clone(), std::mem::take(&mut ground.agent));
         }

@@ -4,7 +4,7 @@
 
 use super::leg::Leg;
 use super::links::{LinkMode, LinkState};
-use super::order::{Order, Staleness};
+use super::order::Order;
 use super::plan::Snapshot;
 use super::steering::Steering;
 use super::{Location, Plan, Position, Segment, closest_on, gap, lerp};
@@ -239,7 +239,7 @@ impl<T: Transform> Walker<T> {
         if is_done && self.is_moving && !self.order.is_outdated() {
             (self.plan.next, self.leg) = (self.plan.waypoints.len(), None);
             (self.is_moving, self.is_target_reached) = (false, self.plan.reaches_target);
-            self.rested_at = self.transform.to_local(at);
+            (self.rested_at, self.order.pending) = (self.transform.to_local(at), None);
             self.events.extend(self.is_target_reached.then_some(WalkEvent::TargetReached));
             self.events.push(WalkEvent::Finished);
         }
@@ -289,14 +289,24 @@ impl<T: Transform> Walker<T> {
     /// limit only while the unit waits for a new path.
     #[inline]
     pub(super) fn safe_distance(&self, at: Position, next: Position, horizon: f32) -> f32 {
-        if self.order.staleness == Staleness::Fresh {
+        if self.order.is_settled() {
             return f32::INFINITY;
         }
         let length = gap(at, next);
         match (&self.plan.snapshot, &self.leg) {
-            _ if self.order.is_halted() => 0.0,
+            _ if self.order.is_lost => 0.0,
             (Snapshot::Grid(grid), Some(leg)) => {
-                let stop = leg.stop(&grid.request.ground.graph, length - horizon);
+                let graph = &grid.request.ground.graph;
+                // A search that spans several ticks starts from the unit's cell, so the unit stays
+                // in that cell.
+                let stop = match self.order.pending.as_ref().map(|pending| pending.request.start) {
+                    None => None,
+                    Some(start) if start != graph.place(leg.place) => return 0.0,
+                    Some(_) if self.settings.cell_to_cell => return 0.0,
+                    Some(_) => leg.border.map(|(_, border)| border + leg.pitch / 16.0),
+                };
+                let stop =
+                    stop.into_iter().chain(leg.stop(graph, length - horizon)).reduce(f32::max);
                 stop.map_or(f32::INFINITY, |stop| (length - stop).max(0.0))
             }
             (Snapshot::Walls([_, walls]), _) => {

@@ -8,6 +8,7 @@ use crate::costs::CellCost;
 use crate::geometry::{
     Axes, CellPoint, Direction, Line, LocalPlace, Ray, Vector, distance_squared_to_segment,
 };
+use crate::grid::{index_in_tile, tile_window};
 use crate::{DiagonalMode, Result};
 
 /// The largest body is this fraction of a cell, so that it fits between two walls despite rounding.
@@ -44,7 +45,7 @@ impl AgentGraph {
         to: LocalPlace,
         may_end_blocked: bool,
     ) -> Result<Option<LineCost>> {
-        let lattice = self.lattice(from.floor);
+        let (lattice, costs) = (self.lattice(from.floor), self.costs(from.floor));
         let span = lattice.point(to.cell) - lattice.point(from.cell);
         let takes_corners = self.map(from.floor).diagonal_mode() != DiagonalMode::Never;
         let mut worst = LineCost::default();
@@ -64,15 +65,18 @@ impl AgentGraph {
                 {
                     return Ok(None);
                 }
-                let there = self.cell_cost(next)?;
+                let there = costs.cell_cost(next.cell)?;
                 if !self.allows(next) || !(there.is_open() || (may_end_blocked && next == to)) {
                     return Ok(None);
                 }
-                cost += cost_within(here.weight, share - entered);
-                worst.greatest_weight = worst.greatest_weight.max(there.weight);
+                if there.weight != here.weight || at == from {
+                    cost += cost_within(here.weight, share - entered);
+                    (worst.greatest_weight, entered) =
+                        (worst.greatest_weight.max(there.weight), share);
+                }
                 worst.changes_mode |= here.travel_mode != there.travel_mode
                     || self.toll(at, direction, [here, there]) > 0.0;
-                (at, here, entered) = (next, there, share);
+                (at, here) = (next, there);
             }
             worst.cost =
                 worst.cost.max((cost + cost_within(here.weight, 1.0 - entered)) * line.length());
@@ -82,9 +86,7 @@ impl AgentGraph {
         }
         Ok(Some(worst))
     }
-}
 
-impl AgentGraph {
     pub fn axes(&self, floor: usize) -> Axes {
         Axes::new(self.map(floor).layout(), self.lattice(floor))
     }
@@ -128,6 +130,27 @@ impl AgentGraph {
         // A line that ends on the border of a cell has not entered that cell yet.
         let last = self.lattice(at.floor).directions_to(at.cell, end.cell).next();
         Ok(at == end || last.map_or(Ok(None), |step| self.step(at, step))?.is_some())
+    }
+
+    /// A quick test that is true only if no wall and no special rule touches a cell. It is false on
+    /// the border of a tile.
+    #[inline]
+    pub fn is_in_the_open(&self, place: LocalPlace) -> Result<bool> {
+        let costs = self.costs(place.floor);
+        let (lattice, tile) = (costs.lattice(), costs.cost_tile(place.cell)?);
+        let is_inner =
+            tile_window(place.cell, lattice.size).grown(-lattice.reach).contains(place.cell);
+        let (around, sides) = (costs.neighbour_indices(place.cell), u16::from(lattice.sides().0));
+        let (exits, is_open) = around.iter().fold(
+            (tile.steps[index_in_tile(place.cell)], true),
+            |(exits, is_open), &at| {
+                (
+                    exits & tile.steps[at],
+                    is_open & (tile.weights[at] < f32::INFINITY) & (tile.steps[at] <= 0xFF),
+                )
+            },
+        );
+        Ok(is_inner & is_open & (exits & sides == sides) & !self.rules.has_bounds())
     }
 
     /// Whether a wall, a thin wall or the edge of the map touches the corner between two sides.
@@ -178,7 +201,7 @@ impl AgentGraph {
         let band = margin * (span[0] * span[0] + span[1] * span[1]).sqrt();
         while lattice.size.contains(at.cell) {
             let centre = axes.to_world(ray.centre);
-            for &(corner, sides) in &corners {
+            for &(corner, sides) in if self.is_in_the_open(at)? { &[] } else { &corners[..] } {
                 let corner @ [x, y] = [centre[0] + corner[0], centre[1] + corner[1]];
                 if (x * span[1] - y * span[0]).abs() <= band
                     && distance_squared_to_segment(corner, span) < margin * margin

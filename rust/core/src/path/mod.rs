@@ -5,6 +5,7 @@ mod move_list;
 mod runs;
 mod smooth;
 mod stale;
+mod steps;
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ pub(crate) use cut::PathCutter;
 use move_list::MoveList;
 pub(crate) use move_list::MoveListBuilder;
 pub(crate) use runs::RunBuilder;
-pub(crate) use smooth::Steps;
+pub(crate) use steps::Steps;
 
 use crate::Result;
 use crate::agent::MoveRules;

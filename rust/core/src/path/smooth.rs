@@ -1,9 +1,12 @@
 //! Path smoothing (string pulling), which gives any-angle waypoints along a path.
 
-use super::Path;
-use crate::geometry::{Direction, LocalCell, LocalPlace, Place};
-use crate::graph::{AgentGraph, Move};
+use super::{Path, Steps};
+use crate::geometry::{LocalPlace, Place};
+use crate::graph::AgentGraph;
 use crate::{Agent, Error, Result, World};
+
+/// Starting a line takes about as long as testing this many of its cells.
+const CELLS_PER_LINE: u64 = 5;
 
 impl Path {
     /// Returns a subset of the path's turns, including both ends and both sides of each link and
@@ -25,9 +28,10 @@ impl Path {
         }
         let Some(start) = self.places().next() else { return Ok(Vec::new()) };
         let (graph, _) = AgentGraph::starting_at(world.clone(), &self.rules, start)?;
-        let Some(steps) = Steps::new(self, &graph, radius)? else {
+        let Some(steps) = Steps::new(self, &graph) else {
             return Ok(self.turning_places().collect());
         };
+        let steps = steps.round_corners(&graph, radius)?;
         let kept = steps.smooth(&graph, radius, &mut 0)?;
         Ok(kept.into_iter().map(|index| graph.place(steps.places[index])).collect())
     }
@@ -40,77 +44,26 @@ impl Path {
     }
 }
 
-/// The cells of a path, as a unit with a radius walks them.
-pub(crate) struct Steps {
-    pub places: Vec<LocalPlace>,
-    /// The move from each place to the next.
-    pub moves: Vec<Move>,
-    /// The indices of the ends, the turns, and both sides of each link and seam.
-    pub turns: Vec<usize>,
-}
-
 impl Steps {
-    /// Returns `None` if the path has no cells, or has one that is no longer on the map.
-    pub fn new(path: &Path, graph: &AgentGraph, radius: f32) -> Result<Option<Self>> {
-        let mut places = Vec::with_capacity(path.places().len());
-        places.extend(path.places().map_while(|place| graph.locate(place)));
-        if places.is_empty() || places.len() < path.places().len() {
-            return Ok(None);
-        }
-        let steps = Self { places, moves: path.moves().collect(), turns: path.turning_indices() };
-        if radius > 0.0 { steps.round_corners(graph, radius).map(Some) } else { Ok(Some(steps)) }
-    }
-
-    /// The step from the place at `index` to the next, unless a link or a seam lies between them.
-    #[inline]
-    pub fn walked(&self, graph: &AgentGraph, index: usize) -> Option<Direction> {
-        let (from, Move::Step(step)) = (self.places[index], self.moves[index]) else { return None };
-        let beside = graph.lattice(from.floor).beside(from.cell, step);
-        (beside == self.places[index + 1].cell).then_some(step)
-    }
-
-    /// Replaces each diagonal step that has a wall on one side with two steps on the other side.
-    fn round_corners(self, graph: &AgentGraph, radius: f32) -> Result<Self> {
-        let mut new = Self { places: Vec::new(), moves: Vec::new(), turns: Vec::new() };
-        let mut turns = self.turns.iter().peekable();
-        for (index, &from) in self.places.iter().enumerate() {
-            new.turns.extend(turns.next_if_eq(&&index).map(|_| new.places.len()));
-            new.places.push(from);
-            let Some(&by) = self.moves.get(index) else { break };
-            let is_diagonal = |&step: &Direction| graph.lattice(from.floor).is_diagonal(step);
-            let detour = match self.walked(graph, index).filter(is_diagonal) {
-                Some(step) => only_way_round(graph, from, step)?,
-                None => None,
-            };
-            match detour.filter(|_| graph.margin(from.floor, radius) > 0.0) {
-                Some((beside, steps)) => {
-                    new.turns.extend(new.places.len() - 1..=new.places.len() + 1);
-                    new.places.push(beside);
-                    new.moves.extend(steps.map(Move::Step));
-                }
-                None => new.moves.push(by),
-            }
-        }
-        new.turns.dedup();
-        Ok(new)
-    }
-
-    /// Returns the indices of the turns that smoothing keeps. It adds the number of cells on the
-    /// lines that it tests to `tested`.
+    /// Returns the indices of the turns that smoothing keeps. It adds the work of the lines that it
+    /// tests, in cells, to `tested`.
     pub fn smooth(&self, graph: &AgentGraph, radius: f32, tested: &mut u64) -> Result<Vec<usize>> {
         let turns = &self.turns;
         let runs = turns.windows(2).map(|run| self.measure(graph, run[0]..run[1]));
         let runs: Vec<_> = runs.collect::<Result<_>>()?;
-        let (mut kept, mut at) = (vec![0], 0);
+        let (mut kept, mut at, mut margins) = (vec![0], 0, (usize::MAX, 0.0));
         while at + 1 < turns.len() {
             let from = self.places[turns[at]];
-            let margin = graph.margin(from.floor, radius);
+            if margins.0 != from.floor {
+                margins = (from.floor, graph.margin(from.floor, radius));
+            }
+            let (_, margin) = margins;
             // Doubling the stride and then halving it keeps a long straight stretch cheap.
             let (mut best, mut stride, mut is_growing, mut failed) = (at + 1, 1, true, 0);
             while stride > 0 && best + 1 < turns.len() {
                 let next = (best + stride).min(turns.len() - 1);
                 let may_cut = next != failed && {
-                    *tested += (turns[next] - turns[at]) as u64;
+                    *tested += (turns[next] - turns[at]) as u64 + CELLS_PER_LINE;
                     may_cut(graph, [from, self.places[turns[next]]], &runs[at..next], margin)?
                 };
                 (best, failed) = if may_cut { (next, failed) } else { (best, next) };
@@ -126,8 +79,10 @@ impl Steps {
     /// Measures some steps like a line: each cell is charged for the length that lies within it.
     fn measure(&self, graph: &AgentGraph, steps: std::ops::Range<usize>) -> Result<Option<Run>> {
         let finite = |weight: f32| if weight.is_finite() { weight } else { 0.0 };
-        let weight = |index| graph.cell_cost(self.places[index]).map(|cost| finite(cost.weight));
-        let lattice = graph.lattice(self.places[steps.start].floor);
+        let costs = graph.costs(self.places[steps.start].floor);
+        let weight =
+            |index: usize| costs.cell_cost(self.places[index].cell).map(|cost| finite(cost.weight));
+        let lattice = costs.lattice();
         let (mut run, mut here) = (Run { cost: 0.0, greatest_weight: 0.0 }, weight(steps.start)?);
         for index in steps {
             let Some(direction) = self.walked(graph, index) else { return Ok(None) };
@@ -164,19 +119,4 @@ fn may_cut(
             && line.cost <= cost * (1.0 + 1e-7)
     });
     Ok(is_no_worse && graph.keeps_clear(ends.map(Into::into), margin)?)
-}
-
-/// If exactly one side of a diagonal step is open, returns the cell there and the two steps through it.
-fn only_way_round(
-    graph: &AgentGraph,
-    from: LocalPlace,
-    step: Direction,
-) -> Result<Option<(LocalPlace, [Direction; 2])>> {
-    let LocalCell { x, y } = step.offset();
-    let [across, down] = [LocalCell::new(x, 0), LocalCell::new(0, y)].map(Direction::of);
-    let through = |steps: [Direction; 2]| -> Result<_> {
-        let Some((beside, cost)) = graph.step(from, steps[0])? else { return Ok(None) };
-        Ok((!cost.is_stop && graph.step(beside, steps[1])?.is_some()).then_some((beside, steps)))
-    };
-    Ok(through([across, down])?.xor(through([down, across])?))
 }

@@ -180,9 +180,11 @@ impl Search {
         self.kernel().map_or(1, |kernel| kernel.step_size())
     }
 
-    /// Whether each step of the current kernel is a jump, which scans many cells.
-    pub(crate) fn is_jumping(&self) -> bool {
-        matches!(self.kernel(), Some(AnyKernel::JumpPoints(_) | AnyKernel::RuleJumps(_)))
+    /// The world of the search, if each step of the current kernel is a jump that scans many cells.
+    pub(crate) fn jumping_in(&self) -> Option<&World> {
+        let is_jumping =
+            matches!(self.kernel()?, AnyKernel::JumpPoints(_) | AnyKernel::RuleJumps(_));
+        is_jumping.then_some(&self.driver.as_ref()?.problem.graph.world)
     }
 
     /// The work done so far, in cell expansions.

@@ -12,6 +12,7 @@ use super::step::Call;
 use super::ticker::{TickerState, guard};
 use super::{Callback, FastGridFollower, FollowerState, Inner, Point};
 use crate::ffi::{Api, Static, timing};
+use crate::support::cells::CellSource;
 
 /// Up to this many followers in a tree plan at once, whatever that takes.
 const FEW_FOLLOWERS: u32 = 16;
@@ -36,6 +37,9 @@ pub(super) struct Queue {
     planner: Mutex<Planner>,
     waiting: Mutex<Vec<Weak<FollowerState>>>,
     tick: AtomicU64,
+    /// The planner tells maps apart by their addresses. These references keep a new map from getting
+    /// the address of a freed one, which would happen on one computer and not on another.
+    sources: Mutex<Vec<Weak<dyn CellSource>>>,
 }
 
 /// A follower's place in the planning.
@@ -51,6 +55,14 @@ pub(super) struct Turn {
     calls: u8,
 }
 
+impl Turn {
+    /// Whether the follower is still waiting in this queue.
+    #[inline]
+    pub fn is_in_queue(&self, callback: Callback) -> bool {
+        self.is_waiting && self.queued_in == Some(callback)
+    }
+}
+
 impl Queue {
     /// Begins a tick with a full budget, and with `serves` lets the waiting followers plan.
     pub fn restart(&self, serves: bool) {
@@ -61,38 +73,59 @@ impl Queue {
         }
     }
 
+    /// Checks paths with up to half of the budget, and then serves the most urgent followers.
     pub fn serve(&self) {
-        let mut waiting = Vec::new();
+        let attend = |follower: &FollowerState, effort| {
+            guard(follower, || follower.step(follower.inner.lock(), Call::Plan(effort), |_, _| ()));
+        };
+        let (mut waiting, mut is_any_unchecked) = (Vec::new(), false);
         for follower in std::mem::take(&mut *self.waiting.lock()).iter().filter_map(Weak::upgrade) {
             let mut inner = follower.inner.lock();
             // A follower whose callback has changed may be listed in another queue too.
             let queue = inner.ticker.as_ref().zip(inner.turn.queued_in);
             if !queue.is_some_and(|(ticker, callback)| std::ptr::eq(ticker.queue(callback), self)) {
                 continue;
-            } else if inner.turn.is_waiting && inner.walker.needs_check() {
+            } else if inner.turn.is_waiting
+                && inner.walker.needs_check()
+                && self.planner.lock().budget.has_half_left()
+            {
                 drop(inner);
-                guard(&follower, || {
-                    follower.step(follower.inner.lock(), Call::Plan(Effort::Check), |_, _| ())
-                });
+                attend(&follower, Effort::Check);
                 inner = follower.inner.lock();
             }
             if inner.turn.is_waiting {
                 let walker = &mut inner.walker;
-                let (urgency, key) = (walker.urgency(), walker.goal_key().map(|key| (key, walker.must_search())));
+                let demand = walker.goal_key().map(|key| (key, walker.must_search()));
+                let effort = if walker.is_unchecked() { Effort::Check } else { Effort::Budgeted };
+                let urgency = walker.urgency();
                 drop(inner);
-                waiting.push((urgency, key, follower));
+                is_any_unchecked |= effort == Effort::Check;
+                waiting.push((urgency, demand, effort, follower));
             } else {
                 inner.turn.queued_in = None;
             }
         }
         // The sort is stable, so followers that are equally urgent plan in the order of the queue.
         waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.planner.lock().set_demand(waiting.iter().filter_map(|&(_, key, _)| key));
-        for (.., follower) in waiting.iter().take_while(|_| self.planner.lock().budget.has_room()) {
-            let call = Call::Plan(Effort::Budgeted);
-            guard(follower, || follower.step(follower.inner.lock(), call, |_, _| ()));
+        self.planner.lock().set_demand(waiting.iter().filter_map(|&(_, demand, ..)| demand));
+        if waiting.is_empty() {
+            self.sources.lock().clear();
+        }
+        for &(urgency, _, effort, ref follower) in &waiting {
+            // Those with time to spare wait until it is known who else needs a path.
+            if is_any_unchecked && urgency > 0.0 || !self.planner.lock().has_room_for(urgency) {
+                break;
+            }
+            attend(follower, effort);
         }
         self.waiting.lock().extend(waiting.iter().map(|(.., follower)| Arc::downgrade(follower)));
+    }
+
+    fn hold_address(&self, cells: &Arc<dyn CellSource>) {
+        let mut sources = self.sources.lock();
+        if !sources.iter().any(|held| std::ptr::addr_eq(held.as_ptr(), Arc::as_ptr(cells))) {
+            sources.push(Arc::downgrade(cells));
+        }
     }
 }
 
@@ -179,6 +212,9 @@ impl Inner {
         let mut outcome = Ok(false);
         if let Some(effort) = effort {
             let _timer = timing::time(0);
+            if let (Source::Cells(cells, _), Effort::Budgeted) = (&*source, effort) {
+                queue.hold_address(cells);
+            }
             let update = |source: fast_grid::Result<fast_grid::follow::PathSource>| {
                 walker.update(source, at.position, &mut queue.planner.lock(), effort)
             };

@@ -46,6 +46,8 @@ impl FollowerState {
             && !(inner.is_resolved && inner.is_idle());
         if !(is_due && self.node.can_process()) {
             return false;
+        } else if may_wait && inner.turn.is_in_queue(callback) {
+            return true;
         } else if delta.is_none() {
             *delta = self.node.get().map(|node| match callback {
                 Callback::Idle => node.get_process_delta_time(),
