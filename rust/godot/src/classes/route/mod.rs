@@ -1,12 +1,12 @@
 //! `FastGridRoute`: a route that visits events. It may still be in planning.
 
-use fast_grid::{Layout, Place, Route};
+use fast_grid::{Cell, Layout, Place, Route};
 use godot::prelude::*;
 
-use crate::support::real::VectorConv;
 use crate::classes::common::task::{self, Task, Work};
 use crate::ffi::{Api, Class, class};
 use crate::support::convert::{ids_of, packed};
+use crate::support::real::VectorConv;
 use crate::support::results::AnyCells;
 
 class!(FastGridRoute(RouteState): RefCounted, no_init);
@@ -53,15 +53,8 @@ pub fn register() {
             }
         })
     });
-    api.getter("get_points()", |this: &This| {
-        this.cells().map(|cells| {
-            packed(
-                cells
-                    .into_iter()
-                    .map(|(place, layout)| Vector2::from_f32(layout.position_of(place.cell))),
-            )
-        })
-    });
+    api.getter("get_points()", |this: &This| this.positions(Layout::position_of));
+    api.getter("get_centers()", |this: &This| this.positions(Layout::centre_of));
     api.getter("get_visit_indices()", |this: &This| -> fast_grid::Result<PackedInt32Array> {
         let mut index = 0;
         let ends = this.with(|route| route.legs())?.into_iter().filter_map(|(leg, event)| {
@@ -87,5 +80,13 @@ impl RouteState {
             cells.extend(leg.places().map(|place| (place, leg.layout_of(place.floor))));
         }
         Ok(cells)
+    }
+
+    fn positions(
+        &self,
+        position: fn(&Layout, Cell) -> [f32; 2],
+    ) -> fast_grid::Result<PackedVector2Array> {
+        let cells = self.cells()?.into_iter();
+        Ok(packed(cells.map(|(place, layout)| Vector2::from_f32(position(&layout, place.cell)))))
     }
 }
