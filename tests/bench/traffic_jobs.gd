@@ -32,7 +32,7 @@ func _journeys(title: String, cost_target: String, play: Callable) -> void:
 	var jobs := [title + ", sent and arrived", title + ", cost over shortest paths, beside 1.4"]
 	if jobs.any(_bench.wants):
 		var outcome: Vector3 = play.call()
-		_bench.agree(outcome.x == outcome.y, title + ", not all of which arrived")
+		_bench.agree(outcome.y > 0 and outcome.x == outcome.y, title + ", not all of which arrived")
 		_bench.once(jobs[0], "1", func(): return Vector2(outcome.x, outcome.y))
 		_bench.once(jobs[1], cost_target, func(): return Vector2(1.4, outcome.z))
 
@@ -159,7 +159,8 @@ func _map(mode: int) -> FastGridMap:
 
 ## Trips within one connected area of the level.
 func _trips(full_count: int, mode: int) -> Trips:
-	return _trips_among(_map(mode).flood([_level.starts[0]]).get_cells(), full_count)
+	var map := _map(mode)
+	return _trips_among(map.flood([_level.starts[0]]).get_cells(), full_count)
 
 
 ## No two trips have the same start or the same goal.
