@@ -27,6 +27,8 @@ func _ready() -> void:
 	FieldJobs.new(bench).run()
 	TacticsJobs.new(bench).run()
 	TrafficJobs.new(bench).run()
+	# The remaining jobs add nodes to the root, which is busy until this scene is ready.
+	await get_tree().process_frame
 	await RouteJobs.new(bench).run(get_tree())
 	await WallJobs.new(bench).run(get_tree())
 	await NodeJobs.new(bench).run(get_tree())
