@@ -9,6 +9,9 @@ use crate::support::engine::is_selected;
 /// The highest `z_index` of a canvas item.
 const TOP: i32 = 4096;
 
+/// This turns the view's grey into a translucent red, because the tiles of walls are often grey too.
+const TINT: Color = Color::from_rgba(2.4, 0.5, 0.35, 0.6);
+
 /// Adds or removes a debug view. The view is an internal child with no owner, so it is neither
 /// listed in the scene dock nor saved.
 pub fn update(sync: &mut Gd<Node>) {
@@ -20,6 +23,10 @@ pub fn update(sync: &mut Gd<Node>) {
         (None, true) => {
             let mut view = FastGridDebugView::new_alloc().upcast::<Node2D>();
             view.set("tile_sync", &sync.to_variant());
+            for switch in ["show_weights", "show_terrain"] {
+                view.set(switch, &false.to_variant());
+            }
+            view.set_modulate(TINT);
             view.set_z_index(TOP);
             sync.add_child_ex(&view).internal(InternalMode::FRONT).done();
             // The warnings also depend on layers that the sync does not watch.
