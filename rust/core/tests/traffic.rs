@@ -185,7 +185,7 @@ fn random_cell(map: &Map, dice: &mut Rng) -> Cell {
 #[test]
 fn units_keep_every_rule_under_edits_and_orders_and_then_settle() {
     let (mut moves, mut arrived, mut stuck) = (0, 0, 0);
-    // In the last games, the units push each other in cycles that only the watchdog ends.
+    // In the last three games, the units push each other in cycles.
     for seed in (0..40).chain([40, 59, 312]) {
         let (mut game, mut checked) = random_game(seed);
         let Region { width, height, .. } = checked.map.region();

@@ -121,6 +121,41 @@ func test_a_paused_unit_stays_and_blocks_no_route() -> void:
 	same([_settle(traffic), traffic.get_cells()], [1, cells([2, 0, 3, 0])])
 
 
+func test_each_order_is_reported_before_the_traffic_settles() -> void:
+	var traffic := FastGridTraffic.from_map(Maps.drawn(["..#"]))
+	var signals := []
+	traffic.unit_arrived.connect(func(_id): signals.append("arrived"))
+	traffic.unit_blocked.connect(func(_id): signals.append("blocked"))
+	var unit := traffic.add_unit(Vector2i.ZERO)
+	for goal in cells([0, 0, 0, 0, 2, 0, 2, 0]):
+		traffic.set_goal(unit, goal)
+		same(_settle(traffic), 1)
+	same(signals, ["arrived", "arrived", "blocked", "blocked"])
+
+
+func test_units_queue_for_a_paused_worker() -> void:
+	var traffic := FastGridTraffic.from_map(Maps.open(5, 2))
+	traffic.set_goals(cells([4, 0, 0, 0]).map(traffic.add_unit), cells([4, 0, 4, 0]))
+	traffic.pause(1, 200)
+	for _step in 150:
+		traffic.step()
+	same([1, 2].map(traffic.get_status), [traffic.STATUS_ARRIVED, traffic.STATUS_WAITING])
+	traffic.pause(1, 0)
+	traffic.set_goal(1, Vector2i(0, 1))
+	_settle(traffic)
+	same(traffic.get_cells(), cells([0, 1, 4, 0]))
+
+
+func test_a_unit_that_is_built_over_stays_until_it_is_sent_away() -> void:
+	var map := Maps.open(3, 1)
+	var traffic := FastGridTraffic.from_map(map)
+	var unit := traffic.add_unit(Vector2i.ZERO)
+	map.set_solid(Vector2i.ZERO, true)
+	same(traffic.step(), 0)
+	traffic.set_goal(unit, map.get_closest_open_cell(Vector2i.ZERO))
+	same([_settle(traffic), traffic.get_cell(unit)], [1, Vector2i(1, 0)])
+
+
 func test_positions_slide_along_a_step_and_jump_across_a_link() -> void:
 	var map := Maps.open(9, 1)
 	map.cell_size = Vector2(10, 10)

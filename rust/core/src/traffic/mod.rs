@@ -137,11 +137,15 @@ impl Traffic {
         Ok(path.flatten().map_or_else(|| vec![unit.cell], cells))
     }
 
-    /// Whether further steps would move no unit, unless the map or the units are changed.
+    /// Whether further steps would move no unit and report nothing, unless the map or the units are
+    /// changed.
     pub fn is_settled(&self, map: &Map) -> bool {
         let is_current = self.has_seen(map);
         let is_done = |&slot: &usize| {
             let (unit, at) = (&self.units[slot], self.board.at[slot]);
+            if unit.outcome_to_report(at).is_some() {
+                return false;
+            }
             // A patient unit still moves if a cell ahead of it becomes free.
             let is_blocked = unit.is_patient()
                 && [0, queues::QUEUE_STEPS].contains(&unit.queue_steps)

@@ -151,11 +151,8 @@ impl Traffic {
             if self.board.at[index] == unit.route.target() {
                 (unit.under_way_since, self.roles[index]) = (None, Role::Parked);
             }
-            let status = unit.status(self.board.at[index]);
-            if unit.has_goal
-                && !matches!(status, UnitStatus::Moving | UnitStatus::Waiting)
-                && std::mem::replace(&mut unit.reported, status) != status
-            {
+            if let Some(status) = unit.outcome_to_report(self.board.at[index]) {
+                unit.reported = status;
                 report.outcomes.push((unit.id, status));
             }
         }

@@ -160,6 +160,14 @@ impl Unit {
         node == self.route.target() || self.is_pinned || self.is_patient()
     }
 
+    /// The status of the unit, which stands on `node`, if a step has yet to report it.
+    #[inline]
+    pub fn outcome_to_report(&self, node: Node) -> Option<UnitStatus> {
+        let status = self.status(node);
+        let is_outcome = !matches!(status, UnitStatus::Moving | UnitStatus::Waiting);
+        (self.has_goal && is_outcome && status != self.reported).then_some(status)
+    }
+
     pub fn status(&self, node: Node) -> UnitStatus {
         match () {
             _ if self.is_unreachable || node == NOWHERE => UnitStatus::Unreachable,
