@@ -194,6 +194,21 @@ func test_the_older_tile_map_is_read_and_followed() -> void:
 	tile_map.free()
 
 
+func test_the_centres_of_a_path_are_the_middles_of_its_tiles() -> void:
+	var layer := Tiles.layer(Rect2i(-3, -3, 7, 7))
+	Tiles.paint(layer, Vector2i.ZERO, ROCK)
+	for shape in 4:
+		layer.tile_set.tile_shape = shape
+		var path := FastGridMap.from_tile_map_layer(layer).find_path(
+			Vector2i(-3, 0), Vector2i(3, 0)
+		)
+		check(path.get_turning_cells().size() > 2)
+		for kind in ["get_", "get_turning_", "get_smooth_"]:
+			var middles := Array(path.call(kind + "cells")).map(layer.map_to_local)
+			same(path.call(kind + "centers"), PackedVector2Array(middles), kind)
+	layer.free()
+
+
 func test_tiles_beyond_16_bits_are_read_and_followed() -> void:
 	var layer := Tiles.layer(Rect2i(32766, -40000, 4, 1))
 	var sync := Tiles.synced(layer, tree.root)
