@@ -37,6 +37,10 @@ func _samples() -> void:
 	await _studio.wait_frames(45)
 	await _studio.save("terraces")
 
+	await _studio.show_sample("warehouse")
+	await _studio.wait_frames(300)
+	await _studio.save("warehouse")
+
 	await _studio.show_sample("stepping")
 	for _step: int in 44:
 		_studio.press(KEY_SPACE)
