@@ -1,7 +1,7 @@
 //! Chooses the step of one unit among its neighbours and the walls.
 //!
 //! The unit first bends its wish to pass the units ahead, and then yields to those that outrank it.
-//! Last, it takes the closest step that uses at most its own half of the gap to each neighbour. Two
+//! Last, it takes the closest step that uses at most its own share of the gap to each neighbour. Two
 //! units therefore never come closer than [`MAX_OVERLAP`] allows, without any iteration.
 //!
 //! A unit that yields borrows the rank of the unit that pushes it, so a push passes through a whole
@@ -14,11 +14,14 @@ use super::half_planes::HalfPlanes;
 use super::neighbours::ONCOMING;
 use super::outline::Outline;
 use super::progress::STUCK;
+use super::skirting::{skirt, turned_back};
 use super::unit::{Body, Order, Stance, Then, Unit, Waypoint};
 use super::vector::{Vector, max, min};
 
 /// How far two units may overlap, as a share of the smaller radius.
 const MAX_OVERLAP: f32 = 0.17;
+/// A unit that is not approaching claims as much of a gap as one that steps this share of a radius.
+const LEAST_CLAIM: f32 = 0.04;
 /// Units that overlap by more than this were put on top of each other.
 const PILED: f32 = 0.25;
 /// Resting units ignore a smaller overlap than this, so that they come to a complete stop.
@@ -49,16 +52,19 @@ pub(super) struct Choice {
     pub is_displaced: bool,
     /// Whether it has to back away.
     pub is_turned_back: bool,
+    /// Whether a wall is in the way of its route, and in the way of the step that it wanted.
     pub touches_wall: bool,
+    pub is_wall_ahead: bool,
     /// Whether it touches a unit of its group that has arrived.
     pub touches_group: bool,
     /// Whether it touches a unit that holds its ground on this unit's last waypoint.
     pub is_end_taken: bool,
+    /// The side on which it goes around units that hold their ground, or 0.
+    pub skirting: i8,
 }
 
 /// Everything that a choice depends on.
 pub(super) struct Scene<'a> {
-    pub units: &'a [Unit],
     pub bodies: &'a [Body],
     pub outline: &'a Outline,
     /// No step is longer than this share of the unit's radius.
@@ -96,8 +102,14 @@ fn apart(one: u32, other: u32) -> Vector {
 
 impl Scene<'_> {
     #[inline]
-    pub fn choose(&self, index: usize, neighbours: &[u32], scratch: &mut Scratch) -> Choice {
-        let (own, unit) = (&self.bodies[index], &self.units[index]);
+    pub fn choose(
+        &self,
+        index: usize,
+        unit: &Unit,
+        neighbours: &[u32],
+        scratch: &mut Scratch,
+    ) -> Choice {
+        let own = &self.bodies[index];
         let Some(spot) = unit.spot.as_ref().filter(|_| own.stance != Stance::Holding) else {
             return Choice::default();
         };
@@ -115,13 +127,14 @@ impl Scene<'_> {
         if count == 0 && spot.walls.is_empty() {
             return Choice { step: wanted, tried: wanted, ..Choice::default() };
         }
-        self.choose_in_contact(index, wanted, count, scratch)
+        self.choose_in_contact(index, unit, wanted, count, scratch)
     }
 
     /// `count` is the number of units in `scratch.near`, which this unit could touch in this step.
     fn choose_in_contact(
         &self,
         index: usize,
+        unit: &Unit,
         mut wanted: Vector,
         count: usize,
         scratch: &mut Scratch,
@@ -129,16 +142,22 @@ impl Scene<'_> {
         let (own, mut choice) = (&self.bodies[index], Choice::default());
         scratch.limits.clear();
         scratch.pushes.clear();
-        let spread = self.meet_units(index, count, scratch, &mut choice)
-            + self.meet_walls(index, &mut wanted, &mut scratch.limits, &mut choice);
+        let near = scratch.near[..count].iter().map(|&other| &self.bodies[other as usize]);
+        (choice.skirting, wanted) = skirt(own, unit, near).unwrap_or((0, wanted));
+        let spread = self.meet_units(index, unit, count, scratch, &mut choice)
+            + self.meet_walls(own, unit, &mut wanted, &mut scratch.limits, &mut choice);
         let pushed_pace = self.give_way(own, &mut wanted, &mut scratch.pushes, &mut choice);
         let longest = min(self.stride * own.radius, LONGEST_STEP * self.outline.room);
         let pace = max(max(own.pace, pushed_pace), spread.length());
         choice.tried = (wanted + spread).limited(min(pace, longest));
         choice.step = scratch.limits.closest(choice.tried);
+
+        if choice.skirting != 0 && choice.is_wall_ahead && choice.step.length() < 0.2 * own.pace {
+            choice.skirting = turned_back(choice.skirting);
+        }
         if own.stance != Stance::Moving {
             // Without friction, a group that arrived under pressure would creep apart for a long time.
-            let is_settling = own.has_ended && pushed_pace == 0.0;
+            let is_settling = own.stance == Stance::Ended && pushed_pace == 0.0;
             let least = if is_settling {
                 min(FRICTION * own.radius, 0.5 * longest)
             } else {
@@ -156,6 +175,7 @@ impl Scene<'_> {
     fn meet_units(
         &self,
         index: usize,
+        unit: &Unit,
         count: usize,
         scratch: &mut Scratch,
         choice: &mut Choice,
@@ -175,15 +195,15 @@ impl Scene<'_> {
                 apart(index as u32, from)
             };
             let is_close = gap < 0.1 * smaller;
-            choice.touches_group |= (own.group == other.group) & other.has_ended & is_close;
+            choice.touches_group |=
+                (own.group == other.group) & (other.stance == Stance::Ended) & is_close;
             if other.stance == Stance::Holding {
                 limits.add(normal, gap);
                 spread += normal * (SPREADING * min(gap + RESTING_OVERLAP * smaller, 0.0));
                 let is_covered = |end: Waypoint| {
                     end.is_last() && end.position.distance(other.position) < touching
                 };
-                choice.is_end_taken |=
-                    is_close && self.units[index].waypoint.is_some_and(is_covered);
+                choice.is_end_taken |= is_close && unit.waypoint.is_some_and(is_covered);
                 continue;
             }
             if gap < -PILED * smaller {
@@ -191,7 +211,10 @@ impl Scene<'_> {
                 spread += normal * (SPREADING * gap);
                 continue;
             }
-            limits.add(normal, (gap + MAX_OVERLAP * smaller) / 2.0);
+            // The two units share the gap by how far each tried to close it, so a queue can move at speed.
+            let claim = |approach: f32| max(approach, 0.0) + LEAST_CLAIM * smaller;
+            let (ours, theirs) = (claim(own.tried.dot(normal)), claim(-other.tried.dot(normal)));
+            limits.add(normal, (gap + MAX_OVERLAP * smaller) * ours / (ours + theirs));
             if (other.rank > own.rank) | (other.mask & own.layers == 0) {
                 // The other unit may come as far as it tried to, and may leave only as far as it did.
                 let retreat = other.tried.dot(normal);
@@ -211,12 +234,13 @@ impl Scene<'_> {
     #[inline]
     fn meet_walls(
         &self,
-        index: usize,
+        own: &Body,
+        unit: &Unit,
         wanted: &mut Vector,
         limits: &mut HalfPlanes,
         choice: &mut Choice,
     ) -> Vector {
-        let (own, unit, mut spread) = (&self.bodies[index], &self.units[index], Vector::ZERO);
+        let mut spread = Vector::ZERO;
         let Some(spot) = unit.spot.as_ref().filter(|spot| !spot.walls.is_empty()) else {
             return spread;
         };
@@ -232,6 +256,7 @@ impl Scene<'_> {
                     spread += normal * (0.5 * gap);
                 }
                 let excess = wanted.dot(normal) - max(gap, 0.0);
+                choice.is_wall_ahead |= excess > 0.0;
                 if excess > 0.0 && has_a_route {
                     choice.touches_wall |= own.heading.dot(normal) * own.pace > gap;
                     let along = *wanted - normal * excess;
@@ -271,7 +296,7 @@ impl Scene<'_> {
             }
             *wanted -= normal * excess;
             choice.is_displaced |= limit < 0.0 && (own.group != other.group || own.group == 0);
-            pace = max(pace, -1.2 * limit);
+            pace = max(pace, -1.6 * limit);
             if limit < 0.0 && other.tried.dot(normal) < 0.0 {
                 // Stepping aside keeps a unit from being pushed along for ever.
                 let side = other.tried.right().with_length(SIDESTEP * limit);

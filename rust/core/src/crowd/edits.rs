@@ -32,6 +32,7 @@ impl Crowd {
             .iter()
             .all(|old| old.layout() == map.layout() && old.region() == map.region());
         let mut changes: Vec<_> = (0..self.grounds.end()).map(|_| Change::Nothing).collect();
+        let mut old_grounds: Vec<_> = changes.iter().map(|_| None).collect();
         for (index, ground) in self.grounds.iter_mut() {
             let before = std::mem::replace(ground, Ground::new(&self.world, ground.agent.clone()));
             let is_unchanged = || {
@@ -45,6 +46,7 @@ impl Crowd {
                     .map_or(Change::Everything, Change::of),
                 false => Change::Everything,
             };
+            old_grounds[index as usize] = Some(before);
         }
         for (&(ground, goal), flow) in self.flows.entries_mut() {
             match &changes[ground as usize] {
@@ -53,17 +55,33 @@ impl Crowd {
             }
         }
         let (mut budget, mut has_moved) = (PlanningBudget::new(self.planning_budget), false);
-        for unit in &mut self.units {
+        for unit in self.units.iter_mut() {
             let (ground, change) = (&self.grounds[unit.ground], &mut changes[unit.ground as usize]);
             if matches!(change, Change::Nothing) {
                 continue;
             }
             let before = unit.position;
             unit.spot = unit.spot.filter(|_| is_same_grid);
+            if let (Some(spot), Some(old)) = (unit.spot, &old_grounds[unit.ground as usize])
+                && ground.open(spot.cell).is_none()
+                && let Some(exit) = ground.way_out(old, spot.cell, before)
+            {
+                (unit.spot, unit.position) =
+                    (Some(exit), ground.clamp(&exit, before, unit.clearance));
+            }
             unit.refresh(ground);
             has_moved |= unit.position != before;
-            if unit.status == UnitStatus::Unreachable && change.may_open_ways() {
+            let is_moved_far = unit.position.distance(before) > unit.settings.radius;
+            // The owner of a steered unit decides whether it sets out again.
+            let is_led = !matches!(unit.order, Order::Steer(..));
+            if unit.status == UnitStatus::Unreachable && change.may_open_ways()
+                || unit.has_ended() && is_moved_far && is_led
+            {
                 unit.start_again();
+            } else if is_moved_far && unit.status != UnitStatus::Moving {
+                unit.rest();
+            } else if is_moved_far && unit.is_travelling() && unit.order != Order::Path {
+                unit.plan_again();
             } else if unit.is_travelling() {
                 unit.check_route(ground, change, &mut budget);
             }
@@ -152,7 +170,7 @@ impl Unit {
             diff.may_shorten(ends, reaches_target.then_some(cost.into()), budget).unwrap_or(true)
         };
         // A unit that walks straight to its target needs no shortcut.
-        let is_straight = next.then == Then::Arrive && !ground.graph.has_links;
+        let is_straight = next.then == Then::Arrive && !ground.has_jumps();
         if is_crossed && keeps_its_path {
             self.ask(Need::Look);
         } else if is_crossed

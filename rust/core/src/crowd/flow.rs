@@ -9,9 +9,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::ground::Ground;
+use super::ground::{Ground, Spot};
 use super::unit::{Then, Waypoint};
-use super::vector::min;
+use super::vector::{Vector, min};
 use crate::follow::PlanningBudget;
 use crate::geometry::LocalCell;
 use crate::runtime::{Job, SharedJob};
@@ -23,6 +23,8 @@ const LOOK_AHEAD: usize = 32;
 const CELL_PRICE: u64 = 12;
 /// The most goals that a field has in place of one that cannot be reached.
 const MAX_STAND_INS: usize = 8;
+/// The highest cost up to which a field is flooded.
+const MAX_REACH: f64 = 1e30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Goal {
@@ -42,8 +44,19 @@ pub(super) struct FlowState {
 }
 
 impl FlowState {
+    /// The cost at which the stand-ins start. Where steps lead only one way, they would otherwise
+    /// attract units that can reach the goal itself.
+    fn handicap(&self) -> f64 {
+        if self.stand_ins.is_empty() { 0.0 } else { self.reach }
+    }
+
+    /// The highest cost in the field.
+    fn max_cost(&self) -> f64 {
+        self.reach + self.handicap()
+    }
+
     pub fn is_valid(&self) -> bool {
-        (0.0..=f64::MAX).contains(&self.reach)
+        (0.0..=MAX_REACH).contains(&self.reach)
             && self.stand_ins.len() <= MAX_STAND_INS
             && self.owed <= CELL_PRICE * Region::MAX_CELLS
     }
@@ -71,7 +84,7 @@ impl Flow {
     }
 
     fn price(&self, ground: &Ground) -> u64 {
-        let side = 2.0 * self.state.reach / ground.graph.least_weight().max(1e-3);
+        let side = 2.0 * self.state.max_cost() / ground.graph.least_weight().max(1e-3);
         let cells = ground.graph.lattice(0).size.area() as u64;
         CELL_PRICE * if self.state.reach > 0.0 { cells.min((side * side) as u64) } else { cells }
     }
@@ -105,7 +118,7 @@ impl Flow {
         });
         if cost >= self.state.reach || end.is_some() {
             self.state.stand_ins.extend(end);
-            self.state.reach = self.state.reach.max(1.5 * cost + 32.0).min(f64::MAX);
+            self.state.reach = self.state.reach.max(1.5 * cost + 32.0).min(MAX_REACH);
             self.restart(ground);
         }
     }
@@ -139,14 +152,20 @@ impl Flow {
         let world = &ground.graph.world;
         match (&self.field, goal) {
             (None, Goal::Cell(x, y)) => {
-                let cells = self.state.stand_ins.iter().copied().chain([[x, y]]);
-                let cells = cells.map(|[x, y]| Cell::new(x, y));
-                let seeds: Vec<_> = cells
-                    .filter(|&cell| ground.to_local(cell).is_some())
-                    .map(|cell| (cell.into(), 0.0))
+                let stand_ins = self.state.stand_ins.iter().map(|&at| (at, self.state.handicap()));
+                let seeds: Vec<_> = stand_ins
+                    .chain([([x, y], 0.0)])
+                    .map(|([x, y], cost)| (Cell::new(x, y), cost))
+                    .filter(|&(cell, _)| ground.to_local(cell).is_some())
+                    .map(|(cell, cost)| (cell.into(), cost))
                     .collect();
-                let field =
-                    Field::new(world, FloodKind::Toward, &seeds, self.state.reach, &ground.agent)?;
+                let field = Field::new(
+                    world,
+                    FloodKind::Toward,
+                    &seeds,
+                    self.state.max_cost(),
+                    &ground.agent,
+                )?;
                 self.field = Some(SharedJob::new(field));
             }
             (Some(field), Goal::Cell(..)) => {
@@ -180,7 +199,35 @@ impl Flow {
         Ok(self.is_current)
     }
 
-    /// Where a unit in `cell` walks to next, unless the field has not reached that cell.
+    /// Where a unit walks to next. Beside a corner, it may not see what the centre of its cell sees.
+    pub fn waypoint_from(
+        &mut self,
+        ground: &Ground,
+        goal: Goal,
+        spot: Spot,
+        from: Vector,
+    ) -> Result<Option<Waypoint>> {
+        let is_hidden = |next: &Waypoint| {
+            !spot.walls.is_empty() && ground.line_cost(spot.cell, [from, next.position]).is_none()
+        };
+        match self.waypoint(ground, goal, spot.cell)? {
+            Some(next) if is_hidden(&next) => self.read(ground, goal, spot.cell, from),
+            shared => Ok(shared),
+        }
+    }
+
+    fn read(
+        &self,
+        ground: &Ground,
+        goal: Goal,
+        cell: LocalCell,
+        from: Vector,
+    ) -> Result<Option<Waypoint>> {
+        let Some(field) = &self.field else { return Ok(None) };
+        field.with(|field| read(field, ground, goal, (from, cell), self.state.handicap()))
+    }
+
+    /// Where a unit at the centre of `cell` walks to next, unless the field has not reached that cell.
     pub fn waypoint(
         &mut self,
         ground: &Ground,
@@ -190,8 +237,7 @@ impl Flow {
         if let Some(&known) = self.waypoints.get(&cell) {
             return Ok(known);
         }
-        let Some(field) = &self.field else { return Ok(None) };
-        let found = field.with(|field| read(field, ground, goal, cell))?;
+        let found = self.read(ground, goal, cell, ground.centre(cell))?;
         if self.waypoints.len() >= 1 << 16 {
             self.waypoints.clear();
         }
@@ -200,7 +246,13 @@ impl Flow {
     }
 }
 
-fn read(field: &Field, ground: &Ground, goal: Goal, cell: LocalCell) -> Result<Option<Waypoint>> {
+fn read(
+    field: &Field,
+    ground: &Ground,
+    goal: Goal,
+    (from, cell): (Vector, LocalCell),
+    handicap: f64,
+) -> Result<Option<Waypoint>> {
     let (mut at, mut ahead) = (ground.to_cell(cell).into(), Vec::with_capacity(LOOK_AHEAD));
     if !field.cost(at)?.is_finite() {
         return Ok(None);
@@ -226,11 +278,12 @@ fn read(field: &Field, ground: &Ground, goal: Goal, cell: LocalCell) -> Result<O
     if ahead.is_empty() {
         return Ok(Some(Waypoint { position: centre, cost_beyond: 0.0, then: end }));
     }
-    let leg = ground.first_leg(centre, cell, &ahead);
+    let leg = ground.first_leg(from, cell, &ahead);
     if has_ended && leg.passed == ahead.len() && leg.then == Then::Continue {
         return Ok(Some(Waypoint { position: leg.end, cost_beyond: 0.0, then: end }));
     }
-    let cost = field.cost(ground.to_cell(ahead[leg.passed.max(1) - 1]).into())? as f32;
+    let cost = field.cost(ground.to_cell(ahead[leg.passed.max(1) - 1]).into())?;
+    let cost = (if cost >= handicap { cost - handicap } else { cost }) as f32;
     let cost_beyond = min(cost * ground.outline.step_length, 1e30);
     Ok(Some(Waypoint { position: leg.end, cost_beyond, then: leg.then }))
 }

@@ -4,6 +4,8 @@
 //! A position changes its cell only by crossing a side that the agent may cross. That keeps a unit
 //! out of solid cells and behind thin walls, whatever pushes it.
 
+use std::collections::HashSet;
+
 use super::outline::{CellWalls, Outline};
 use super::vector::{Vector, max, min};
 use crate::costs::CellCost;
@@ -32,7 +34,9 @@ impl Ground {
     /// Units stay in cells whose centres are within this distance of the origin.
     pub const LIMIT: f32 = 2e9;
 
-    pub fn new(world: &World, agent: Agent) -> Self {
+    pub fn new(world: &World, mut agent: Agent) -> Self {
+        // Units move at any angle. A field with turn costs could also lead them in a circle.
+        agent.set_turn_cost(0.0).expect("0 is a valid cost");
         let layout = world.floors()[0].layout();
         Self {
             graph: AgentGraph::new(world, &agent.rules),
@@ -60,15 +64,16 @@ impl Ground {
     }
 
     /// The cost of a cell, if it is on the map and the agent may enter it.
-    #[inline]
+    #[inline(always)]
     pub fn open(&self, cell: LocalCell) -> Option<CellCost> {
         let costs = self.graph.costs(0);
         costs.lattice().size.contains(cell).then_some(())?;
-        costs.cell_cost(cell).ok().filter(|cost| cost.is_open() && self.graph.allows(cell.into()))
+        let cost = costs.cost_tile(cell).ok()?.cell_cost(index_in_tile(cell));
+        (cost.is_open() && self.graph.allows(cell.into())).then_some(cost)
     }
 
     /// The neighbour in a direction, if the agent may step there without wrapping around the map.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &self,
         (cell, cost): (LocalCell, CellCost),
@@ -188,6 +193,28 @@ impl Ground {
         };
         let spot = spot.or_else(neighbour).or_else(closest)?;
         Some((spot, self.clamp(&spot, position, clearance)))
+    }
+
+    /// The open spot that is the fewest steps from a cell that an edit has closed. The steps are
+    /// those of the `old` ground, so they cross no wall that was there before.
+    pub fn way_out(&self, old: &Self, cell: LocalCell, position: Vector) -> Option<Spot> {
+        const MAX_CELLS: usize = 1 << 12;
+        let (mut ring, mut seen) = (vec![(cell, old.open(cell)?)], HashSet::from([cell]));
+        while !ring.is_empty() && seen.len() < MAX_CELLS {
+            let steps = ring.iter().flat_map(|&here| {
+                old.outline.sides.iter().filter_map(move |side| old.step(here, side.direction))
+            });
+            ring = steps.filter(|&(cell, _)| seen.insert(cell)).collect();
+            let gap = |spot: &Spot| spot.centre.distance(position);
+            let open = ring.iter().filter(|&&(cell, _)| self.open(cell).is_some());
+            let nearest = open
+                .filter_map(|&(cell, _)| self.spot(cell))
+                .min_by(|a, b| gap(a).total_cmp(&gap(b)));
+            if nearest.is_some() {
+                return nearest;
+            }
+        }
+        None
     }
 
     /// Whether a position is in a spot, apart from rounding.

@@ -7,6 +7,7 @@ mod avoidance;
 mod bins;
 mod edits;
 mod flow;
+mod formation;
 mod ground;
 mod half_planes;
 mod neighbours;
@@ -16,10 +17,12 @@ mod planning;
 mod progress;
 mod queries;
 mod shared;
+mod skirting;
 mod step;
 mod store;
 mod stored_agent;
 mod unit;
+mod unit_list;
 mod vector;
 mod waypoints;
 
@@ -37,6 +40,7 @@ use step::Frame;
 use stored_agent::StoredAgent;
 use unit::{Need, Order, Unit, check_point};
 pub use unit::{UnitSettings, UnitStatus};
+use unit_list::UnitList;
 
 use crate::follow::{PlanningBudget, Position};
 use crate::{Agent, Error, Layout, Map, Region, Result, World};
@@ -67,8 +71,8 @@ pub struct Crowd {
     /// Whether a large crowd uses worker threads. The results are the same either way.
     pub uses_threads: bool,
     world: World,
-    /// The units in the order of their ids. Removed ones stay until `drop_removed` is called.
-    units: Vec<Unit>,
+    /// Removed units stay in the list until `drop_removed` is called.
+    units: UnitList,
     removed: usize,
     last_id: i32,
     last_field: u32,
@@ -99,7 +103,7 @@ impl Crowd {
             planning_budget: PlanningBudget::DEFAULT,
             uses_threads: true,
             world: map.clone().into(),
-            units: Vec::new(),
+            units: UnitList::default(),
             removed: 0,
             last_id: 0,
             last_field: 0,
@@ -154,11 +158,11 @@ impl Crowd {
         let id = self.last_id.checked_add(1).ok_or_else(|| {
             Error::BadUnitRequest("all 2^31 ids have been used; create a new crowd".into())
         })?;
-        self.units.try_reserve(1)?;
-        let mut unit = Unit::new(id, position, settings, self.acquire_ground(agent)?);
+        let ground = self.acquire_ground(agent)?;
+        let mut unit = Unit::new(id, position, settings, ground);
         unit.place(&self.grounds[unit.ground], position);
         unit.rest();
-        self.units.push(unit);
+        self.units.push(unit).inspect_err(|_| self.grounds.release(ground))?;
         self.last_id = id;
         self.forget_neighbours();
         Ok(id.into())
@@ -184,14 +188,14 @@ impl Crowd {
 
     /// Removes all units.
     pub fn clear(&mut self) {
-        (self.units, self.removed) = (Vec::new(), 0);
+        (self.units, self.removed) = Default::default();
         self.forget_neighbours();
         (self.grounds, self.groups, self.flows) = Default::default();
     }
 
     fn drop_removed(&mut self) {
         if std::mem::take(&mut self.removed) > 0 {
-            self.units.retain(|unit| !unit.is_removed);
+            self.units.drop_removed();
             self.forget_neighbours();
         }
     }
@@ -202,14 +206,9 @@ impl Crowd {
     }
 
     fn index_of(&self, id: i64) -> Result<usize> {
-        // A unit's place follows from its id, unless an older unit in the list has been removed.
-        let guess = self
-            .units
-            .first()
-            .and_then(|first| usize::try_from(id.checked_sub(first.id.into())?).ok());
-        guess
-            .filter(|&index| self.units.get(index).is_some_and(|unit| i64::from(unit.id) == id))
-            .or_else(|| self.units.binary_search_by_key(&id, |unit| unit.id.into()).ok())
+        i32::try_from(id)
+            .ok()
+            .and_then(|id| self.units.find(id))
             .filter(|&index| !self.units[index].is_removed)
             .ok_or(Error::NoSuchUnit(id))
     }

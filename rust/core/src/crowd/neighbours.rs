@@ -1,8 +1,6 @@
 //! Looks around each unit, once in several steps. A look lists the neighbours that the unit could
 //! touch before the next look, and decides how it swerves to pass the units ahead.
 
-use std::ops::Range;
-
 use super::bins::Bins;
 use super::unit::{Body, Stance};
 use super::vector::{Vector, max, min};
@@ -11,6 +9,8 @@ use super::vector::{Vector, max, min};
 pub(super) const MARGIN: f32 = 0.5;
 /// A unit sees another one that is at most this many times as far away as if they touched.
 const SIGHT: f32 = 2.0;
+/// How far a unit moves aside for each length ahead, to pass a unit that it touches head on.
+const SWERVE: f32 = 2.0;
 /// Two units are oncoming if the dot product of their headings is less than this.
 pub(super) const ONCOMING: f32 = -0.5;
 /// The most units that one unit is pushed out of at a time, when many were put in one place.
@@ -47,53 +47,50 @@ impl Outlook {
         };
         self.keeps_right = max(self.keeps_right, f32::from(percent) / 100.0);
         let closing = min(max(1.0 - other.taken.dot(own.heading) / own.pace, 0.0), 1.0);
-        let goes_right = aside < if is_oncoming { 0.5 } else { 0.02 };
+        // In two-way traffic, a unit passes on the right even if the left is nearer.
+        let goes_right = aside < if is_oncoming && own.keeps_right > 30 { 0.5 } else { 0.02 };
         let way = if goes_right { max(1.0 + min(aside, 0.0), 0.0) } else { min(aside - 1.0, 0.0) };
         let is_overtaking = !is_oncoming && other.stance == Stance::Moving;
-        self.swerve += nearness * closing * way * if is_overtaking { 0.5 } else { 1.0 };
+        self.swerve += SWERVE * nearness * closing * way * if is_overtaking { 0.5 } else { 1.0 };
     }
 }
 
 impl Neighbours {
-    /// Looks around the units in `range`. `circles` holds where they were when `bins` was filled.
-    pub fn find(
-        range: Range<usize>,
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.indices.clear();
+    }
+
+    /// Looks around the next unit. `circles` holds where the units were when `bins` was filled.
+    #[inline]
+    pub fn add_list(
+        &mut self,
+        index: usize,
         bodies: &[Body],
         circles: &[(Vector, f32)],
         bins: &Bins,
-    ) -> (Self, Vec<Outlook>) {
-        let (ends, indices) =
-            (Vec::with_capacity(range.len()), Vec::with_capacity(4 * range.len()));
-        let (mut lists, mut outlooks) = (Self { ends, indices }, Vec::with_capacity(range.len()));
-        for index in range {
-            let (own, (centre, radius)) = (&bodies[index], circles[index]);
-            let (mut outlook, mut deep_overlaps) = (Outlook::default(), 0);
-            bins.each_near(centre, SIGHT * radius, SIGHT, |other_index| {
-                let other = &bodies[other_index];
-                if other_index == index || other.layers & own.mask == 0 {
-                    return true;
-                }
-                let (offset, touching) = (circles[other_index].0 - centre, radius + other.radius);
-                let distance = offset.length() / touching;
-                if distance < 1.0 + MARGIN {
-                    lists.indices.push(other_index as u32);
-                }
-                let nearness = min((SIGHT - distance) / (SIGHT - 1.0), 1.0);
-                if (offset.dot(own.heading) > 0.0) & (nearness > 0.0) {
-                    outlook.notice(
-                        own,
-                        other,
-                        nearness,
-                        offset.dot(own.heading.right()) / touching,
-                    );
-                }
-                deep_overlaps += u32::from(distance < 0.5);
-                deep_overlaps < MAX_DEEP_OVERLAPS
-            });
-            lists.ends.push(lists.indices.len() as u32);
-            outlooks.push(outlook);
-        }
-        (lists, outlooks)
+    ) -> Outlook {
+        let (own, (centre, radius)) = (&bodies[index], circles[index]);
+        let (mut outlook, mut deep_overlaps) = (Outlook::default(), 0);
+        bins.each_near(centre, SIGHT * radius, SIGHT, |other_index| {
+            let other = &bodies[other_index];
+            if other_index == index || other.layers & own.mask == 0 {
+                return true;
+            }
+            let (offset, touching) = (circles[other_index].0 - centre, radius + other.radius);
+            let distance = offset.length() / touching;
+            if distance < 1.0 + MARGIN {
+                self.indices.push(other_index as u32);
+            }
+            let nearness = min((SIGHT - distance) / (SIGHT - 1.0), 1.0);
+            if (offset.dot(own.heading) > 0.0) & (nearness > 0.0) {
+                outlook.notice(own, other, nearness, offset.dot(own.heading.right()) / touching);
+            }
+            deep_overlaps += u32::from(distance < 0.5);
+            deep_overlaps < MAX_DEEP_OVERLAPS
+        });
+        self.ends.push(self.indices.len() as u32);
+        outlook
     }
 
     /// The list of each unit in turn.

@@ -1,9 +1,10 @@
 //! The orders that units can be given.
 
 use super::flow::{Flow, Goal};
+use super::formation::{Member, find_middle};
 use super::ground::Ground;
 use super::unit::{Need, Order, Then, UnitStatus, Waypoint, check_number, check_point};
-use super::vector::{Vector, max};
+use super::vector::Vector;
 use super::{Crowd, Gathering};
 use crate::follow::Position;
 use crate::geometry::LocalCell;
@@ -59,19 +60,11 @@ impl Crowd {
         keep_formation: bool,
     ) -> Result<()> {
         let (indices, target) = (self.indices_of(ids)?, check_point(target)?);
-        let middle = [0, 1].map(|axis| {
-            let parts = indices
-                .iter()
-                .map(|&index| f64::from(Position::from(self.units[index].position)[axis]));
-            (parts.sum::<f64>() / indices.len() as f64) as f32
-        });
-        for index in indices {
+        let formation = keep_formation.then(|| self.formation(&indices, target)).flatten();
+        let (middle, places) = formation.unwrap_or_else(|| (target, vec![target; indices.len()]));
+        for (index, own) in indices.into_iter().zip(places) {
             let unit = &self.units[index];
-            let (ground, offset) = (&self.grounds[unit.ground], unit.position - middle.into());
-            let (own, cell) = (
-                if keep_formation { place_in_formation(ground, target, offset) } else { target },
-                ground.cell_at(target),
-            );
+            let cell = self.grounds[unit.ground].cell_at(middle);
             // A unit that has arrived stays at rest if its order is repeated.
             if unit.order == Order::Target && unit.target == own {
                 continue;
@@ -82,6 +75,20 @@ impl Crowd {
             self.begin(index, Order::Target, UnitStatus::Moving);
         }
         Ok(())
+    }
+
+    /// The middle of a formation at or near a target, and the place of each unit in it.
+    fn formation(&self, indices: &[usize], target: Vector) -> Option<(Vector, Vec<Vector>)> {
+        let units = || indices.iter().map(|&index| &self.units[index]);
+        let mean = Vector::from([0, 1].map(|axis| {
+            let parts = units().map(|unit| f64::from(Position::from(unit.position)[axis]));
+            (parts.sum::<f64>() / indices.len() as f64) as f32
+        }));
+        let members: Vec<_> = units()
+            .map(|unit| Member { ground: &self.grounds[unit.ground], offset: unit.position - mean })
+            .collect();
+        let middle = find_middle(&members, target)?;
+        Some((middle, members.iter().map(|member| member.place(middle).0).collect()))
     }
 
     /// Makes units follow a field of the crowd's map, which the crowd updates after edits.
@@ -268,15 +275,4 @@ impl Crowd {
 fn check_velocity(velocity: Position) -> Result<Vector> {
     velocity.iter().try_for_each(|&part| check_number("velocity", part.into(), -1e9, 1e9))?;
     Ok(velocity.into())
-}
-
-/// The point at an offset from the target, or the last point before a wall on the way there.
-fn place_in_formation(ground: &Ground, target: Vector, offset: Vector) -> Vector {
-    let Some(spot) = ground.to_local(ground.cell_at(target)).and_then(|cell| ground.spot(cell))
-    else {
-        return target;
-    };
-    let share = ground.trace(spot.cell, [target, target + offset], |_, _, _| true);
-    let gap = if share < 1.0 { 0.5 * ground.outline.room / offset.length() } else { 0.0 };
-    check_point((target + offset * max(share - gap, 0.0)).into()).unwrap_or(target)
 }

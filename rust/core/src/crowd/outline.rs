@@ -1,5 +1,7 @@
 //! The shape of a cell, on any tiling: its sides and corners, measured from its centre.
 
+use wide::f32x4;
+
 use super::vector::{Vector, max, min};
 use crate::Cell;
 use crate::field::Basis;
@@ -31,6 +33,9 @@ pub(super) struct Side {
     height: f32,
     /// The corner that this side shares with the next side.
     corner: Vector,
+    /// The middle of the side, and half of its length.
+    middle: Vector,
+    half: f32,
     /// The side that continues this one in a straight line. Only bricks have such sides.
     twin: Option<usize>,
 }
@@ -44,6 +49,8 @@ pub(super) struct Outline {
     pub room: f32,
     /// The average length of a step across a side.
     pub step_length: f32,
+    /// The x and y of the normals, and the heights, of the first four sides and of the last four.
+    planes: [[f32x4; 3]; 2],
 }
 
 impl Outline {
@@ -87,6 +94,8 @@ impl Outline {
                 normal,
                 height,
                 corner,
+                middle,
+                half,
                 twin: None,
             });
             (room, total) = (min(room, min(height, half)), total + across(index).length());
@@ -96,15 +105,21 @@ impl Outline {
                 (sides[index].twin, sides[next].twin) = (Some(next), Some(index));
             }
         }
-        Self { sides, room, step_length: total / order.len() as f32 }
+        let planes = [0, sides.len() - 4].map(|first| {
+            let part = |read: fn(&Side) -> f32| {
+                f32x4::from([0, 1, 2, 3].map(|at| read(&sides[first + at])))
+            };
+            [part(|side| side.normal.x), part(|side| side.normal.y), part(|side| side.height)]
+        });
+        Self { sides, room, step_length: total / order.len() as f32, planes }
     }
 
     /// Whether an offset from the centre is in the cell, or at most `slack` outside it.
     #[inline]
     pub fn contains(&self, offset: Vector, slack: f32) -> bool {
-        self.sides
-            .iter()
-            .fold(true, |is_in, side| is_in & (side.normal.dot(offset) <= side.height + slack))
+        let [first, last] =
+            self.planes.map(|[x, y, height]| (x * offset.x + y * offset.y).simd_le(height + slack));
+        (first & last).all()
     }
 
     /// Whether a point is nearer to the twin of a side than to the side itself.
@@ -142,7 +157,15 @@ impl Outline {
         }
         for (index, side) in self.sides.iter().enumerate() {
             if walls.sides >> index & 1 != 0 && !self.belongs_to_twin(side, offset) {
-                visit(side.normal, side.height - side.normal.dot(offset), false);
+                // Beside an obtuse corner, the nearest point of a side may be its end.
+                let along = side.normal.right().dot(offset - side.middle);
+                if along.abs() <= side.half {
+                    visit(side.normal, side.height - side.normal.dot(offset), false);
+                } else {
+                    let toward =
+                        side.middle + side.normal.right() * side.half.copysign(along) - offset;
+                    visit(toward.with_length(1.0), toward.length(), true);
+                }
             }
             if walls.corners >> index & 1 != 0 {
                 let toward = side.corner - offset;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Crowd;
 use super::flow::Goal;
 use super::ground::{Ground, Spot};
-use super::unit::{Need, Order, Then, Unit, Waypoint};
+use super::unit::{Need, Order, Then, Unit, UnitStatus, Waypoint};
 use super::vector::{max, min};
 use crate::follow::PlanningBudget;
 use crate::geometry::LocalCell;
@@ -71,7 +71,12 @@ impl Crowd {
                 let first =
                     waiting.partition_point(|&at| self.units[at].id < self.turns[turns].next);
                 for &index in waiting[first..].iter().chain(&waiting[..first]) {
-                    let Unit { id, need, spot: Some(spot), .. } = self.units[index] else {
+                    let Unit { id, need, spot, .. } = self.units[index];
+                    let Some(spot) = spot else {
+                        // The agent cannot stand anywhere on the map.
+                        if need != Need::Nothing {
+                            self.units[index].end_trip(UnitStatus::Unreachable);
+                        }
                         continue;
                     };
                     if !(if is_search { &budgets.searches } else { &budgets.looks }).has_room() {
@@ -125,7 +130,11 @@ impl Crowd {
             if is_begun && !flow.finish(ground, goal)? {
                 return Ok(());
             }
-            match if is_begun { flow.waypoint(ground, goal, spot.cell)? } else { None } {
+            match if is_begun {
+                flow.waypoint_from(ground, goal, spot, unit.position)?
+            } else {
+                None
+            } {
                 Some(waypoint) if unit.order == Order::Field => unit.head_for(ground, waypoint),
                 None if unit.order == Order::Field => {
                     let end =
@@ -248,10 +257,9 @@ fn end_at_destination(ground: &Ground, unit: &Unit, spot: Spot) -> Option<Waypoi
 /// The unit's destination, if no route can be cheaper than the straight line to it.
 fn straight_to_destination(ground: &Ground, unit: &Unit, spot: Spot) -> Option<Waypoint> {
     let (distance, step) = (unit.position.distance(unit.destination()), ground.outline.step_length);
-    (distance <= SIGHT * step
-        && !ground.graph.has_links
-        && ground.graph.lattice(0).wraps == [false; 2])
-        .then_some(())?;
+    (distance <= SIGHT * step && !ground.has_jumps()).then_some(())?;
+    // A unit that has come to a stop cell by a partial path does not pass through it.
+    ground.open(spot.cell).filter(|cost| !cost.is_stop)?;
     let (waypoint, cost) = line_to_destination(ground, unit, spot)?;
     (cost <= 1.001 * distance * ground.graph.least_weight() as f32).then_some(waypoint)
 }
@@ -319,6 +327,11 @@ impl Unit {
         let cells = self.position.distance(waypoint.position) / ground.outline.step_length;
         self.cells_until_look =
             if waypoint.is_last() { u8::MAX } else { min(max(cells / 3.0, 1.0), 16.0) as u8 };
+        if let Some(old) = self.waypoint.filter(|old| waypoint.cost_beyond <= old.cost_beyond) {
+            // On cheap ground, a farther waypoint raises the estimate. That is no setback.
+            let left = |to: Waypoint| to.cost_beyond + to.position.distance(self.position);
+            self.least_cost = min(self.least_cost + max(left(waypoint) - left(old), 0.0), f32::MAX);
+        }
         (self.waypoint, self.need) = (Some(waypoint), Need::Nothing);
     }
 

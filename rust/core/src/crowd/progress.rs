@@ -3,13 +3,17 @@
 use super::avoidance::Choice;
 use super::ground::Ground;
 use super::unit::{Need, Order, Then, Unit, UnitStatus};
-use super::vector::{Vector, min};
+use super::vector::{Vector, max, min};
 
 /// A unit is stuck when it has made no progress in the time that it takes to walk this many times
 /// its own diameter.
 pub(super) const STUCK: f32 = 4.0;
 /// The time, measured in the same way, for which a unit tries to get into its group.
-const PATIENCE: f32 = 8.0;
+const PATIENCE: f32 = 4.0;
+/// The part of that time that a unit gets back for each half radius of progress.
+const REFUND: f32 = 1.0;
+/// A unit that has been pushed back makes progress again when it has regained this many radii.
+const SETBACK: f32 = 4.0;
 
 impl Unit {
     /// Passes waypoints, notices arrival, and sends a displaced unit home. `spreads` holds the
@@ -37,12 +41,14 @@ impl Unit {
         let (left, was_stalled_for, speed) =
             (self.cost_left(), self.stalled_for, self.settings.speed);
         let is_starting = self.drive.length_squared() < 0.04 * speed * speed && left > radius;
+        let stall = seconds * speed / (2.0 * radius);
+        self.waited_at_group += if choice.touches_group { stall } else { 0.0 };
         if left < self.least_cost - 0.5 * radius || is_starting {
-            (self.least_cost, self.stalled_for, self.waited_at_group) = (left, 0.0, 0.0);
+            (self.least_cost, self.stalled_for) = (left, 0.0);
+            self.waited_at_group = max(self.waited_at_group - REFUND, 0.0);
         } else {
-            let stall = seconds * speed / (2.0 * radius);
+            self.least_cost = max(self.least_cost, left - SETBACK * radius);
             self.stalled_for += stall;
-            self.waited_at_group += if choice.touches_group { stall } else { 0.0 };
         }
         let is_stuck = self.stalled_for > STUCK;
         if self.is_returning && (choice.is_displaced || is_stuck) {
@@ -69,12 +75,16 @@ impl Unit {
         let (distance, size) =
             (next.position.distance(self.position), min(radius, ground.outline.room));
         let rounding = 1e-6 * (self.position.x.abs() + self.position.y.abs());
+        // A waypoint may be nearer to a wall than the unit can go.
+        let is_held_off = || {
+            choice.touches_wall && self.spot.is_some_and(|spot| ground.holds(&spot, next.position))
+        };
         match next.then {
             _ if joins_group
                 || choice.is_end_taken
                 || next.is_last()
                     && (distance <= 0.01 * size + rounding
-                        || is_stuck && distance < 2.0 * radius) =>
+                        || is_stuck && distance < 2.0 * radius && self.is_blocked()) =>
             {
                 let is_short = next.then == Then::GiveUp
                     || self.route.first().is_some_and(|end| end.then == Then::GiveUp);
@@ -82,7 +92,7 @@ impl Unit {
             }
             Then::Jump(exit) if distance <= 0.1 * size + rounding => self.jump(ground, exit),
             _ if is_steered && is_stuck => self.plan_again(),
-            Then::Continue if distance <= 0.5 * size + rounding => {
+            Then::Continue if distance <= 0.5 * size + rounding || is_held_off() => {
                 self.take_next_waypoint(ground);
                 self.ask(Need::Look);
             }
@@ -92,6 +102,11 @@ impl Unit {
             _ if choice.touches_wall => self.cells_until_look = 1,
             _ => {}
         }
+    }
+
+    /// Whether the unit has gone less than half as far ahead as it wanted to.
+    fn is_blocked(&self) -> bool {
+        self.velocity.dot(self.drive) <= 0.5 * self.drive.length_squared()
     }
 
     pub(super) fn end_trip(&mut self, status: UnitStatus) {

@@ -121,7 +121,7 @@ impl Crowd {
         if max_distance.is_nan() || max_distance < 0.0 {
             return Err(Error::BadDistance(max_distance.into()));
         }
-        let mut reach = self.units.first().map_or(f32::MAX, |unit| 4.0 * unit.settings.radius);
+        let mut reach = self.units.get(0).map_or(f32::MAX, |unit| 4.0 * unit.settings.radius);
         loop {
             let (mut nearest, mut seen) = ((min(reach, max_distance), i32::MAX), 0);
             self.each_near(point, nearest.0, |unit| {

@@ -1,24 +1,27 @@
 //! Advances a crowd. A tick is divided into steps that are short beside the units, and each step
 //! plans, works out each unit's wish, lets each unit choose, and then moves them all.
 
-use std::ops::Range;
+use std::mem::swap;
 use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::Crowd;
 use super::avoidance::{Choice, HOPS, LONGEST_STEP, Scene, Scratch};
 use super::bins::Bins;
 use super::ground::Ground;
-use super::neighbours::{MARGIN, Neighbours, Outlook};
-use super::outline::Outline;
+use super::neighbours::{MARGIN, Neighbours};
+use super::shared::Shared;
 use super::unit::{Body, Need, Order, Stance, Then, Unit, UnitSettings, UnitStatus, check_number};
+use super::unit_list::BATCH;
 use super::vector::{Vector, max, min};
 use crate::Result;
 use crate::runtime::in_parallel;
 
 /// The most steps in one tick. A longer tick moves the units less far than their speed asks for.
 const MAX_STEPS: u32 = 1024;
-/// The number of units in one task of a worker thread.
-const TASK: usize = 512;
+/// With fewer batches of units than this, waking the worker threads costs more than it saves.
+const BATCHES_FOR_THREADS: usize = 4;
 
 /// Units that stand still may be pushed apart by this many of their radii in a second.
 const LEAST_RATE: f32 = 4.0;
@@ -27,36 +30,76 @@ const DENSITY: f32 = 0.7;
 /// For how long a unit goes on backing away after it was last made to.
 const BACKING_SECONDS: f32 = 0.15;
 
-/// The buffers of a step. Worker threads read them, and the units, while they choose.
+/// What the threads need for a step. The crowd lends its units and its grounds while one runs.
 #[derive(Default)]
 pub(super) struct Frame {
-    units: Vec<Unit>,
+    /// One task for each batch of units. A restored crowd has none until its first step.
+    tasks: Vec<Mutex<Task>>,
+    grounds: Shared<Arc<[u8]>, Ground>,
     bodies: Vec<Body>,
     circles: Vec<(Vector, f32)>,
     bins: Bins,
-    /// The neighbours for each task. A restored crowd has none until its first step.
-    neighbours: Vec<Neighbours>,
-    outline: Outline,
+    spreads: Vec<f32>,
+    seconds: f32,
     stride: f32,
+    look: Look,
+}
+
+/// Whether the units look around before they choose their step.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Look {
+    #[default]
+    No,
+    /// A restored crowd lists the neighbours that the saved crowd had.
+    Repeat,
+    New,
+}
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Task {
+    units: Vec<Unit>,
+    neighbours: Neighbours,
+    scratch: Scratch,
+    choices: Vec<Choice>,
+    arrivals: Vec<i32>,
+    has_jumped: bool,
 }
 
 impl Frame {
-    fn range(&self, task: usize) -> Range<usize> {
-        task * TASK..self.bodies.len().min((task + 1) * TASK)
-    }
-
-    fn look_around(&self, task: usize) -> (Neighbours, Vec<Outlook>) {
-        Neighbours::find(self.range(task), &self.bodies, &self.circles, &self.bins)
-    }
-
-    fn choose(&self, task: usize) -> Vec<Choice> {
-        let Self { units, bodies, outline, stride, .. } = self;
-        let (scene, mut scratch) =
-            (Scene { units, bodies, outline, stride: *stride }, Scratch::default());
-        let mut choices = Vec::with_capacity(TASK);
-        let lists = self.range(task).zip(self.neighbours[task].lists());
-        choices.extend(lists.map(|(index, list)| scene.choose(index, list, &mut scratch)));
-        choices
+    /// Moves one batch. Its units see all others only as their bodies, which stay as they were.
+    fn run(&self, task: usize) {
+        let Self { bodies, seconds, stride, .. } = self;
+        let Task { units, neighbours, scratch, choices, arrivals, has_jumped } =
+            &mut *self.tasks[task].lock();
+        let (first, seconds) = (task * BATCH, *seconds);
+        if self.look != Look::No {
+            neighbours.clear();
+            for (index, unit) in (first..).zip(units.iter_mut()) {
+                let outlook = neighbours.add_list(index, bodies, &self.circles, &self.bins);
+                if self.look == Look::New {
+                    (unit.looked_from, unit.swerve) = (unit.position, outlook.swerve);
+                    unit.keeps_right = max(unit.keeps_right, outlook.keeps_right);
+                }
+            }
+        }
+        let outline = &self.grounds[units[0].ground].outline;
+        let scene = Scene { bodies, outline, stride: *stride };
+        // Several short loops are faster than one long loop, in which the processor cannot overlap units.
+        let lists = (first..).zip(units.iter()).zip(neighbours.lists());
+        choices.clear();
+        choices.extend(lists.map(|((index, unit), list)| scene.choose(index, unit, list, scratch)));
+        for (unit, choice) in units.iter_mut().zip(&*choices) {
+            unit.take_step(&self.grounds[unit.ground], choice, seconds);
+        }
+        for (unit, choice) in units.iter_mut().zip(&*choices) {
+            let (position, status) = (unit.position, unit.status);
+            unit.check_progress(&self.grounds[unit.ground], choice, seconds, &self.spreads);
+            *has_jumped |= unit.position != position;
+            if unit.status != status && unit.status == UnitStatus::Arrived {
+                arrivals.push(unit.id);
+            }
+        }
     }
 }
 
@@ -78,10 +121,8 @@ impl Crowd {
         self.arrivals.clear();
         self.drop_removed();
         self.notice_changed_fields();
-        let Some(first) = self.units.first() else { return Ok(()) };
-        let outline = &self.grounds[first.ground].outline;
-        let room = max(outline.room, 1e-4);
-        self.frame.write().outline.clone_from(outline);
+        let Some(first) = self.units.get(0) else { return Ok(()) };
+        let room = max(self.grounds[first.ground].outline.room, 1e-4);
         let (mut budgets, mut left, mut outcome) = (self.open_budgets(), delta, Ok(()));
         for _ in 0..MAX_STEPS {
             let Survey { waiting, spreads, rate, speed } = self.survey();
@@ -92,7 +133,7 @@ impl Crowd {
             if seconds < 1e-13 || outcome.is_err() {
                 break;
             }
-            self.step(seconds as f32, rate * seconds as f32, &spreads);
+            self.step(seconds as f32, rate * seconds as f32, spreads);
             left -= seconds;
             if steps == 1.0 {
                 break;
@@ -106,7 +147,7 @@ impl Crowd {
     fn survey(&self) -> Survey {
         let spreads = vec![0.0; self.groups.end()];
         let mut survey = Survey { waiting: Vec::new(), spreads, rate: LEAST_RATE, speed: 0.0 };
-        for (index, unit) in self.units.iter().enumerate() {
+        self.units.iter().enumerate().for_each(|(index, unit)| {
             let UnitSettings { radius, speed, .. } = unit.settings;
             if unit.need != Need::Nothing {
                 survey.waiting.push(index);
@@ -119,77 +160,60 @@ impl Crowd {
                 (survey.rate, survey.speed) =
                     (max(survey.rate, speed / radius), max(survey.speed, speed));
             }
-        }
+        });
         survey
     }
 
-    /// Runs `work` for each task, on several threads if that is worth it.
-    fn run<T: Send + 'static>(&self, work: fn(&Frame, usize) -> T) -> Vec<T> {
-        let tasks = self.frame.read().bodies.len().div_ceil(TASK);
-        let (frame, mut results) = (Arc::clone(&self.frame), Vec::with_capacity(tasks));
-        let work = move |task| work(&frame.read(), task);
-        match self.uses_threads && tasks >= 4 {
-            true => in_parallel(tasks, work, |result| results.push(result)),
-            false => results.extend((0..tasks).map(work)),
-        }
-        results
-    }
-
     /// Takes one step, in which no unit moves farther than `stride` times its radius.
-    fn step(&mut self, seconds: f32, stride: f32, spreads: &[f32]) {
-        let mut frame = self.frame.write();
-        frame.bodies.clear();
-        frame.bodies.extend(self.units.iter_mut().map(|unit| unit.body(seconds)));
-        frame.stride = stride;
-        let (is_due, has_lists) = (self.margin_left < 0.999 * stride, !frame.neighbours.is_empty());
-        drop(frame);
-        if is_due || !has_lists {
-            self.look_around(is_due);
+    fn step(&mut self, seconds: f32, stride: f32, spreads: Vec<f32>) {
+        let (mut frame, count) = (self.frame.write(), self.units.batches.len());
+        (frame.seconds, frame.stride, frame.spreads) = (seconds, stride, spreads);
+        let Frame { tasks, bodies, circles, bins, look, .. } = &mut *frame;
+        bodies.clear();
+        for batch in &mut self.units.batches {
+            bodies.extend(batch.iter_mut().map(|unit| unit.body(seconds)));
+        }
+        *look = Look::No;
+        if self.margin_left < 0.999 * stride {
+            (*look, self.margin_left) = (Look::New, MARGIN);
+            circles.clear();
+            circles.extend(bodies.iter().map(|body| (body.position, body.radius)));
+        } else if tasks.is_empty() {
+            *look = Look::Repeat;
+            circles.extend(self.units.iter().map(|unit| (unit.looked_from, unit.settings.radius)));
+        }
+        if *look != Look::No {
+            bins.fill(circles);
         }
         self.margin_left = max(self.margin_left - stride, 0.0);
+        tasks.resize_with(count, Mutex::default);
+        drop(frame);
 
-        std::mem::swap(&mut self.frame.write().units, &mut self.units);
-        let choices = self.run(Frame::choose);
-        std::mem::swap(&mut self.frame.write().units, &mut self.units);
+        self.swap_with_frame();
+        if self.uses_threads && count >= BATCHES_FOR_THREADS {
+            let frame = Arc::clone(&self.frame);
+            in_parallel(count, move |task| frame.read().run(task), drop);
+        } else {
+            (0..count).for_each(|task| self.frame.read().run(task));
+        }
+        self.swap_with_frame();
+
         let mut has_jumped = false;
-        for (units, choices) in self.units.chunks_mut(TASK).zip(&choices) {
-            for (unit, choice) in units.iter_mut().zip(choices) {
-                let (ground, status) = (&self.grounds[unit.ground], unit.status);
-                unit.take_step(ground, choice, seconds);
-                let position = unit.position;
-                unit.check_progress(ground, choice, seconds, spreads);
-                has_jumped |= unit.position != position;
-                if unit.status != status && unit.status == UnitStatus::Arrived {
-                    self.arrivals.push(unit.id);
-                }
-            }
+        for task in self.frame.write().tasks.iter_mut().map(Mutex::get_mut) {
+            self.arrivals.append(&mut task.arrivals);
+            has_jumped |= std::mem::take(&mut task.has_jumped);
         }
         if has_jumped {
             self.forget_neighbours();
         }
     }
 
-    /// Lists the neighbours of each unit. Unless a new look `is_due`, this only repeats the last
-    /// look for a crowd that has been restored.
-    fn look_around(&mut self, is_due: bool) {
+    /// Lends the units and the grounds to the frame, or takes them back.
+    fn swap_with_frame(&mut self) {
         let mut frame = self.frame.write();
-        let Frame { circles, bins, bodies, .. } = &mut *frame;
-        circles.clear();
-        match is_due {
-            true => circles.extend(bodies.iter().map(|body| (body.position, body.radius))),
-            false => circles
-                .extend(self.units.iter().map(|unit| (unit.looked_from, unit.settings.radius))),
-        }
-        bins.fill(circles);
-        drop(frame);
-        let (neighbours, outlooks): (_, Vec<_>) = self.run(Frame::look_around).into_iter().unzip();
-        self.frame.write().neighbours = neighbours;
-        if is_due {
-            self.margin_left = MARGIN;
-            for (unit, outlook) in self.units.iter_mut().zip(outlooks.iter().flatten()) {
-                (unit.looked_from, unit.swerve) = (unit.position, outlook.swerve);
-                unit.keeps_right = max(unit.keeps_right, outlook.keeps_right);
-            }
+        swap(&mut frame.grounds, &mut self.grounds);
+        for (task, batch) in frame.tasks.iter_mut().zip(&mut self.units.batches) {
+            swap(&mut task.get_mut().units, batch);
         }
     }
 }
@@ -211,11 +235,11 @@ impl Unit {
     }
 
     /// A moving unit ranks by its priority, then by how little of its route is left, then by its id.
-    fn own_rank(&self) -> u64 {
+    fn own_rank(&self, left: f32) -> u64 {
         if self.status != UnitStatus::Moving {
             return 0;
         }
-        let (priority, left) = ((self.settings.priority * 65535.0) as u16, self.cost_left() + 0.0);
+        let (priority, left) = ((self.settings.priority * 65535.0) as u16, left + 0.0);
         u64::from(priority) << 48
             | u64::from(!left.to_bits()) << 16
             | u64::from(!self.id as u8) << 8
@@ -241,7 +265,7 @@ impl Unit {
     /// Updates the velocity that the unit asks for, and describes the unit to its neighbours.
     #[inline]
     fn body(&mut self, seconds: f32) -> Body {
-        let settings = self.settings;
+        let (settings, left) = (self.settings, self.cost_left());
         let wanted = match (self.order, self.waypoint) {
             (_, Some(next)) => {
                 let (toward, mut speed) = (next.position - self.position, settings.speed);
@@ -267,7 +291,8 @@ impl Unit {
             _ if self.spot.is_none() => Stance::Holding,
             UnitStatus::Moving => Stance::Moving,
             _ if self.is_returning => Stance::Moving,
-            _ => Stance::Resting,
+            _ if self.has_ended() => Stance::Ended,
+            _ => Stance::Idle,
         };
         let speed = self.drive.length();
         Body {
@@ -276,13 +301,13 @@ impl Unit {
             pace: min(speed, settings.speed) * seconds,
             tried: self.tried * seconds,
             taken: self.velocity * seconds,
-            rank: self.own_rank().max(self.borrowed_rank),
+            rank: self.own_rank(left).max(self.borrowed_rank),
             radius: settings.radius,
             layers: settings.layers,
             mask: settings.mask,
             group: self.group,
             stance,
-            has_ended: self.has_ended(),
+            skirting: self.skirting,
             is_backing: self.backs_for > 0.0,
             keeps_right: (self.keeps_right * 100.0) as u8,
         }
@@ -298,6 +323,9 @@ impl Unit {
             max(self.backs_for - seconds, 0.0)
         };
         self.borrowed_rank = choice.borrowed_rank;
+        if std::mem::replace(&mut self.skirting, choice.skirting) == 0 && choice.skirting != 0 {
+            self.skirted_from = self.cost_left();
+        }
         self.velocity = Vector::ZERO;
         let Some(mut spot) = self.spot.filter(|_| choice.step != Vector::ZERO) else { return };
         let to = self.position + choice.step;
@@ -315,7 +343,8 @@ impl Unit {
         }
         if self.spot.is_some_and(|old| old.cell != spot.cell) && self.waypoint.is_some() {
             self.cells_until_look = self.cells_until_look.saturating_sub(1);
-            if self.cells_until_look == 0 {
+            // At a corner, the unit must find out on which side of it its route passes.
+            if self.cells_until_look == 0 || spot.walls.corners != 0 {
                 self.ask(Need::Look);
             }
         }

@@ -59,7 +59,7 @@ impl Crowd {
         let (mut agents, mut flows) = (vec![0; self.grounds.end()], vec![0; self.flows.end()]);
         let mut units = Vec::new();
         units.try_reserve(160 * self.units.len())?;
-        for unit in &self.units {
+        for unit in self.units.iter() {
             let (agent, flow) = (&mut agents[unit.ground as usize], &mut flows[unit.flow as usize]);
             if *agent == 0 {
                 header.agents.push(self.grounds.key(unit.ground).to_vec());
@@ -114,7 +114,7 @@ impl Crowd {
         {
             return Err(DAMAGED);
         }
-        new.units.try_reserve(header.unit_count as usize)?;
+
         for _ in 0..header.unit_count {
             let (mut unit, links): (Unit, Links) = take(&mut body)?;
             let flow = header.flows.get((links.flow as usize).wrapping_sub(1));
@@ -138,7 +138,7 @@ impl Crowd {
             unit.spot =
                 links.cell.and_then(|[x, y]| ground.spot(ground.to_local(Cell::new(x, y))?));
             unit.refresh(ground);
-            new.units.push(unit);
+            new.units.push(unit)?;
         }
         file_header::check_end(body)?;
         grounds.into_iter().for_each(|ground| new.grounds.release(ground));
@@ -220,6 +220,8 @@ impl Unit {
             || !self.route.is_empty();
         has_order
             && (self.is_travelling() || !has_route)
+            && self.skirting != i8::MIN
+            && is_amount(self.skirted_from)
             && self.swerve.is_finite()
             && (0.0..=1.0).contains(&self.keeps_right)
             && self.settings.check().is_ok()

@@ -21,7 +21,7 @@ pub(super) struct StoredAgent {
     wall_distance: u8,
     wall_cost: f32,
     crossing_cost: f64,
-    turn_cost: f64,
+
     stopping_layers: u32,
     pass_through_layers: u32,
     /// The costs of thin walls and of links, for each kind that differs from the default.
@@ -57,7 +57,7 @@ impl StoredAgent {
             wall_distance: agent.wall_distance(),
             wall_cost: agent.wall_cost(),
             crossing_cost: agent.crossing_cost(),
-            turn_cost: agent.turn_cost(),
+
             stopping_layers: agent.stopping_layers(),
             terrains: terrains.filter(|&(_, cost, mode)| cost != 1.0 || mode != 0).collect(),
             layers: layers.filter(|(_, cost)| cost.is_finite()).collect(),
@@ -88,7 +88,7 @@ impl StoredAgent {
         agent.set_wall_distance(stored.wall_distance)?;
         agent.set_wall_cost(stored.wall_cost)?;
         agent.set_crossing_cost(stored.crossing_cost)?;
-        agent.set_turn_cost(stored.turn_cost)?;
+
         agent.set_stopping_layers(stored.stopping_layers);
         for (terrain, cost, mode) in stored.terrains {
             agent.set_terrain_cost(terrain, cost)?;

@@ -119,7 +119,9 @@ pub(super) enum Need {
 pub(super) enum Stance {
     Moving,
     #[default]
-    Resting,
+    Idle,
+    /// It has arrived, or has come as close as it can.
+    Ended,
     Holding,
 }
 
@@ -142,8 +144,7 @@ pub(super) struct Body {
     /// The same for units that gather at the same target, and otherwise 0.
     pub group: u32,
     pub stance: Stance,
-    /// Whether the unit has arrived, or has come as close as it can.
-    pub has_ended: bool,
+    pub skirting: i8,
     /// Whether it is backing away from oncoming units.
     pub is_backing: bool,
     /// How strongly it keeps to the right, in percent.
@@ -181,12 +182,16 @@ pub(super) struct Unit {
     /// is the number of seconds since the last push.
     pub least_cost: f32,
     pub stalled_for: f32,
-    /// The part of that time for which the unit has touched arrived units of its group.
+    /// For how long the unit has touched arrived units of its group with little progress.
     pub waited_at_group: f32,
     /// How strongly the unit keeps to the right, from 0 to 1. This fades within a second.
     pub keeps_right: f32,
     /// For how many more seconds it backs away from oncoming units.
     pub backs_for: f32,
+    /// The side on which it goes around units that hold their ground, or 0, and the cost that was
+    /// left when it began. The side is positive for right, and its size counts the turns at walls.
+    pub skirting: i8,
+    pub skirted_from: f32,
     /// Where the unit last looked around, and how it then decided to swerve.
     pub looked_from: Vector,
     pub swerve: f32,
@@ -232,6 +237,8 @@ impl Unit {
             waited_at_group: 0.0,
             keeps_right: 0.0,
             backs_for: 0.0,
+            skirting: 0,
+            skirted_from: 0.0,
             looked_from: position,
             swerve: 0.0,
             ground,
@@ -280,7 +287,7 @@ impl Unit {
     }
 
     pub fn reset_progress(&mut self) {
-        (self.least_cost, self.stalled_for) = (f32::MAX, 0.0);
+        (self.least_cost, self.stalled_for, self.skirting) = (f32::MAX, 0.0, 0);
     }
 
     /// Drops the route. The unit keeps walking to its next waypoint until it has a new one.
@@ -296,7 +303,7 @@ impl Unit {
     /// Makes the unit's present position its home.
     pub fn rest(&mut self) {
         (self.home, self.is_displaced, self.is_returning) = (self.position, false, false);
-        self.waypoint = None;
+        (self.waypoint, self.waited_at_group) = (None, 0.0);
         self.forget_route();
     }
 

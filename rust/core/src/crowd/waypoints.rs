@@ -4,7 +4,7 @@
 use super::ground::{Ground, Spot};
 use super::unit::{Then, Waypoint};
 use super::vector::{Vector, min};
-use crate::geometry::LocalCell;
+use crate::geometry::{Direction, LocalCell};
 
 /// One straight part of a route.
 pub(super) struct Leg {
@@ -24,17 +24,31 @@ impl Ground {
         self.open(cell).map_or(0.0, |cost| min(cost.weight, 1e9))
     }
 
+    /// Whether the map has links or joined edges.
+    pub fn has_jumps(&self) -> bool {
+        self.graph.has_links || self.graph.lattice(0).wraps != [false; 2]
+    }
+
+    /// The direction of the step from one cell to another, if the agent has such a step.
+    fn step_between(&self, from: LocalCell, to: LocalCell) -> Option<Direction> {
+        let lattice = self.graph.lattice(0);
+        let direction =
+            lattice.directions.into_iter().find(|&by| lattice.beside(from, by) == to)?;
+        self.step((from, self.open(from)?), direction).map(|_| direction)
+    }
+
     /// The first leg from a position in `cell`. `ahead` holds one or more of the cells that follow.
     pub fn first_leg(&self, from: Vector, cell: LocalCell, ahead: &[LocalCell]) -> Leg {
         // The cost of following the cells up to each index. It is added up only as far as needed.
-        let (mut costs, mut last) = (Vec::new(), (self.centre(cell), self.weight(cell)));
+        let (mut costs, mut last) = (Vec::new(), (self.centre(cell), self.weight(cell), cell));
+        let has_jumps = self.has_jumps();
         let mut total = from.distance(last.0) * last.1;
         let mut leg_to = |index: usize| {
             for &cell in ahead.get(costs.len()..=index).unwrap_or_default() {
-                let next = (self.centre(cell), self.weight(cell));
-                total += min(last.0.distance(next.0), 2.0 * self.outline.step_length)
-                    * (last.1 + next.1)
-                    / 2.0;
+                // A link is taken even if its ends can see each other.
+                (!has_jumps || self.step_between(last.2, cell).is_some()).then_some(())?;
+                let next = (self.centre(cell), self.weight(cell), cell);
+                total += last.0.distance(next.0) * (last.1 + next.1) / 2.0;
                 costs.push(total);
                 last = next;
             }
@@ -83,13 +97,18 @@ impl Ground {
         };
         let (lattice, centre, exit) = (self.graph.lattice(0), self.centre(cell), self.centre(next));
         let link = leg(centre, Then::Jump(exit), 1, next);
-        let Some(here) = self.open(cell).map(|cost| (cell, cost)) else { return link };
-        let leads_on = |from, direction| self.step(from, direction).is_some_and(|to| to.0 == next);
-        let Some(direction) = lattice.directions.into_iter().find(|&by| leads_on(here, by)) else {
+        let (Some(cost), Some(direction)) = (self.open(cell), self.step_between(cell, next)) else {
             return link;
         };
+        let here = (cell, cost);
+        let leads_on = |from, direction| self.step(from, direction).is_some_and(|to| to.0 == next);
         if !lattice.is_diagonal(direction) {
-            return leg(exit, Then::Continue, 1, next);
+            // Among bricks, only the middle of a cell is sure to see the next cell's centre.
+            return if from == centre {
+                leg(exit, Then::Continue, 1, next)
+            } else {
+                leg(centre, Then::Continue, 0, cell)
+            };
         }
         let mut flanks = lattice.sides().filter_map(|side| self.step(here, side));
         match flanks.find(|&flank| lattice.sides().any(|side| leads_on(flank, side))) {

@@ -266,6 +266,15 @@ impl<T: Transform> Walker<T> {
         }
     }
 
+    /// Says that others move a resting unit along this line. That is no reason to set out again,
+    /// unless the unit has to stay within a range of its target.
+    pub fn make_way(&mut self, [from, to]: [Position; 2]) {
+        let keeps_range = self.is_target_reached && self.settings.target_desired_distance > 0.0;
+        if from != to && !self.is_moving && !keeps_range && self.is_on_path(from) {
+            self.rested_at = self.transform.to_local(to);
+        }
+    }
+
     /// Ends the walk where the unit is, because others have taken up the room at its target.
     pub fn finish_here(&mut self, at: Position) {
         self.finish_if_done(at, true);

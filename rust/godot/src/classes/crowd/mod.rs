@@ -123,13 +123,13 @@ impl CrowdState {
         Ok(())
     }
 
-    fn restore(&self, state: PackedByteArray, fields: AnyArray) -> Result<()> {
+    fn restore(&self, state: PackedByteArray, fields: AnyArray) -> Result<bool> {
         let fields =
             convert::elements("fields", "FastGridField", &fields, |value| value.try_to().ok())?;
         let jobs = fields.iter().map(|field| self.job_of(field)).collect::<Result<Vec<_>>>()?;
         self.edit(|crowd| crowd.restore(state.as_slice(), &jobs))?;
         self.keep_fields(&fields);
-        Ok(())
+        Ok(true)
     }
 
     /// Keeps the objects of exactly those fields that units follow. `new` holds any that are new.

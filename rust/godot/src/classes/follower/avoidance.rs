@@ -4,7 +4,7 @@
 use std::sync::{Arc, Weak};
 
 use fast_grid::Agent;
-use fast_grid::crowd::{Crowd, UnitSettings, UnitStatus};
+use fast_grid::crowd::{Crowd, UnitSettings, UnitStatus, UnitView};
 use fast_grid::follow::{Position, Transform, WalkEvent};
 use parking_lot::{Mutex, MutexGuard};
 
@@ -400,9 +400,7 @@ impl Inner {
             .ok()?;
         let outcome = match walker.plan.waypoints.last().filter(|_| velocity != [0.0; 2]) {
             Some(end) => {
-                let add = |(last, sum), next| (next, sum + length(difference(next, last)));
-                let (_, whole) = walker.waypoints_from(walker.plan.next).fold((at, 0.0), add);
-                let left = whole - walker.settings.target_desired_distance as f32;
+                let left = walker.length_left(at) - walker.settings.target_desired_distance as f32;
                 member.is_steered = true;
                 crowd.steer(
                     id,
@@ -418,15 +416,27 @@ impl Inner {
 
     /// Reads the step that the crowd has chosen.
     fn listen(&mut self, member: &Member, pool: &mut CrowdPool, seconds: f32) {
-        let unit = member.unit.and_then(|unit| pool.get(unit.key)?.view(unit.id).ok());
-        let (Some(unit), Some(radius), [at, start]) = (unit, self.avoidance.radius, member.start)
+        let Some(PooledUnit { key, id }) = member.unit else { return };
+        let Some(crowd) = pool.get(key) else { return };
+        let (Ok(unit), Some(radius), [at, start]) =
+            (crowd.view(id), self.avoidance.radius, member.start)
         else {
             return;
         };
         let mut to = self.walker.transform.to_global(unit.position);
         if let Source::Walls(state) = &self.source {
-            to = state.walls.read(|walls| slide(walls, [at, to]));
+            let beside = state.walls.read(|walls| slide(walls, [at, to]));
+            // The crowd has not vouched for a step that a wall has turned.
+            let way = [start, self.walker.transform.to_local(beside)];
+            if beside != to {
+                to = if runs_into_another(crowd, &unit, self.avoidance.mask, way) {
+                    at
+                } else {
+                    beside
+                };
+            }
         }
+        self.walker.make_way([at, to]);
         let step = difference(to, at);
         if seconds > 0.0 && (unit.position != start || length(step) > 0.01 * radius) {
             // A body that stands in a wall walks out of it, where a parent would be put out at once.
@@ -495,6 +505,21 @@ fn slide(walls: &fast_grid::Walls, [from, to]: [Position; 2]) -> Position {
         .filter(|&beside| beside != to)
         .filter(is_safe)
         .unwrap_or(from)
+}
+
+/// Whether a step takes a unit deeper into a unit that it avoids.
+fn runs_into_another(
+    crowd: &mut Crowd,
+    unit: &UnitView,
+    mask: u32,
+    [from, to]: [Position; 2],
+) -> bool {
+    let near = crowd.units_in_radius(to, 4.0 * unit.radius, mask).unwrap_or_default();
+    let others = near.into_iter().filter_map(|id| crowd.view(id.into()).ok());
+    others.filter(|other| other.id != unit.id).any(|other| {
+        let [before, after] = [from, to].map(|at| length(difference(other.position, at)));
+        after < before.min(0.98 * (unit.radius + other.radius))
+    })
 }
 
 fn difference(to: Position, from: Position) -> Position {
