@@ -27,7 +27,12 @@ func _init(bench: Bench) -> void:
 
 func run() -> void:
 	for rule in ["cliff", "fence", "ally"]:
-		_bench.each_level("Barriers: no rule against one " + rule, "0.5", _one_use.bind(rule))
+		var job: String = "Barriers: no rule against one " + rule
+		_bench.each_level(job, "0.5", _one_use.bind(rule, false))
+		_bench.each_level(job + ", with weights", "0.5", _one_use.bind(rule, true))
+	for cost in [1.0, 1.5, 2.0]:
+		var job := "Barriers: the usual diagonal cost against %.1f" % cost
+		_bench.each_level(job, "0.5", _diagonal.bind(cost))
 	_bench.each_level("Barriers: hills against a scripted engine", "20", _hills)
 	_bench.each_level("Barriers: plain weights against digging", "0.33", _digging)
 	_bench.each_level("Barriers: plain solids against 2 by 1", "0.67", _rectangle)
@@ -37,8 +42,8 @@ func run() -> void:
 
 
 ## The rule is in a corner of the map, where it changes no cheapest path.
-func _one_use(level: Level, rule: String) -> Vector2:
-	var maps := [level.map(), level.map()]
+func _one_use(level: Level, rule: String, weighted: bool) -> Vector2:
+	var maps := [level.map(weighted), level.map(weighted)]
 	for each: FastGridMap in maps:
 		each.fill_solid_region(Rect2i(0, 0, 3, 2))
 		each.fill_solid_region(Rect2i(0, 0, 2, 1), false)
@@ -55,6 +60,24 @@ func _one_use(level: Level, rule: String) -> Vector2:
 			map.set_layer(Vector2i.ZERO, ALLIES)
 			agent.pass_through_layers = 1
 	return _beside_plain(maps[0], map, agent, level)
+
+
+## The usual costs bound the new ones on both sides.
+func _diagonal(level: Level, cost: float) -> Vector2:
+	var plain := level.map()
+	var map := level.map()
+	map.diagonal_cost = cost
+	var factor := cost / sqrt(2.0)
+	var check := func(_trips, usual: Array, costs: Array):
+		for trip in costs.size():
+			_bench.agree(costs[trip] >= usual[trip] * minf(factor, 1.0) * 0.9999, level.title)
+			_bench.agree(costs[trip] <= usual[trip] * maxf(factor, 1.0) * 1.0001, level.title)
+	return _bench.race_trips(
+		level.new_trips,
+		func(trips: Trips): return trips.ask_map(plain),
+		func(trips: Trips): return trips.ask_map(map),
+		check
+	)
 
 
 func _hills(level: Level) -> Vector2:

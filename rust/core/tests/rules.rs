@@ -3,7 +3,8 @@
 mod support;
 
 use fast_grid::{
-    Agent, Cell, Field, FloodKind, Link, Links, Map, PathStatus, Place, Region, Search, World,
+    Agent, Cell, Field, FloodKind, Link, Links, Map, PathStatus, Place, Region, Search, TileShape,
+    World,
 };
 use support::rules::{Game, Graph, clearance, gap, is_about};
 
@@ -82,6 +83,44 @@ fn paths_in_small_games_are_cheapest() {
 #[test]
 fn paths_in_large_games_are_cheapest() {
     in_many_games(1000..1020, 72, check_paths);
+}
+
+#[test]
+fn a_few_fences_with_a_cost_leave_a_weighted_map_on_block_search() {
+    let mut crossings = 0;
+    for seed in 0..24 {
+        let (mut game, mut agent) = (Game::new(seed, 4), Agent::default());
+        let mut map = Map::new(Region::new(0, 0, 100, 28)).unwrap();
+        let mut layout = game.world.floors()[0].layout();
+        layout.tiling = Default::default();
+        layout.tiling.shape = [TileShape::Hexagon, TileShape::Square][usize::from(seed % 3 > 0)];
+        map.set_layout(layout).unwrap();
+        map.set_diagonal_mode(game.world.floors()[0].diagonal_mode());
+        for _ in 0..600 {
+            let cell = Cell::new(game.dice.i32(1..99), game.dice.i32(0..28));
+            map.set_weight(cell, 0.5 + 4.0 * game.dice.f32()).unwrap();
+        }
+        // A wall crosses the map, and its only gap has a fence. Some seeds put that on a side of a block.
+        let x = 42 + seed as i32 % 6;
+        map.fill_solid(Region::new(x, 8, 1, 20), true);
+        for y in 0..8 {
+            map.set_edge_kind(Cell::new(x, y), Cell::new(x + 1, y), 1 + y as u8 % 2, y == 5)
+                .unwrap();
+        }
+        map.set_stop(Cell::new(x, 3), true).unwrap();
+        agent.set_edge_cost(1, 0.3).and(agent.set_edge_cost(2, 7.0)).unwrap();
+        let start = Cell::new([0, 99, x][game.dice.usize(..3)], 3);
+        let mut search = Search::new(&map, start, &[Cell::new(99 - start.x / 50 * 99, 20)], &agent);
+        while !search.advance(1000) {}
+        assert!(search.steps() < 200, "seed {seed}: {} steps", search.steps());
+
+        game.world = map.into();
+        let graph = Graph::new(&game.world, &agent, start.into());
+        check_paths(&mut game, &agent, &graph, &format!("seed {seed}"));
+        let pays = |pair: &[Cell]| game.world.floors()[0].edge_kind(pair[0], pair[1]) != Ok(None);
+        crossings += u32::from(Vec::from_iter(search.path().unwrap().cells()).windows(2).any(pays));
+    }
+    assert!(crossings > 10, "{crossings}");
 }
 
 #[test]

@@ -95,9 +95,9 @@ impl BlockSearch {
         let settle = |block: &mut Block, is_new| {
             if HAS_RULES {
                 if is_new {
-                    block.exits = block_rules::load(problem, block.corner(), &mut block.weights)?;
+                    block_rules::load(problem, block)?;
                 }
-                block.exits.settle(problem.graph.lattice(0), &mut block.costs, &block.weights);
+                block_rules::settle(problem, block)?;
             } else {
                 if is_new {
                     load_weights(&plain.grid, block.corner(), &mut block.weights);

@@ -19,6 +19,8 @@ pub(crate) struct Block {
     pub weights: Square<f32>,
     /// These are used only on a map with rules.
     pub exits: BlockExits,
+    /// For each row, a bit for each cell that has a step with a toll. `exits` leaves those steps out.
+    pub tolled: [u16; SIDE],
     /// The block's column and row among the blocks.
     position: LocalCell,
     /// The lowest key among the cells that have improved since it was settled.
