@@ -118,6 +118,7 @@ func _add_floor(rows: PackedStringArray) -> void:
 	var number := world.add_floor(map)
 	map.region = Rect2i(0, 0, rows[0].length(), rows.size())
 	map.cell_size = Vector2.ONE * CELL_SIZE
+	map.diagonal_mode = FastGridMap.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES
 	map.offset = Vector2(48 + 608 * number, 96)
 	for y: int in rows.size():
 		for x: int in rows[y].length():
