@@ -29,6 +29,12 @@ func _samples() -> void:
 	await _studio.wait_frames(45)
 	await _studio.save("free-space")
 
+	var rts := await _studio.show_sample("rts")
+	for _tick: int in 900:
+		rts.crowd.advance(1.0 / 60)
+	await _studio.wait_frames(2)
+	await _studio.save("rts")
+
 	await _studio.show_sample("robot")
 	await _studio.wait_frames(45)
 	await _studio.save("robot")

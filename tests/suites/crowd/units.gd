@@ -17,7 +17,8 @@ func test_units_keep_their_ids_and_their_order() -> void:
 	crowd.remove_unit(2)
 	same([crowd.get_unit_count(), crowd.has_unit(2), crowd.has_unit(3)], [3, false, true])
 	same(crowd.get_unit_ids(), PackedInt32Array([1, 3, 4]))
-	same(crowd.get_positions(), PackedVector2Array([Vector2(1.5, 2), Vector2(3.5, 2), Vector2(4.5, 2)]))
+	var positions := PackedVector2Array([Vector2(1.5, 2), Vector2(3.5, 2), Vector2(4.5, 2)])
+	same(crowd.get_positions(), positions)
 	crowd.set_position(3, Vector2(8, 8))
 	same(crowd.get_position(3), Vector2(8, 8))
 	crowd.clear()
@@ -262,16 +263,40 @@ func test_a_restored_crowd_repeats_the_same_ticks() -> void:
 	var fields := crowd.get_fields()
 	_run(crowd, 1)
 	var later := crowd.save_state()
-	crowd.restore_state(state)
+	same(crowd.restore_state(state), true)
 	_run(crowd, 1)
 	same(crowd.save_state(), later)
 	var other := FastGridCrowd.from_map(map)
-	other.restore_state(state)
+	same(other.restore_state(state), false)
 	refused(["restore_state", "get_fields()"])
 	other.restore_state(state, fields)
 	check(other.get_fields() == fields)
 	_run(other, 1)
 	same(other.save_state(), later)
+
+
+func test_a_view_draws_a_crowd_again_only_when_it_changes() -> void:
+	var crowd := FastGridCrowd.from_map(_rooms())
+	var view := FastGridDebugView.new()
+	view.crowd = crowd
+	view.show_goals = true
+	view.scale = Vector2(40, 40)
+	tree.root.add_child(view)
+	await until(view.is_complete)
+	check(view.crowd == crowd and view.get_cell_color(Vector2i(5, 0)).a > 0.8, "it draws the map")
+	var draws := Units.heard(view.draw)
+	for case in [
+		[crowd.add_unit.bind(Vector2(1.5, 1.5), 0.4, 3), true],
+		[crowd.set_target.bind(1, Vector2(9, 2)), true],
+		[crowd.advance.bind(0.1), true],
+		[crowd.get_positions, false],
+	]:
+		await frames()
+		draws.clear()
+		case[0].call()
+		await frames()
+		same(not draws.is_empty(), case[1], str(case[0]))
+	view.free()
 
 
 func test_a_state_of_the_first_format_still_loads() -> void:

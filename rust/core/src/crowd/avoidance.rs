@@ -148,6 +148,9 @@ impl Scene<'_> {
             + self.meet_walls(own, unit, &mut wanted, &mut scratch.limits, &mut choice);
         let pushed_pace = self.give_way(own, &mut wanted, &mut scratch.pushes, &mut choice);
         let longest = min(self.stride * own.radius, LONGEST_STEP * self.outline.room);
+        // A group that is at rest stays at rest, whatever the length of the tick.
+        let is_settling = own.stance == Stance::Ended && pushed_pace == 0.0;
+        let longest = if is_settling { min(longest, 3.0 * FRICTION * own.radius) } else { longest };
         let pace = max(max(own.pace, pushed_pace), spread.length());
         choice.tried = (wanted + spread).limited(min(pace, longest));
         choice.step = scratch.limits.closest(choice.tried);
@@ -157,7 +160,6 @@ impl Scene<'_> {
         }
         if own.stance != Stance::Moving {
             // Without friction, a group that arrived under pressure would creep apart for a long time.
-            let is_settling = own.stance == Stance::Ended && pushed_pace == 0.0;
             let least = if is_settling {
                 min(FRICTION * own.radius, 0.5 * longest)
             } else {

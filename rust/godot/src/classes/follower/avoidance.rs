@@ -473,7 +473,11 @@ impl Inner {
                 leeway = 1.001 * distance;
             } else {
                 leeway = 0.01 * radius;
+                // A unit that has turned just before a corner would only get the same path again.
+                let corner = walker.waypoint(walker.plan.next.wrapping_sub(1));
+                let early = walker.settings.path_desired_distance as f32 + leeway;
                 if distance > radius
+                    && corner.is_some_and(|corner| length(difference(corner, at)) > early)
                     && walker.plan.next > 1
                     && walker.has_good_path()
                     && !sees(next)
@@ -495,16 +499,13 @@ fn slide(walls: &fast_grid::Walls, [from, to]: [Position; 2]) -> Position {
     {
         return to;
     }
-    let is_safe = |&beside: &Position| {
-        length(difference(beside, from)) <= 1.001 * length(difference(to, from))
+    let step = length(difference(to, from));
+    // A step that is shorter than the radius can graze a corner, but cannot cross a wall.
+    let is_safe = |&beside: &Position| match beside == to {
+        true => step < walls.agent_radius(),
+        false => length(difference(beside, from)) <= 1.001 * step,
     };
-    walls
-        .closest_open_point(to)
-        .ok()
-        .flatten()
-        .filter(|&beside| beside != to)
-        .filter(is_safe)
-        .unwrap_or(from)
+    walls.closest_open_point(to).ok().flatten().filter(is_safe).unwrap_or(from)
 }
 
 /// Whether a step takes a unit deeper into a unit that it avoids.
