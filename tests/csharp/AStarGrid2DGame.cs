@@ -14,14 +14,14 @@ public static class AStarGrid2DGame
             : new AStarGrid2D();
         grid.Region = new Rect2I(-2, -2, 20, 20);
         grid.CellSize = new Vector2I(16, 8);
-        grid.SetOffset(new Vector2(0.5f, 3));
+        grid.Offset = new Vector2(0.5f, 3);
         grid.CellShape = (AStarGrid2D.CellShapeEnum)random.Next((int)AStarGrid2D.CellShapeEnum.Max);
         grid.DiagonalMode = (AStarGrid2D.DiagonalModeEnum)random.Next((int)AStarGrid2D.DiagonalModeEnum.Max);
         grid.DefaultComputeHeuristic = AStarGrid2D.Heuristic.Octile;
-        grid.SetDefaultEstimateHeuristic((AStarGrid2D.Heuristic)random.Next((int)AStarGrid2D.Heuristic.Max));
+        grid.DefaultEstimateHeuristic = (AStarGrid2D.Heuristic)random.Next((int)AStarGrid2D.Heuristic.Max);
         grid.JumpingEnabled = false;
-        log.Add($"{grid.IsDirty()} {grid.GetRegion()} {grid.Offset} {grid.CellShape} {grid.DiagonalMode}");
-        log.Add($"{grid.DefaultEstimateHeuristic} {grid.IsJumpingEnabled()} {AStarGrid2D.PropertyName.CellSize}");
+        log.Add($"{grid.IsDirty()} {grid.Region} {grid.Offset} {grid.CellShape} {grid.DiagonalMode}");
+        log.Add($"{grid.DefaultEstimateHeuristic} {grid.JumpingEnabled} {AStarGrid2D.PropertyName.CellSize}");
         grid.Update();
 
         Vector2I Cell() => new(random.Next(-2, 18), random.Next(-2, 18));
@@ -46,6 +46,8 @@ public static class AStarGrid2DGame
 #if GODOT4_4_OR_GREATER
         Godot.Collections.Array<Godot.Collections.Dictionary> data = grid.GetPointDataInRegion(new Rect2I(to, 1, 1));
         log.Add($"{data[0]["position"]} {data[0]["weight_scale"]}");
+        grid.SetOffset(Vector2.One);
+        log.Add($"{grid.GetOffset()} {grid.GetRegion()} {grid.IsJumpingEnabled()} {grid.IsDirty()}");
 #endif
         grid.Clear();
         log.Add($"{grid.Region}");

@@ -45,8 +45,10 @@ public class Lifetimes : Suite
         var (map, grid) = (OpenMap(), new Tolls());
         var search = map.StartSearch(Vector2I.Zero, Vector2I.One);
         search.Completed += path => Check(path.IsFound());
+        var (wait, path) = (search.WhenCompleted(), search.Finish());
+        Check(wait.IsCompleted && wait.Result == path);
         Equal(grid.GetIdPath(Vector2I.Zero, Vector2I.Right).Count, 2);
-        return new GodotObject[] { map, grid, search, search.Finish() }.Select(it => it.GetInstanceId()).ToList();
+        return new GodotObject[] { map, grid, search, path }.Select(it => it.GetInstanceId()).ToList();
     }
 
     public void TestAnOverrideWorksWhileOnlyTheEngineHasTheGrid()

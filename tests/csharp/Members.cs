@@ -54,7 +54,9 @@ public class Members : Suite
             foreach (var property in type.GetProperties(Declared).Where(it => it.CanWrite && it.PropertyType.IsPrimitive))
             {
                 object wrapper = Activator.CreateInstance(type);
-                object value = property.GetValue(wrapper) is bool flag ? !flag : Convert.ChangeType(2, property.PropertyType);
+                bool isFraction = property.Name.EndsWith("Priority") || property.Name.EndsWith("Coverage");
+                object value = property.GetValue(wrapper) is bool flag ? !flag
+                    : Convert.ChangeType(isFraction ? 0.25 : 2, property.PropertyType);
                 var name = (StringName)type.GetNestedType("PropertyName").GetField(property.Name).GetValue(null);
                 property.SetValue(wrapper, value);
                 Equal(Native(wrapper).Get(name).Obj, value, $"{type.Name}.{name}");

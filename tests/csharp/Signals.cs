@@ -85,7 +85,7 @@ public class Signals : Suite
         await Task.WhenAll(tasks);
     }
 
-    // Nothing in C# refers to the objects that these tasks wait for.
+    // The caller keeps only the tasks, and none of the objects that they wait for.
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static Task[] StartWaits()
     {

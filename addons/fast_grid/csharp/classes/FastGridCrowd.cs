@@ -66,7 +66,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         /// </summary>
         Arrived = 3,
         /// <summary>
-        /// <para>No route leads to the unit's target, and the unit has come as close as it can.</para>
+        /// <para>No route leads to the unit's target, and the unit has come as close as it can. A unit also gets this status if its agent cannot stand anywhere on the map.</para>
         /// </summary>
         Unreachable = 4,
         /// <summary>
@@ -76,8 +76,8 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
     }
 
     /// <summary>
-    /// <para>Limits the pathfinding in one call of <see cref="FastGridCrowd.Advance"/>. One unit of the budget is about a microsecond of work, but the crowd never reads the clock. 0 means no limit.</para>
-    /// <para>Searches and flow fields have this budget, and looking ahead along routes has as much again. A flow field is spread over several ticks. One search is never split, so a long search is paid for in the following ticks. A unit that has no route yet has <see cref="FastGridCrowd.Status.Waiting"/>.</para>
+    /// <para>Limits the pathfinding in one call of <see cref="FastGridCrowd.Advance"/>. One unit of the budget is about a microsecond of work, but the crowd never reads the clock. 0 means no limit, and the default is 2000.</para>
+    /// <para>The budget applies once to searches and flow fields, and once to choosing the next waypoints, so a tick can do twice this much work. A flow field is spread over several ticks. One search is never split, so a long search is paid for in the following ticks. A unit that has no route yet has <see cref="FastGridCrowd.Status.Waiting"/>.</para>
     /// </summary>
     public long PlanningBudget
     {
@@ -111,8 +111,8 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
     public bool GetUseThreads() => UseThreads;
 
     /// <summary>
-    /// <para>Adds an idle unit and returns its id. Ids count up from 1, and are never used again. <paramref name="radius"/> must be from 0.001 to a million, and <paramref name="speed"/> from 0 to a billion. After an error, the result is 0.</para>
-    /// <para>The unit gets a copy of the settings of <paramref name="agent"/>, which decide where it may go. If the agent cannot stand at <paramref name="position"/>, the unit is put in the nearest cell where it can. Units that are added on top of each other move apart.</para>
+    /// <para>Adds an idle unit and returns its id. Ids count up from 1, and are never used again, except that <see cref="FastGridCrowd.RestoreState"/> also restores the count. <paramref name="radius"/> must be from 0.001 to a million, and <paramref name="speed"/> from 0 to a billion. After an error, the result is 0.</para>
+    /// <para>The unit gets a copy of the settings of <paramref name="agent"/>, which decide where it may go. Its turn cost is ignored, because units move at any angle. If the agent cannot stand at <paramref name="position"/>, the unit is put in the nearest cell where it can. Units that are added on top of each other move apart.</para>
     /// </summary>
     public long AddUnit(Vector2 position, double radius, double speed, FastGridAgent agent = null) =>
         Read<long>(Call(Native, MethodName.AddUnit, position, radius, speed, agent));
@@ -181,19 +181,19 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<float[]>(Call(Native, MethodName.GetMultimeshBuffer, rotated, scaled));
 
     /// <summary>
-    /// <para>Returns the id of the unit whose center is nearest to <paramref name="position"/>, or 0 if none is within <paramref name="maxDistance"/>. Only units on one of the avoidance <paramref name="layers"/> count, and the unit with the id <paramref name="except"/> does not. Walls are ignored, and a tie goes to the oldest unit.</para>
+    /// <para>Returns the id of the unit whose centre is nearest to <paramref name="position"/>, or 0 if none is within <paramref name="maxDistance"/>. Only units on one of the avoidance <paramref name="layers"/> count, and the unit with the id <paramref name="except"/> does not. Walls are ignored, and a tie goes to the oldest unit.</para>
     /// </summary>
     public long GetNearestUnit(Vector2 position, double maxDistance = double.PositiveInfinity, long layers = 4294967295, long except = 0) =>
         Read<long>(Call(Native, MethodName.GetNearestUnit, position, maxDistance, layers, except));
 
     /// <summary>
-    /// <para>Returns the center of a unit.</para>
+    /// <para>Returns the centre of a unit.</para>
     /// </summary>
     public Vector2 GetPosition(long id) =>
         Read<Vector2>(Call(Native, MethodName.GetPosition, id));
 
     /// <summary>
-    /// <para>Returns the centers of all units, in the order of <see cref="FastGridCrowd.GetUnitIds"/>.</para>
+    /// <para>Returns the centres of all units, in the order of <see cref="FastGridCrowd.GetUnitIds"/>.</para>
     /// </summary>
     public Vector2[] GetPositions() =>
         Read<Vector2[]>(Call(Native, MethodName.GetPositions));
@@ -223,7 +223,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<FastGridCrowd.Status>(Call(Native, MethodName.GetStatus, id));
 
     /// <summary>
-    /// <para>Returns the position that a unit was sent to, which is its own place if it keeps a formation. A unit with no target gives its own position.</para>
+    /// <para>Returns the position that a unit was sent to. In a formation, that is the place where this unit will stand. For a unit with no target, the result is the unit's position.</para>
     /// </summary>
     public Vector2 GetTarget(long id) =>
         Read<Vector2>(Call(Native, MethodName.GetTarget, id));
@@ -241,13 +241,13 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<int[]>(Call(Native, MethodName.GetUnitIds));
 
     /// <summary>
-    /// <para>Returns the ids of the units whose centers are at most <paramref name="radius"/> from <paramref name="center"/>, from the oldest to the newest. Only units on one of the avoidance <paramref name="layers"/> count.</para>
+    /// <para>Returns the ids of the units whose centres are at most <paramref name="radius"/> from <paramref name="center"/>, from the oldest to the newest. Only units on one of the avoidance <paramref name="layers"/> count.</para>
     /// </summary>
     public int[] GetUnitsInRadius(Vector2 center, double radius, long layers = 4294967295) =>
         Read<int[]>(Call(Native, MethodName.GetUnitsInRadius, center, radius, layers));
 
     /// <summary>
-    /// <para>Returns the ids of the units whose centers are in a rectangle or on its edge, from the oldest to the newest. The size of the rectangle may be negative. Only units on one of the avoidance <paramref name="layers"/> count.</para>
+    /// <para>Returns the ids of the units whose centres are in a rectangle or on its edge, from the oldest to the newest. The size of the rectangle may be negative. Only units on one of the avoidance <paramref name="layers"/> count.</para>
     /// </summary>
     public int[] GetUnitsInRect(Rect2 rect, long layers = 4294967295) =>
         Read<int[]>(Call(Native, MethodName.GetUnitsInRect, rect, layers));
@@ -277,7 +277,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<bool>(Call(Native, MethodName.HasUnit, id));
 
     /// <summary>
-    /// <para>Makes a unit stand still until it gets another order. Other units cannot push it. They steer around it, but their routes do not, so units that hold a passage can block it.</para>
+    /// <para>Makes a unit stand still until it gets another order. Other units cannot push it. They walk around it, also if it is part of a row, but they do not look for another route. Units that hold a passage can therefore block it.</para>
     /// </summary>
     public void Hold(long id) =>
         Call(Native, MethodName.Hold, id);
@@ -289,11 +289,11 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Call(Native, MethodName.RemoveUnit, id);
 
     /// <summary>
-    /// <para>Replaces all units, and <see cref="FastGridCrowd.PlanningBudget"/>, by what <see cref="FastGridCrowd.SaveState"/> returned. If the map is as it was then, the crowd continues exactly as the saved crowd did. So restore the map first. Damaged bytes are refused, and change nothing.</para>
+    /// <para>Replaces all units, and <see cref="FastGridCrowd.PlanningBudget"/>, by what <see cref="FastGridCrowd.SaveState"/> returned. If the map is as it was then, the crowd continues exactly as the saved crowd did. So restore the map first. Returns <see langword="true"/> on success. Damaged bytes log an error and change nothing, and the result is then <see langword="false"/>.</para>
     /// <para>Pass as <paramref name="fields"/> what <see cref="FastGridCrowd.GetFields"/> returned when the state was saved, or equal fields in the same order. You can leave them out if this crowd still follows those fields.</para>
     /// </summary>
-    public void RestoreState(byte[] state, Collections.Array fields = null) =>
-        Call(Native, MethodName.RestoreState, state, ToArray(fields));
+    public bool RestoreState(byte[] state, Collections.Array fields = null) =>
+        Read<bool>(Call(Native, MethodName.RestoreState, state, ToArray(fields)));
 
     /// <summary>
     /// <para>Returns the state of all units, with their orders, routes and agents. It holds neither the map nor the fields from <see cref="FastGridCrowd.FollowField"/>. Equal states give equal bytes, so players can compare them to detect a difference between their games.</para>
@@ -350,14 +350,14 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Call(Native, MethodName.SetSpeed, id, speed);
 
     /// <summary>
-    /// <para>Sends a unit to a position. Units with the same target gather around it. If no route leads there, the unit goes as close as it can, and tries again when the map changes. Repeating a unit's present target changes nothing.</para>
+    /// <para>Sends a unit to a position. Units with the same target gather around it. If no route leads there, the unit goes as close as it can, and tries again when the map changes. Repeating a unit's present target changes nothing. To make a unit that has arrived try to get closer, call <see cref="FastGridCrowd.Stop"/> first.</para>
     /// </summary>
     public void SetTarget(long id, Vector2 target) =>
         Call(Native, MethodName.SetTarget, id, target);
 
     /// <summary>
-    /// <para>Sends several units to a position, as <see cref="FastGridCrowd.SetTarget"/> does. Eight or more units with the same goal cell and equal agents share one flow field.</para>
-    /// <para>If <paramref name="keepFormation"/> is <see langword="true"/>, the units end in the arrangement that they have now, with its middle on the target. They break ranks to pass obstacles. A place in the formation that lies behind a wall, as seen from the target, is moved in front of that wall.</para>
+    /// <para>Sends several units to a position, as <see cref="FastGridCrowd.SetTarget"/> does. If one of the ids is unknown, no unit gets the order. Eight or more units with the same goal cell and equal agents share one flow field.</para>
+    /// <para>If <paramref name="keepFormation"/> is <see langword="true"/>, the units end in the arrangement that they have now, with its middle on the target. They break ranks to pass obstacles. Near a wall, the whole formation is moved away from it. A place that still lies behind a wall, as seen from the middle, is moved in front of that wall. If that happens to more than a sixth of the places, the units gather around the target instead.</para>
     /// </summary>
     public void SetTargets<TIds>(IEnumerable<TIds> ids, Vector2 target, bool keepFormation = false) where TIds : struct, IConvertible =>
         Call(Native, MethodName.SetTargets, ToInt32Array(ids), target, keepFormation);
@@ -393,7 +393,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
     public Task<int[]> WhenUnitsArrived()
     {
         var source = new TaskCompletionSource<int[]>();
-        ConnectOnce(SignalName.UnitsArrived, Callable.From((Variant a0) => { source.TrySetResult(Read<int[]>(a0)); }));
+        ConnectOnce(SignalName.UnitsArrived, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<int[]>(a0)); }));
         return source.Task;
     }
 

@@ -300,7 +300,7 @@ public partial class FastGridEvents : FastGridObject<RefCounted>
     public Task WhenTablesBuilt()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.TablesBuilt, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.TablesBuilt, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 

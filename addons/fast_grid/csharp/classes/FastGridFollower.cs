@@ -361,8 +361,8 @@ public partial class FastGridFollower : FastGridObject<Node>
     public FastGridFollower.ProcessCallbackEnum GetProcessCallback() => ProcessCallback;
 
     /// <summary>
-    /// <para>The distance, in pixels, that the path keeps from the corners of walls. For a square body, use half of its diagonal. The path keeps no more room than a body that fills the agent's cells needs, so give a unit that is wider than one cell a <see cref="FastGridAgent.Size"/>. A diagonal step that touches a corner goes round the corner instead, if there is room. A change takes effect when the follower next finds a path. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
-    /// <para>With <see cref="FastGridFollower.AvoidanceEnabled"/>, this is also the radius of the circle that other units avoid.</para>
+    /// <para>The distance, in pixels, that the path keeps from the corners of walls. For a square body, use half of its diagonal. The path keeps no more room than a body that fills the agent's cells needs, so give a unit that is wider than one cell a <see cref="FastGridAgent.Size"/>. A diagonal step that touches a corner goes round the corner instead, if there is room. If the target is too close to a wall for a parent that moves itself, the target counts as reached once the parent gets no closer. A change takes effect when the follower next finds a path. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>With <see cref="FastGridFollower.AvoidanceEnabled"/>, this is also the radius of the circle that other units avoid, and 0 then stands for 0.4 cells.</para>
     /// </summary>
     public double Radius
     {
@@ -413,7 +413,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public double GetSpeed() => Speed;
 
     /// <summary>
-    /// <para>How far before the target the follower stops, in pixels, measured along the path. The target then counts as reached, provided that it is on the same floor. A parent that moves itself also reaches the target by running over it between two frames. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>How far before the target the follower stops, in pixels, measured along the path. The target then counts as reached, provided that it is on the same floor. With <see cref="FastGridFollower.CellToCell"/>, the distance is measured to the centre of the target's cell. A parent that moves itself also reaches the target by running over it between two frames. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
     /// </summary>
     public double TargetDesiredDistance
     {
@@ -467,7 +467,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     /// <summary>
     /// <para>The global position to move to, in pixels. Setting it starts the movement, and clears <see cref="FastGridFollower.TargetNode"/>. By default there is no target, and the property reads as (0, 0). If the tile map moves, the target moves with it. A large agent stops at the centre of the cells that it covers there, not on the exact target.</para>
     /// <para>If the target cannot be reached, the follower goes as close as it can, and continues later if a path opens. See <see cref="FastGridFollower.AllowPartialPath"/>. With <see cref="FastGridFollower.Walls"/>, it then stops somewhere on the straight line to the target.</para>
-    /// <para>A coordinate that is not finite, or is beyond ±1,000,000,000, logs an error and changes nothing. A target also logs an error if the follower has not been told about the level.</para>
+    /// <para>A coordinate that is not finite, or is beyond ±1,000,000,000, logs an error and changes nothing. A target also logs an error if the follower has not been told about the level, or if its parent is not a <see cref="Node2D"/>.</para>
     /// </summary>
     public Vector2 TargetPosition
     {
@@ -484,7 +484,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Vector2 GetTargetPosition() => TargetPosition;
 
     /// <summary>
-    /// <para>Several global positions, of which the follower goes to the one that is cheapest to reach. <see cref="FastGridFollower.TargetPosition"/> and <see cref="FastGridFollower.GetTargetIndex"/> then tell you which one it chose. It may choose another after an edit. Setting an empty array calls <see cref="FastGridFollower.Stop"/>. The default is an empty array. More than 4,096 positions, or a coordinate that <see cref="FastGridFollower.TargetPosition"/> would refuse, logs an error and changes nothing.</para>
+    /// <para>Several global positions, of which the follower goes to the one that is cheapest to reach. <see cref="FastGridFollower.TargetPosition"/> and <see cref="FastGridFollower.GetTargetIndex"/> then tell you which one it chose. It may choose another after an edit. Setting an empty array calls <see cref="FastGridFollower.Stop"/>. The default is an empty array. The property returns a copy, so assign a whole array to change it. More than 4,096 positions, or a coordinate that <see cref="FastGridFollower.TargetPosition"/> would refuse, logs an error and changes nothing.</para>
     /// <para>To go to the nearest side of a building, list the centres of its cells, and turn on <see cref="FastGridAgent.StopBesideSolidGoal"/>.</para>
     /// </summary>
     public Vector2[] TargetPositions
@@ -571,7 +571,7 @@ public partial class FastGridFollower : FastGridObject<Node>
         Call(Native, MethodName.FinishLink, walk);
 
     /// <summary>
-    /// <para>Moves the unit along a <see cref="FastGridPath"/> or a <see cref="FastGridWorldPath"/> that you already have, such as one that the player saw as a preview. The unit walks through exactly those cells, unless <see cref="FastGridFollower.SmoothPath"/> or <see cref="FastGridFollower.Radius"/> changes the lines between them. The centre of the last cell becomes <see cref="FastGridFollower.TargetPosition"/>.</para>
+    /// <para>Moves the unit along a <see cref="FastGridPath"/> or a <see cref="FastGridWorldPath"/> that you already have, such as one that the player saw as a preview. The unit walks through exactly those cells, unless <see cref="FastGridFollower.SmoothPath"/> or <see cref="FastGridFollower.Radius"/> changes the lines between them. The centre of the last cell becomes <see cref="FastGridFollower.TargetPosition"/>, so <see cref="FastGridFollower.TargetReached"/> is emitted there even if the path is partial.</para>
     /// <para>A unit that stands on the path goes on from its own cell, and any other unit first walks to the start. A shortcut or a higher cost does not change the path. If the path is blocked, or the unit is pushed off it, the follower finds its own way to the end, with the path's map and agent. A path without cells, or any other object, logs an error and changes nothing.</para>
     /// </summary>
     public void FollowPath(RefCounted path) =>
@@ -646,7 +646,7 @@ public partial class FastGridFollower : FastGridObject<Node>
         Read<bool>(Call(Native, MethodName.IsTargetReachable));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the unit has arrived at <see cref="FastGridFollower.TargetPosition"/>, or within <see cref="FastGridFollower.TargetDesiredDistance"/> of it.</para>
+    /// <para>Returns <see langword="true"/> if the unit has arrived at <see cref="FastGridFollower.TargetPosition"/>, or within <see cref="FastGridFollower.TargetDesiredDistance"/> of it. Unless the unit chases a node, the result stays <see langword="true"/> until the next order, even if you move the unit.</para>
     /// </summary>
     public bool IsTargetReached() =>
         Read<bool>(Call(Native, MethodName.IsTargetReached));
@@ -658,13 +658,13 @@ public partial class FastGridFollower : FastGridObject<Node>
         Read<bool>(Call(Native, MethodName.IsWaitingAtLink));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the follower is waiting for its turn to find or check a path. See <see cref="FastGridFollower.SetPlanningBudget"/>.</para>
+    /// <para>Returns <see langword="true"/> if the follower is waiting for its turn to find or check a path. A follower that has a path to its target, and waits only for a cheaper one, does not count. See <see cref="FastGridFollower.SetPlanningBudget"/>.</para>
     /// </summary>
     public bool IsWaitingForPath() =>
         Read<bool>(Call(Native, MethodName.IsWaitingForPath));
 
     /// <summary>
-    /// <para>Sets how much pathfinding all followers, in 2D and 3D, may do together in one tick. The new budget applies from the next tick. The budget counts work and not time, so it gives the same result on every computer. One unit takes about a microsecond on a desktop computer. The default is 2,000, and 0 means no limit. A negative value, or one above 4,294,967,295, logs an error and changes nothing.</para>
+    /// <para>Sets how much pathfinding all followers, in 2D and 3D, may do together in one tick. The new budget applies from the next tick. The budget counts work and not time, so it gives the same result on every computer. One unit of the budget takes about a microsecond on a desktop computer. The default is 2,000, and 0 means no limit. A negative value, or one above 4,294,967,295, logs an error and changes nothing.</para>
     /// <para>The budget applies while more than 16 followers are in the scene tree. Those that need a path soonest go first, and those with the same goal share one search. A follower that is waiting keeps walking along its old path, and stops before any cell that has been blocked. Each kind of <see cref="FastGridFollower.ProcessCallback"/> has a budget of its own.</para>
     /// <para>When the searches would take most of a second, a follower may first get a path that reaches its target but is not the cheapest. It gets the cheapest path once no follower is without one.</para>
     /// <para>Methods that ask about the whole path, such as <see cref="FastGridFollower.GetCurrentNavigationPath"/> and <see cref="FastGridFollower.IsTargetReachable"/>, never wait and are not counted.</para>
@@ -691,7 +691,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task<Vector2I> WhenCellEntered()
     {
         var source = new TaskCompletionSource<Vector2I>();
-        ConnectOnce(SignalName.CellEntered, Callable.From((Variant a0) => { source.TrySetResult(Read<Vector2I>(a0)); }));
+        ConnectOnce(SignalName.CellEntered, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<Vector2I>(a0)); }));
         return source.Task;
     }
 
@@ -708,7 +708,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task<long> WhenFloorChanged()
     {
         var source = new TaskCompletionSource<long>();
-        ConnectOnce(SignalName.FloorChanged, Callable.From((Variant a0) => { source.TrySetResult(Read<long>(a0)); }));
+        ConnectOnce(SignalName.FloorChanged, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<long>(a0)); }));
         return source.Task;
     }
 
@@ -729,7 +729,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task<Collections.Dictionary> WhenLinkReached()
     {
         var source = new TaskCompletionSource<Collections.Dictionary>();
-        ConnectOnce(SignalName.LinkReached, Callable.From((Variant a0) => { source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
+        ConnectOnce(SignalName.LinkReached, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
         return source.Task;
     }
 
@@ -746,7 +746,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task WhenNavigationFinished()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.NavigationFinished, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.NavigationFinished, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -763,12 +763,12 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task WhenPathChanged()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.PathChanged, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.PathChanged, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
     /// <summary>
-    /// <para>Emitted when the unit arrives at <see cref="FastGridFollower.TargetPosition"/>, just before <see cref="FastGridFollower.NavigationFinished"/>. If you set the same target again after the unit has arrived, the signal is emitted again.</para>
+    /// <para>Emitted when the unit arrives at <see cref="FastGridFollower.TargetPosition"/>, just before <see cref="FastGridFollower.NavigationFinished"/>. If you set the same target again after the unit has arrived, the signal is emitted again. A unit that keeps up with a moving <see cref="FastGridFollower.TargetNode"/> can emit it in every frame.</para>
     /// </summary>
     public event Action TargetReached
     {
@@ -780,7 +780,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task WhenTargetReached()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.TargetReached, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.TargetReached, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -797,7 +797,7 @@ public partial class FastGridFollower : FastGridObject<Node>
     public Task<Collections.Dictionary> WhenWaypointReached()
     {
         var source = new TaskCompletionSource<Collections.Dictionary>();
-        ConnectOnce(SignalName.WaypointReached, Callable.From((Variant a0) => { source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
+        ConnectOnce(SignalName.WaypointReached, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
         return source.Task;
     }
 

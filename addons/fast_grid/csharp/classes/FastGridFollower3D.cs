@@ -16,7 +16,7 @@ using static Godot.FastGridVariants;
 /// <summary>
 /// <para>Moves its parent along a path in 3D, on a map or across the floors of a world.</para>
 /// <para>Add this node as a child of the <see cref="Node3D"/> that should move. Set <see cref="FastGridFollower3D.Map"/> or <see cref="FastGridFollower3D.World"/> to tell it about the level. Then set <see cref="FastGridFollower3D.TargetPosition"/> or <see cref="FastGridFollower3D.TargetNode"/>, or call <see cref="FastGridFollower3D.FollowPath"/>. All of its positions are global.</para>
-/// <para>A map lies on the XZ plane: its x is the global x, and its y is the global z. The parent keeps its height there. A world lies where its <see cref="FastGridWorld.Transform"/> puts it, which must keep the floors level. The follower finds the floor of the unit and of its target from their heights, and keeps the parent as high above the ground as it was at the start.</para>
+/// <para>A map lies on the XZ plane: its x is the global x, and its y is the global z. The parent keeps its height there. A world lies where its <see cref="FastGridWorld.Transform"/> puts it, which must keep the floors level. The follower finds the floor of the unit and of its target from their heights: each is on the floor that is nearest, so put the origin of a unit at its feet. It keeps the parent as high above the ground as it was at the start.</para>
 /// <para>In GDScript:</para><code>
 /// var map := FastGridMap.new()
 /// map.region = Rect2i(0, 0, 16, 16)
@@ -352,8 +352,8 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public FastGridFollower3D.ProcessCallbackEnum GetProcessCallback() => ProcessCallback;
 
     /// <summary>
-    /// <para>The distance, in metres, that the path keeps from the corners of walls. For a square body, use half of its diagonal. The path keeps no more room than a body that fills the agent's cells needs, so give a unit that is wider than one cell a <see cref="FastGridAgent.Size"/>. A diagonal step that touches a corner goes round the corner instead, if there is room. A change takes effect when the follower next finds a path. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
-    /// <para>With <see cref="FastGridFollower3D.AvoidanceEnabled"/>, this is also the radius of the circle that other units avoid.</para>
+    /// <para>The distance, in metres, that the path keeps from the corners of walls. For a square body, use half of its diagonal. The path keeps no more room than a body that fills the agent's cells needs, so give a unit that is wider than one cell a <see cref="FastGridAgent.Size"/>. A diagonal step that touches a corner goes round the corner instead, if there is room. If the target is too close to a wall for a parent that moves itself, the target counts as reached once the parent gets no closer. A change takes effect when the follower next finds a path. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>With <see cref="FastGridFollower3D.AvoidanceEnabled"/>, this is also the radius of the circle that other units avoid, and 0 then stands for 0.4 cells.</para>
     /// </summary>
     public double Radius
     {
@@ -404,7 +404,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public double GetSpeed() => Speed;
 
     /// <summary>
-    /// <para>How far before the target the follower stops, in metres, measured along the path. The target then counts as reached, provided that it is on the same floor. A parent that moves itself also reaches the target by running over it between two frames. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
+    /// <para>How far before the target the follower stops, in metres, measured along the path. The target then counts as reached, provided that it is on the same floor. With <see cref="FastGridFollower3D.CellToCell"/>, the distance is measured to the centre of the target's cell. A parent that moves itself also reaches the target by running over it between two frames. The default is 0. A value that is negative or not finite logs an error and changes nothing.</para>
     /// </summary>
     public double TargetDesiredDistance
     {
@@ -441,7 +441,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     /// <summary>
     /// <para>The global position to move to, in metres. Setting it starts the movement, and clears <see cref="FastGridFollower3D.TargetNode"/>. By default there is no target, and the property reads as (0, 0, 0). If the world moves, the target moves with it. A large agent stops at the centre of the cells that it covers there, not on the exact target.</para>
     /// <para>If the target cannot be reached, the follower goes as close as it can, and continues later if a path opens. See <see cref="FastGridFollower3D.AllowPartialPath"/>.</para>
-    /// <para>A coordinate that is not finite, or is beyond ±1,000,000,000, logs an error and changes nothing. A target also logs an error if the follower has not been told about the level.</para>
+    /// <para>A coordinate that is not finite, or is beyond ±1,000,000,000, logs an error and changes nothing. A target also logs an error if the follower has not been told about the level, or if its parent is not a <see cref="Node3D"/>.</para>
     /// </summary>
     public Vector3 TargetPosition
     {
@@ -458,7 +458,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Vector3 GetTargetPosition() => TargetPosition;
 
     /// <summary>
-    /// <para>Several global positions, of which the follower goes to the one that is cheapest to reach. <see cref="FastGridFollower3D.TargetPosition"/> and <see cref="FastGridFollower3D.GetTargetIndex"/> then tell you which one it chose. It may choose another after an edit. Setting an empty array calls <see cref="FastGridFollower3D.Stop"/>. The default is an empty array. More than 4,096 positions, or a coordinate that <see cref="FastGridFollower3D.TargetPosition"/> would refuse, logs an error and changes nothing.</para>
+    /// <para>Several global positions, of which the follower goes to the one that is cheapest to reach. <see cref="FastGridFollower3D.TargetPosition"/> and <see cref="FastGridFollower3D.GetTargetIndex"/> then tell you which one it chose. It may choose another after an edit. Setting an empty array calls <see cref="FastGridFollower3D.Stop"/>. The default is an empty array. The property returns a copy, so assign a whole array to change it. More than 4,096 positions, or a coordinate that <see cref="FastGridFollower3D.TargetPosition"/> would refuse, logs an error and changes nothing.</para>
     /// <para>To go to the nearest side of a building, list the centres of its cells, and turn on <see cref="FastGridAgent.StopBesideSolidGoal"/>.</para>
     /// </summary>
     public Vector3[] TargetPositions
@@ -511,7 +511,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
         Call(Native, MethodName.FinishLink, walk);
 
     /// <summary>
-    /// <para>Moves the unit along a <see cref="FastGridPath"/> or a <see cref="FastGridWorldPath"/> that you already have, such as one that the player saw as a preview. The unit walks through exactly those cells, unless <see cref="FastGridFollower3D.SmoothPath"/> or <see cref="FastGridFollower3D.Radius"/> changes the lines between them. The centre of the last cell becomes <see cref="FastGridFollower3D.TargetPosition"/>.</para>
+    /// <para>Moves the unit along a <see cref="FastGridPath"/> or a <see cref="FastGridWorldPath"/> that you already have, such as one that the player saw as a preview. The unit walks through exactly those cells, unless <see cref="FastGridFollower3D.SmoothPath"/> or <see cref="FastGridFollower3D.Radius"/> changes the lines between them. The centre of the last cell becomes <see cref="FastGridFollower3D.TargetPosition"/>, so <see cref="FastGridFollower3D.TargetReached"/> is emitted there even if the path is partial.</para>
     /// <para>A unit that stands on the path goes on from its own cell, and any other unit first walks to the start. A shortcut or a higher cost does not change the path. If the path is blocked, or the unit is pushed off it, the follower finds its own way to the end, with the path's map and agent. A path without cells, or any other object, logs an error and changes nothing.</para>
     /// </summary>
     public void FollowPath(RefCounted path) =>
@@ -580,7 +580,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
         Read<bool>(Call(Native, MethodName.IsTargetReachable));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the unit has arrived at <see cref="FastGridFollower3D.TargetPosition"/>, or within <see cref="FastGridFollower3D.TargetDesiredDistance"/> of it.</para>
+    /// <para>Returns <see langword="true"/> if the unit has arrived at <see cref="FastGridFollower3D.TargetPosition"/>, or within <see cref="FastGridFollower3D.TargetDesiredDistance"/> of it. Unless the unit chases a node, the result stays <see langword="true"/> until the next order, even if you move the unit.</para>
     /// </summary>
     public bool IsTargetReached() =>
         Read<bool>(Call(Native, MethodName.IsTargetReached));
@@ -592,7 +592,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
         Read<bool>(Call(Native, MethodName.IsWaitingAtLink));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the follower is waiting for its turn to find or check a path. See <see cref="FastGridFollower.SetPlanningBudget"/>.</para>
+    /// <para>Returns <see langword="true"/> if the follower is waiting for its turn to find or check a path. A follower that has a path to its target, and waits only for a cheaper one, does not count. See <see cref="FastGridFollower.SetPlanningBudget"/>.</para>
     /// </summary>
     public bool IsWaitingForPath() =>
         Read<bool>(Call(Native, MethodName.IsWaitingForPath));
@@ -616,7 +616,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task<Vector3I> WhenCellEntered()
     {
         var source = new TaskCompletionSource<Vector3I>();
-        ConnectOnce(SignalName.CellEntered, Callable.From((Variant a0) => { source.TrySetResult(Read<Vector3I>(a0)); }));
+        ConnectOnce(SignalName.CellEntered, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<Vector3I>(a0)); }));
         return source.Task;
     }
 
@@ -633,7 +633,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task<long> WhenFloorChanged()
     {
         var source = new TaskCompletionSource<long>();
-        ConnectOnce(SignalName.FloorChanged, Callable.From((Variant a0) => { source.TrySetResult(Read<long>(a0)); }));
+        ConnectOnce(SignalName.FloorChanged, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<long>(a0)); }));
         return source.Task;
     }
 
@@ -654,7 +654,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task<Collections.Dictionary> WhenLinkReached()
     {
         var source = new TaskCompletionSource<Collections.Dictionary>();
-        ConnectOnce(SignalName.LinkReached, Callable.From((Variant a0) => { source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
+        ConnectOnce(SignalName.LinkReached, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
         return source.Task;
     }
 
@@ -671,7 +671,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task WhenNavigationFinished()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.NavigationFinished, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.NavigationFinished, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -688,12 +688,12 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task WhenPathChanged()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.PathChanged, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.PathChanged, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
     /// <summary>
-    /// <para>Emitted when the unit arrives at <see cref="FastGridFollower3D.TargetPosition"/>, just before <see cref="FastGridFollower3D.NavigationFinished"/>. If you set the same target again after the unit has arrived, the signal is emitted again.</para>
+    /// <para>Emitted when the unit arrives at <see cref="FastGridFollower3D.TargetPosition"/>, just before <see cref="FastGridFollower3D.NavigationFinished"/>. If you set the same target again after the unit has arrived, the signal is emitted again. A unit that keeps up with a moving <see cref="FastGridFollower3D.TargetNode"/> can emit it in every frame.</para>
     /// </summary>
     public event Action TargetReached
     {
@@ -705,7 +705,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task WhenTargetReached()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.TargetReached, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.TargetReached, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -722,7 +722,7 @@ public partial class FastGridFollower3D : FastGridObject<Node>
     public Task<Collections.Dictionary> WhenWaypointReached()
     {
         var source = new TaskCompletionSource<Collections.Dictionary>();
-        ConnectOnce(SignalName.WaypointReached, Callable.From((Variant a0) => { source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
+        ConnectOnce(SignalName.WaypointReached, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<Collections.Dictionary>(a0)); }));
         return source.Task;
     }
 

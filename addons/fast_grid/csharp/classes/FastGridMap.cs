@@ -1092,7 +1092,7 @@ public partial class FastGridMap : FastGridObject<Resource>
     public Task WhenBakeFinished()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.BakeFinished, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.BakeFinished, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -1109,7 +1109,7 @@ public partial class FastGridMap : FastGridObject<Resource>
     public Task<double> WhenBakeProgressed()
     {
         var source = new TaskCompletionSource<double>();
-        ConnectOnce(SignalName.BakeProgressed, Callable.From((Variant a0) => { source.TrySetResult(Read<double>(a0)); }));
+        ConnectOnce(SignalName.BakeProgressed, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<double>(a0)); }));
         return source.Task;
     }
 

@@ -193,7 +193,7 @@ public partial class FastGridSearch : FastGridObject<RefCounted>
     public Task<FastGridPath> WhenCompleted()
     {
         var source = new TaskCompletionSource<FastGridPath>();
-        ConnectOnce(SignalName.Completed, Callable.From((Variant a0) => { source.TrySetResult(FastGridPath.ReadWrapper(a0)); }));
+        ConnectOnce(SignalName.Completed, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(FastGridPath.ReadWrapper(a0)); }));
         return source.Task;
     }
 

@@ -15,7 +15,7 @@ using static Godot.FastGridVariants;
 
 /// <summary>
 /// <para>Builds a <see cref="FastGridMap"/> from <see cref="TileMapLayer"/> or <see cref="TileMap"/> nodes, and updates it when the tiles change.</para>
-/// <para>Add this node as a child of a painted <see cref="TileMapLayer"/> or <see cref="TileMap"/>, or list several layers in <see cref="FastGridTileSync.TileMapLayers"/>. By default, a cell is solid if it has no tile, or if its tile has a collision polygon. If your level marks its walls in another way, see <see cref="FastGridTileSync.WallLayers"/>, <see cref="FastGridTileSync.SolidData"/>, <see cref="FastGridTileSync.RequireNavigation"/> and <see cref="FastGridTileSync.TileCallback"/>. In the editor, select this node to see its solid cells. Then use <see cref="FastGridTileSync.Map"/> for queries, or give this node to a <see cref="FastGridFollower"/>.</para>
+/// <para>Add this node as a child of a painted <see cref="TileMapLayer"/> or <see cref="TileMap"/>, or list several layers in <see cref="FastGridTileSync.TileMapLayers"/>. By default, a cell is solid if it has no tile, or if its tile has a collision polygon. If your level marks its walls in another way, see <see cref="FastGridTileSync.WallLayers"/>, <see cref="FastGridTileSync.SolidData"/>, <see cref="FastGridTileSync.RequireNavigation"/> and <see cref="FastGridTileSync.TileCallback"/>. In the editor, select this node to see its solid cells in red. Then use <see cref="FastGridTileSync.Map"/> for queries, or give this node to a <see cref="FastGridFollower"/>.</para>
 /// <para>In GDScript:</para><code>
 /// # "layer" is a painted TileMapLayer in the scene.
 /// var tiles := FastGridTileSync.new()
@@ -453,7 +453,7 @@ public partial class FastGridTileSync : FastGridObject<Node>
     public Task WhenMapChanged()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.MapChanged, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.MapChanged, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 

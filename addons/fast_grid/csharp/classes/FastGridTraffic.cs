@@ -17,20 +17,20 @@ using static Godot.FastGridVariants;
 /// <para>Moves many units in turns, one unit to a cell, so that they get past each other.</para>
 /// <para>Use this class for tactics games, roguelikes, colonies and warehouses. Add units, give them goals, and call <see cref="FastGridTraffic.Step"/> once for each turn. In a step, each unit moves to a neighbouring cell, takes a link, or waits. No two units ever share a cell, swap cells or cross each other's diagonal steps.</para>
 /// <para>In GDScript:</para><code>
-/// var map := FastGridMap.from_text(["#.###", ".....", "#####"])
+/// var map := FastGridMap.from_text(["#.###", "....."])
 /// map.diagonal_mode = FastGridMap.DIAGONAL_MODE_NEVER
 /// var traffic := FastGridTraffic.from_map(map)
-/// var left := traffic.add_unit(Vector2i(0, 1))
-/// var right := traffic.add_unit(Vector2i(4, 1))
-/// traffic.set_goal(left, Vector2i(4, 1))
-/// traffic.set_goal(right, Vector2i(0, 1))
+/// var knight := traffic.add_unit(Vector2i(0, 1))
+/// var archer := traffic.add_unit(Vector2i(4, 1))
+/// traffic.set_goal(knight, Vector2i(4, 1))
+/// traffic.set_goal(archer, Vector2i(0, 1))
 /// while not traffic.is_settled():
 ///     traffic.step()
 /// print(traffic.get_cells())  # Prints: [(4, 1), (0, 1)]
 /// </code>
 /// <para>A unit that is at rest steps aside for others and then returns. A unit without a goal treats the cell where it was left as its goal, but gives that cell up if another unit is sent there.</para>
 /// <para>Each step uses the map as it is at that moment, on any tiling and with all of its rules. Every move takes one step, whatever it costs, so costs only decide which route a unit takes. A unit enters a stop cell only if that cell is its goal. Do not mark the units' cells on the map, because the traffic already knows them.</para>
-/// <para>The same calls give the same moves on every platform. A method that is given an id which no unit has logs an error and changes nothing. The map can have up to 67,108,864 cells (8,192 by 8,192).</para>
+/// <para>The same calls give the same moves on every platform. A method that is given an id which no unit has logs an error and changes nothing. It returns 0, <see langword="false"/> or a zero vector, which may look like a valid result, so use <see cref="FastGridTraffic.HasUnit"/> if you are not sure of an id. The map can have up to 67,108,864 cells (8,192 by 8,192).</para>
 /// </summary>
 public partial class FastGridTraffic : FastGridObject<RefCounted>
 {
@@ -60,7 +60,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         /// </summary>
         Arrived = 1,
         /// <summary>
-        /// <para>The unit is not on its goal, because it is pinned or because another unit with the same goal stands there.</para>
+        /// <para>The unit is not on its goal, because it is pinned or because another unit with the same goal stands there. If that other unit is pinned, the status is <see cref="FastGridTraffic.Status.Unreachable"/> instead.</para>
         /// </summary>
         Waiting = 2,
         /// <summary>
@@ -104,13 +104,13 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Call(Native, MethodName.Clear);
 
     /// <summary>
-    /// <para>Removes the goal of the unit <paramref name="id"/>. The unit stops, and keeps to the cell that it is on.</para>
+    /// <para>Removes the goal of the unit <paramref name="id"/>. The unit stops, and stays on its current cell.</para>
     /// </summary>
     public void ClearGoal(long id) =>
         Call(Native, MethodName.ClearGoal, id);
 
     /// <summary>
-    /// <para>Creates a traffic that has no units, on <paramref name="map"/>. A <see langword="null"/> map logs an error and returns <see langword="null"/>.</para>
+    /// <para>Creates a <see cref="FastGridTraffic"/> that has no units, on <paramref name="map"/>. A <see langword="null"/> map logs an error and returns <see langword="null"/>.</para>
     /// </summary>
     public static FastGridTraffic FromMap(FastGridMap map) =>
         FastGridTraffic.ReadWrapper(Call(FastGridScripts.Compile("FastGridTraffic", "static func from_map(map: FastGridMap) -> FastGridTraffic:\n\treturn FastGridTraffic.from_map(map)\n"), MethodName.FromMap, map));
@@ -152,7 +152,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Read<long>(Call(Native, MethodName.GetPause, id));
 
     /// <summary>
-    /// <para>Returns a position between the centres of the previous cell and the current cell of the unit <paramref name="id"/>. A <paramref name="weight"/> of 0 gives the previous cell, and 1 gives the current cell. Use it to slide a sprite during a turn. A unit that took a long link or wrapped around the map jumps at 0.5. The weight is clamped to the range from 0 to 1, and <c>NAN</c> logs an error.</para>
+    /// <para>Returns a position between the centres of the previous cell and the current cell of the unit <paramref name="id"/>. A <paramref name="weight"/> of 0 gives the previous cell, and 1 gives the current cell. Use it to slide a sprite during a turn, and keep the weight at 1 if you stop calling <see cref="FastGridTraffic.Step"/>. A unit that took a long link or wrapped around the map jumps at 0.5. The weight is clamped to the range from 0 to 1, and <c>NAN</c> logs an error.</para>
     /// </summary>
     public Vector2 GetPosition(long id, double weight = 1.0) =>
         Read<Vector2>(Call(Native, MethodName.GetPosition, id, weight));
@@ -176,7 +176,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Read<Collections.Array<Vector2I>>(Call(Native, MethodName.GetRoute, id));
 
     /// <summary>
-    /// <para>Returns how the unit <paramref name="id"/> is getting on.</para>
+    /// <para>Returns the status of the unit <paramref name="id"/>.</para>
     /// </summary>
     public FastGridTraffic.Status GetStatus(long id) =>
         Read<FastGridTraffic.Status>(Call(Native, MethodName.GetStatus, id));
@@ -224,13 +224,13 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Read<bool>(Call(Native, MethodName.IsPinned, id));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if further steps would move no unit until you change the map or the units. Each unit has then arrived, is pinned, is queuing or is blocked. The result is <see langword="false"/> while any unit is paused.</para>
+    /// <para>Returns <see langword="true"/> if further steps would move no unit and emit no signal until you change the map or the units. Each unit has then arrived, is pinned, is queuing or is blocked. The result is <see langword="false"/> while any unit is paused.</para>
     /// </summary>
     public bool IsSettled() =>
         Read<bool>(Call(Native, MethodName.IsSettled));
 
     /// <summary>
-    /// <para>Keeps the unit <paramref name="id"/> on its cell for the next <paramref name="steps"/> steps, in place of any earlier pause. Use it for a slow unit, or for a short task such as loading. Other units cannot push a paused unit. They wait behind it for up to 3 steps, and go around it if the pause is longer and there is room. Unlike <see cref="FastGridTraffic.SetPinned"/>, a pause never makes a goal unreachable. A value of 0 ends the pause, and a negative value logs an error and changes nothing.</para>
+    /// <para>Keeps the unit <paramref name="id"/> on its cell for the next <paramref name="steps"/> steps, in place of any earlier pause. Use it for a slow unit, or for a short task such as loading. Other units cannot push a paused unit. If more than 3 steps of the pause remain, they go around it where there is room. Otherwise they wait behind it. Unlike <see cref="FastGridTraffic.SetPinned"/>, a pause never makes a goal unreachable. A value of 0 ends the pause, and a negative value logs an error and changes nothing.</para>
     /// </summary>
     public void Pause(long id, long steps) =>
         Call(Native, MethodName.Pause, id, steps);
@@ -260,7 +260,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Call(Native, MethodName.SetCell, id, cell);
 
     /// <summary>
-    /// <para>Sends the unit <paramref name="id"/> to <paramref name="goal"/>. You can change a goal before any step. Setting the same goal again keeps the unit's route, so it is cheap to do in every turn. A goal outside the map logs an error and changes nothing.</para>
+    /// <para>Sends the unit <paramref name="id"/> to <paramref name="goal"/>. You can change a goal before any step. Setting the same goal again keeps the unit's route, but it counts as a new order: if the unit has already arrived or is blocked, the next step emits <see cref="FastGridTraffic.UnitArrived"/> or <see cref="FastGridTraffic.UnitBlocked"/> again. To avoid that, call this method only if <see cref="FastGridTraffic.GetGoal"/> differs from the new goal. A goal outside the map logs an error and changes nothing.</para>
     /// <para>If no path leads to the goal, the unit stays where it is with <see cref="FastGridTraffic.Status.Unreachable"/>, and sets out when an edit opens a path. The agent's <see cref="FastGridAgent.AllowPartialPath"/> and <see cref="FastGridAgent.StopBesideSolidGoal"/> make it walk as close as it can instead. If several units have the same goal, one takes it and the others queue for it with <see cref="FastGridTraffic.Status.Waiting"/>.</para>
     /// </summary>
     public void SetGoal(long id, Vector2I goal) =>
@@ -273,7 +273,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Call(Native, MethodName.SetGoals, ToInt32Array(ids), ToArray(goals));
 
     /// <summary>
-    /// <para>Pins the unit <paramref name="id"/>, or releases it if <paramref name="pinned"/> is <see langword="false"/>. A pinned unit never moves, and the other units treat its cell as a solid one that cannot be dug through. The unit keeps its goal, and continues when it is released. Use this for a unit that is working, fighting or under the player's control.</para>
+    /// <para>Pins the unit <paramref name="id"/>, or releases it if <paramref name="pinned"/> is <see langword="false"/>. A pinned unit never moves, and the other units treat its cell as a solid one that cannot be dug through. The unit keeps its goal, and continues when it is released. Use this for a unit that is fighting or under the player's control. A goal on a pinned unit's cell is unreachable, so use <see cref="FastGridTraffic.Pause"/> for a worker at a place that other units should queue for.</para>
     /// </summary>
     public void SetPinned(long id, bool pinned = true) =>
         Call(Native, MethodName.SetPinned, id, pinned);
@@ -298,7 +298,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
     public Task<long> WhenUnitArrived()
     {
         var source = new TaskCompletionSource<long>();
-        ConnectOnce(SignalName.UnitArrived, Callable.From((Variant a0) => { source.TrySetResult(Read<long>(a0)); }));
+        ConnectOnce(SignalName.UnitArrived, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<long>(a0)); }));
         return source.Task;
     }
 
@@ -315,7 +315,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
     public Task<long> WhenUnitBlocked()
     {
         var source = new TaskCompletionSource<long>();
-        ConnectOnce(SignalName.UnitBlocked, Callable.From((Variant a0) => { source.TrySetResult(Read<long>(a0)); }));
+        ConnectOnce(SignalName.UnitBlocked, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<long>(a0)); }));
         return source.Task;
     }
 

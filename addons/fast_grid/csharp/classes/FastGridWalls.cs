@@ -328,7 +328,7 @@ public partial class FastGridWalls : FastGridObject<Resource>
     public Task WhenBakeFinished()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.BakeFinished, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.BakeFinished, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -345,7 +345,7 @@ public partial class FastGridWalls : FastGridObject<Resource>
     public Task<double> WhenBakeProgressed()
     {
         var source = new TaskCompletionSource<double>();
-        ConnectOnce(SignalName.BakeProgressed, Callable.From((Variant a0) => { source.TrySetResult(Read<double>(a0)); }));
+        ConnectOnce(SignalName.BakeProgressed, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<double>(a0)); }));
         return source.Task;
     }
 

@@ -447,7 +447,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
     public Task WhenBakeFinished()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.BakeFinished, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.BakeFinished, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 
@@ -464,7 +464,7 @@ public partial class FastGridWorld : FastGridObject<Resource>
     public Task<double> WhenBakeProgressed()
     {
         var source = new TaskCompletionSource<double>();
-        ConnectOnce(SignalName.BakeProgressed, Callable.From((Variant a0) => { source.TrySetResult(Read<double>(a0)); }));
+        ConnectOnce(SignalName.BakeProgressed, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(Read<double>(a0)); }));
         return source.Task;
     }
 

@@ -254,7 +254,7 @@ public partial class FastGridWorldField : FastGridObject<RefCounted>
     public Task WhenCompleted()
     {
         var source = new TaskCompletionSource();
-        ConnectOnce(SignalName.Completed, Callable.From(() => { source.TrySetResult(); }));
+        ConnectOnce(SignalName.Completed, Callable.From(() => { GC.KeepAlive(this); source.TrySetResult(); }));
         return source.Task;
     }
 

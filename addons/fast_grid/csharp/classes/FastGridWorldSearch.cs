@@ -194,7 +194,7 @@ public partial class FastGridWorldSearch : FastGridObject<RefCounted>
     public Task<FastGridWorldPath> WhenCompleted()
     {
         var source = new TaskCompletionSource<FastGridWorldPath>();
-        ConnectOnce(SignalName.Completed, Callable.From((Variant a0) => { source.TrySetResult(FastGridWorldPath.ReadWrapper(a0)); }));
+        ConnectOnce(SignalName.Completed, Callable.From((Variant a0) => { GC.KeepAlive(this); source.TrySetResult(FastGridWorldPath.ReadWrapper(a0)); }));
         return source.Task;
     }
 

@@ -44,6 +44,7 @@ impl Writer<'_> {
                 (format!("<({fields})>"), format!("({values})"))
             }
         };
+        // The wait refers to the wrapper, or a garbage collection could free the object and its signal.
         Ok(format!(
             "{}public event Action{handler} {name}
 {{
@@ -55,7 +56,7 @@ impl Writer<'_> {
 public Task{result} When{name}()
 {{
     var source = new TaskCompletionSource{result}();
-    ConnectOnce({id}, Callable.From({lambda} => {{ source.TrySetResult({values}); }}));
+    ConnectOnce({id}, Callable.From({lambda} => {{ GC.KeepAlive(this); source.TrySetResult({values}); }}));
     return source.Task;
 }}",
             self.member_comment(signal)
