@@ -58,6 +58,11 @@ func test_a_body_nearly_as_wide_as_a_tile_does_not_catch_on_corners() -> void:
 	await _race(CircleShape2D.new(), 15.8, {}, 100, 200)
 
 
+func test_a_body_arrives_at_a_target_that_is_too_close_to_a_wall() -> void:
+	for settings in [{}, {"smooth_path": true}, {"target_desired_distance": 1}]:
+		await _race(CircleShape2D.new(), 12, settings.merged({"radius": 6}), 0, 0, 7.9)
+
+
 func test_paths_keep_a_radius_from_every_wall() -> void:
 	var units := Units.on(tree)
 	var grazes := 0
@@ -106,8 +111,11 @@ func _clearance(map: FastGridMap, way: PackedVector2Array) -> float:
 
 
 ## Sends 40 physics bodies across a level. With a range of speeds, they are steered at the next
-## position instead of taking the follower's velocity. Each gets a second target on the way.
-func _race(shape: Shape2D, width: float, settings: Dictionary, least := 0.0, most := 0.0) -> void:
+## position instead of taking the follower's velocity. Each gets a second target on the way, which
+## lies up to `spread` from the centre of its cell.
+func _race(
+	shape: Shape2D, width: float, settings: Dictionary, least := 0.0, most := 0.0, spread := 0.0
+) -> void:
 	var units := Units.on(tree)
 	var dice := seeded(7)
 	var map := Units.cluttered(dice, 20)
@@ -136,6 +144,8 @@ func _race(shape: Shape2D, width: float, settings: Dictionary, least := 0.0, mos
 	for trip in 40:
 		var ends := Units.trip(dice, map).get_centers()
 		var speed := dice.randf_range(least, most)
+		if spread > 0:
+			ends[-1] += Vector2(dice.randf_range(-1, 1), dice.randf_range(-1, 1)) * spread
 		body.position = ends[0]
 		follower.stop()
 		follower.speed = dice.randf_range(100, 200)
@@ -152,7 +162,8 @@ func _race(shape: Shape2D, width: float, settings: Dictionary, least := 0.0, mos
 			else:
 				body.velocity = follower.get_next_velocity(DELTA)
 			body.move_and_slide()
-		if not follower.is_target_reached():
+		var is_far: bool = spread > 0 and follower.distance_to_target() > 0.75 * width
+		if is_far or not follower.is_target_reached():
 			stuck.append([trip, body.position, follower.get_next_path_position()])
 	same(stuck, [], "%s with %s at %d" % [shape.get_class(), settings, most])
 	units.free()

@@ -109,6 +109,7 @@ func test_in_3d_it_walks_up_ramps_and_keeps_its_height_above_the_ground() -> voi
 	check(Units.walk(follower)[-1].is_equal_approx(world.cell_to_global(Vector3i(2, 0, 0))))
 	check(follower.target_position.is_equal_approx(follower.get_parent().position))
 	follower.reparent(units)
+	refused(["FastGridFollower3D", "the parent is not a Node3D"])
 	check("Node3D" in follower.get_warnings()[0])
 	units.free()
 

@@ -188,6 +188,38 @@ func test_from_cell_to_cell_it_stays_on_the_lines_between_centres() -> void:
 	units.free()
 
 
+func test_from_cell_to_cell_it_finishes_its_step_when_it_has_no_path() -> void:
+	var units := Units.on(tree)
+	for is_edit in [true, false]:
+		var map := Units.drawn("......#.")
+		var settings := {"map": map, "cell_to_cell": true, "allow_partial_path": false}
+		var follower := units.add(Vector2(8, 8), settings)
+		follower.target_position = Vector2(88, 8)
+		follower.advance(0.2)
+		if is_edit:
+			map.set_solid(Vector2i(4, 0))
+		else:
+			follower.target_position = Vector2(120, 8)
+		same([Units.walk(follower)[-1], follower.is_target_reached()], [Vector2(40, 8), false])
+		map.fill_solid_region(map.region, false)
+		same(Units.walk(follower)[-1], follower.target_position)
+	units.free()
+
+
+func test_an_order_for_a_parent_of_the_wrong_class_logs_an_error() -> void:
+	var parent := Node3D.new()
+	var follower := FastGridFollower.new()
+	follower.map = Units.drawn("...")
+	parent.add_child(follower)
+	tree.root.add_child(parent)
+	follower.target_position = Vector2(40, 8)
+	refused(["FastGridFollower", "the parent is not a Node2D"])
+	tree.root.remove_child(parent)
+	tree.root.add_child(parent)
+	refused(["FastGridFollower", "the parent is not a Node2D"])
+	parent.free()
+
+
 func test_without_diagonals_no_leg_is_slanted() -> void:
 	var units := Units.on(tree)
 	for number in 20:

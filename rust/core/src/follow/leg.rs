@@ -2,6 +2,7 @@
 
 use super::Waypoint;
 use super::footprint::Ground;
+use crate::DiagonalMode;
 use crate::geometry::{Direction, LocalPlace, Ray};
 use crate::graph::AgentGraph;
 
@@ -29,7 +30,11 @@ impl Leg {
         let (mut ray, lattice) =
             (ground.graph.ray([from, to]), ground.graph.lattice(to.place.floor));
         let pitch = length / (ray.span[0].abs().max(ray.span[1].abs()) as f32).max(1.0);
-        let is_step = |&step: &Direction| lattice.beside(from.place.cell, step) == to.place.cell;
+        let has_diagonals = ground.graph.map(to.place.floor).diagonal_mode() != DiagonalMode::Never;
+        let is_step = |&step: &Direction| {
+            lattice.beside(from.place.cell, step) == to.place.cell
+                && (has_diagonals || !lattice.is_diagonal(step))
+        };
         // A step that starts away from the centre may touch a third cell, which is not on the path.
         let (border, ray) = match lattice.directions.into_iter().find(is_step) {
             Some(step) => (Some((step, ray.last().map_or(1.0, |(_, share)| share))), None),

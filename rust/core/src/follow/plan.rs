@@ -167,6 +167,13 @@ impl Request {
             budget.spend(
                 steps.places.len() as u64 * (PATH_CELL + extra) + tested * (LINE_CELL + extra),
             );
+        } else if style.is_cell_to_cell
+            && let Some(start) = ground.graph.locate(self.start)
+            && (self.via.is_some() || ground.place(self.from)? == self.start)
+            && ground.centre(start) != self.from
+        {
+            // Even a unit that has no path finishes its step.
+            waypoints = [self.from, ground.centre(start)].map(Waypoint::at).into();
         }
         let snapshot = GridSnapshot { checked, request: self, origin, cost, last_weight };
         Ok(Plan {

@@ -81,13 +81,30 @@ impl<T: Transform> Walker<T> {
         self.finish_if_done(at, false);
     }
 
+    /// Whether the unit gets no closer to a point because its body touches a wall beside that point.
+    fn is_kept_off(&self, at: Position, point: Position) -> bool {
+        // In a corner, the body is about this far from a point that touches both walls.
+        let (reach, distance) = (1.5 * self.settings.radius as f32, gap(at, point));
+        let is_stuck = self.steering.stalls + 1 >= STALLS || self.steering.swings + 1 >= SWINGS;
+        is_stuck
+            && distance > 0.0
+            && distance <= reach
+            && self.plan.ground().is_some_and(|ground| {
+                let ends =
+                    [at, lerp(at, point, 1.0 + reach / distance)].map(|end| self.to_local(end));
+                ground.is_clear(ends, f32::INFINITY, self.local_radius()) == Ok(false)
+            })
+    }
+
     /// Whether the unit counts as having reached the end of a leg that it walks. It may pass a
     /// waypoint from `leeway` away, because others are in its way.
     fn is_at_end(&self, at: Position, line @ [_, next]: [Position; 2], leeway: f32) -> bool {
         let WalkSettings { precision, radius, cell_to_cell, .. } = self.settings;
         let (distance, desired) = (gap(at, next), self.settings.path_desired_distance as f32);
         let range = self.settings.target_desired_distance as f32;
-        if self.is_next_the_target() && range > 0.0 {
+        if self.is_next_the_target() && self.is_kept_off(at, next) {
+            return true;
+        } else if self.is_next_the_target() && range > 0.0 {
             return distance <= range && !cell_to_cell || distance <= precision / 16.0;
         }
         let limit = (self.settings.path_max_distance as f32).max(self.steering.overshoot);

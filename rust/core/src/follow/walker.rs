@@ -208,6 +208,15 @@ impl<T: Transform> Walker<T> {
             let [from, to] = [behind, next].map(|end| self.transform.to_global(end.position));
             self.leg = Leg::new(ground, [behind, next], gap(from, to));
         }
+        // A unit that turns back exactly on a border has not entered the cell beyond it.
+        if let Some(leg) = &mut self.leg
+            && leg.border.is_some_and(|(_, border)| leg.length - border < 1e-4 * leg.pitch)
+            && leg
+                .upcoming(&ground.graph)
+                .is_some_and(|to| Some(ground.graph.place(to)) == self.cell)
+        {
+            leg.cross(&ground.graph);
+        }
         let on_leg = self.leg.as_ref().map(|leg| ground.graph.place(leg.place));
         if let Some(place) = on_leg.or_else(|| ground.place(behind.location()).ok()) {
             self.enter(place);

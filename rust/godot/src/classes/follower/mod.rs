@@ -219,7 +219,33 @@ impl FollowerState {
             (inner.parent, inner.is_resolved) = (C::body(parent.as_ref()), false);
             inner.count_in(true);
             inner.join_roster();
+            drop(inner);
+            self.check_parent();
         }
+    }
+
+    /// Logs an error if the follower is in the tree and has somewhere to go, but cannot move its parent.
+    fn check_parent(&self) {
+        let inner = self.inner.lock();
+        let has_goal = inner.walker.has_target()
+            || inner.settings.target_node.is_set()
+            || inner.settings.field.is_some()
+            || inner.given_path.is_some();
+        if has_goal && inner.turn.is_counted && !inner.parent.is_set() {
+            drop(inner);
+            self.log_error(&self.wrong_parent());
+        }
+    }
+
+    fn parent_class(&self) -> &'static str {
+        if self.is_3d { "Node3D" } else { "Node2D" }
+    }
+
+    fn wrong_parent(&self) -> String {
+        let class = self.parent_class();
+        format!(
+            "the parent is not a {class}; make this follower a child of the node that it should move"
+        )
     }
 
     fn on_exiting(&self) {
@@ -230,16 +256,10 @@ impl FollowerState {
 
     pub fn warnings(&self) -> PackedStringArray {
         let Settings { tile_sync, map, world, walls, .. } = self.settings();
-        let class = if self.is_3d { "Node3D" } else { "Node2D" };
+        let class = self.parent_class();
         let parent = self.node.get().and_then(|node| node.get_parent());
         let problems = [
-            (
-                !parent.is_some_and(|parent| parent.is_class(class)),
-                &*format!(
-                    "the parent is not a {class}; make this follower a child of the node that it \
-                     should move"
-                ),
-            ),
+            (!parent.is_some_and(|parent| parent.is_class(class)), &*self.wrong_parent()),
             (
                 map.is_some() && walls.is_some(),
                 "both map and walls are set, so the map is ignored; clear one of them",

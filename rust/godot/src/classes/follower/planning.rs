@@ -48,7 +48,8 @@ pub(super) struct Turn {
     pub is_waiting: bool,
     /// The queue that lists the follower.
     queued_in: Option<Callback>,
-    is_counted: bool,
+    /// Whether the follower is in the tree.
+    pub is_counted: bool,
     /// The queue's tick in which a script last called the follower, and what it did in that tick.
     tick: u64,
     has_moved: bool,

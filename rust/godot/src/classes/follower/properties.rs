@@ -155,6 +155,8 @@ impl FollowerState {
         let mut inner = self.inner.lock();
         change(&mut inner);
         inner.restarts += 1;
+        drop(inner);
+        self.check_parent();
     }
 
     /// A link of the old level leads nowhere in the new one.

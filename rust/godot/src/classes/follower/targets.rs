@@ -135,8 +135,13 @@ impl FollowerState {
             // Many scripts set the target in every frame, whether or not it has moved.
             inner.settings.target_node = Body::default();
         } else {
+            let is_first = !inner.walker.has_target();
             set(&mut inner);
             inner.restarts += 1;
+            drop(inner);
+            if is_first {
+                self.check_parent();
+            }
         }
         Ok(())
     }
