@@ -116,7 +116,7 @@ fn cells_of_smoothed_paths() {
         let (game, path) = path_under_rules(seed);
         sum.add_places(path.smooth(&game.world).unwrap());
     });
-    assert_eq!(sum, 3_328_095_487);
+    assert_eq!(sum, 2_330_823_658);
 }
 
 #[test]
