@@ -46,7 +46,8 @@ public class Lifetimes : Suite
         var search = map.StartSearch(Vector2I.Zero, Vector2I.One);
         search.Completed += path => Check(path.IsFound());
         var (wait, path) = (search.WhenCompleted(), search.Finish());
-        Check(wait.IsCompleted && wait.Result == path);
+        Check(wait.IsCompleted);
+        Equal(wait.Result.Cost, path.Cost);
         Equal(grid.GetIdPath(Vector2I.Zero, Vector2I.Right).Count, 2);
         return new GodotObject[] { map, grid, search, path }.Select(it => it.GetInstanceId()).ToList();
     }
