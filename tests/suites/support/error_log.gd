@@ -2,7 +2,7 @@ class_name ErrorLog
 extends RefCounted
 ## Collects what any thread logs as an error. Warnings are let pass.
 ##
-## It reads the engine's log file, because the `Logger` class is too new for some supported versions.
+## It reads the log file, because the `Logger` class is too new for some supported versions.
 
 const HEADING := "(?:USER )?(?:SCRIPT |SHADER )?ERROR: "
 

@@ -68,9 +68,7 @@ impl Traffic {
             || at == NOWHERE
             || goal == NOWHERE
             || unit.route_state == RouteState::Missing
-        {
-            return false;
-        } else if !unit.can_arrive()
+            || !unit.can_arrive()
             || unit.route.steps_beyond_table() > 0
             || [goal, at].contains(&target)
         {
