@@ -232,7 +232,10 @@ func _sync(side: int) -> Vector2:
 	var report: Array[Vector2i] = [Vector2i.ONE]
 	var one := func():
 		layer.set_cell(Vector2i.ONE, 0 if sync.map.is_solid(Vector2i.ONE) else -1, Vector2i.ZERO)
-		layer.emit_signal("cells_updated", report)
+		if layer.has_signal("cells_updated"):
+			layer.emit_signal("cells_updated", report)
+		else:
+			sync.update()
 	var all := func(): FastGridMap.from_tile_map_layer(layer)
 	var times := _bench.race(all, one)
 	layer.free()

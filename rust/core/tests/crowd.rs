@@ -231,7 +231,7 @@ fn a_building_moves_a_unit_out_on_its_own_side_of_a_wall() {
                 true => {
                     map.set_edge_blocked(Cell::new(9, y), Cell::new(10, y), true, false).unwrap()
                 }
-                false => _ = map.set_solid(Cell::new(10, y), true).unwrap(),
+                false => map.set_solid(Cell::new(10, y), true).unwrap(),
             }
         }
         let mut crowd = Crowd::new(&map);

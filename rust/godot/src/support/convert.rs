@@ -9,10 +9,10 @@ use godot::builtin::{
 };
 use godot::meta::PackedElement;
 
-use crate::support::real::VectorConv;
 use crate::ffi;
 use crate::support::cells::CellId;
 use crate::support::error::{Error, Result, not_negative};
+use crate::support::real::VectorConv;
 
 #[inline]
 pub fn cell(id: Vector2i) -> Cell {

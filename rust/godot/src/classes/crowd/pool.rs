@@ -1,6 +1,7 @@
 //! The crowds that followers join by themselves: one for each map, floor or set of polygon walls.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use fast_grid::Map;
@@ -62,13 +63,13 @@ impl CrowdPool {
     /// Returns the crowd of a level, and creates it if there is none. Returns `None` for a floor
     /// that does not exist.
     pub fn open(&mut self, key: CrowdKey, level: Level) -> Option<&mut Crowd> {
-        if !self.0.contains_key(&key) {
+        if let Entry::Vacant(slot) = self.0.entry(key) {
             let version = level.version();
             let crowd = match level {
                 Level::Floor(..) => Crowd::new(&level.map()?),
                 Level::Walls(_) => Crowd::without_map(),
             };
-            self.0.insert(key, PooledCrowd { level, version, crowd });
+            slot.insert(PooledCrowd { level, version, crowd });
         }
         self.get(key)
     }

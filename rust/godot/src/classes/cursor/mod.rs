@@ -3,8 +3,8 @@
 use fast_grid::Cursor;
 use godot::prelude::*;
 
-use crate::support::real::VectorConv;
 use crate::ffi::{Api, class};
+use crate::support::real::VectorConv;
 use crate::support::shared::Shared;
 
 class!(FastGridCursor(CursorState): RefCounted; IRefCounted::init = |_| CursorState::default());

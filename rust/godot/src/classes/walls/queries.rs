@@ -4,10 +4,10 @@ use fast_grid::{WallPath, WallStatus};
 use godot::prelude::*;
 
 use super::{FastGridWalls, This, WallsState};
-use crate::support::real::VectorConv;
 use crate::ffi::{Api, Enum};
 use crate::support::convert::vectors;
 use crate::support::error::{Error, Result};
+use crate::support::real::VectorConv;
 use crate::support::results::Cost;
 
 pub(super) fn register(api: &Api<FastGridWalls>) {
