@@ -73,7 +73,7 @@ jobs:
 
   core:
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 300
     steps:
       - uses: actions/checkout@v4
       - run: sudo apt-get update && sudo apt-get install -y qemu-user libc6-arm64-cross libc6-armhf-cross

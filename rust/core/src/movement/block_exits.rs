@@ -69,8 +69,8 @@ impl BlockExits {
                 let leftward = self.entry_costs::<-1>(from, dy, &slanted);
                 let candidates: Row = from_fn(|x| {
                     (source[x] + straight[x])
-                        .fast_min(shifted(&source, x) + rightward[x])
-                        .fast_min(shifted(&source, x + 1) + leftward[x])
+                        .fast_min(shifted(source, x) + rightward[x])
+                        .fast_min(shifted(source, x + 1) + leftward[x])
                 });
                 rows[to] = from_fn(|x| candidates[x].fast_min(known[x]));
                 any_below(&candidates, &known)
@@ -84,7 +84,7 @@ impl BlockExits {
         let rightward = self.entry_costs::<1>(y, 0, weights);
         let leftward = self.entry_costs::<-1>(y, 0, weights);
         let candidates: Row = from_fn(|x| {
-            (shifted(row, x) + rightward[x]).fast_min(shifted(row, x + 1) + leftward[x])
+            (shifted(*row, x) + rightward[x]).fast_min(shifted(*row, x + 1) + leftward[x])
         });
         let improves = any_below(&candidates, row);
         if improves {

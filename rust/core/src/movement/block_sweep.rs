@@ -193,8 +193,10 @@ pub(super) fn sweep(
 }
 
 /// The costs to the left of pair `x` of a row, which are also those to the right of pair `x - 1`.
+/// The row is passed by value on purpose. With a reference, the compiler splits the vectors, and a
+/// sweep takes a third longer.
 #[inline(always)]
-pub(super) fn shifted(row: &Row, x: usize) -> f64x2 {
+pub(super) fn shifted(row: Row, x: usize) -> f64x2 {
     let pair = |x: usize| row.get(x).map_or([FAR; 2], |pair| pair.to_array());
     f64x2::from_array([pair(x.wrapping_sub(1))[1], pair(x)[0]])
 }
@@ -202,7 +204,7 @@ pub(super) fn shifted(row: &Row, x: usize) -> f64x2 {
 /// For each cell, the lower of the costs to its left and right.
 #[inline(always)]
 fn beside(row: Row) -> Row {
-    from_fn(|x| shifted(&row, x).fast_min(shifted(&row, x + 1)))
+    from_fn(|x| shifted(row, x).fast_min(shifted(row, x + 1)))
 }
 
 #[inline(always)]

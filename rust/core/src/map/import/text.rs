@@ -62,7 +62,7 @@ impl Map {
         let Some((_, first)) = rows.clone().next() else {
             refuse!(1, "there are no rows; give a line of letters for each row");
         };
-        from_rows(rows, first.chars().count(), &whole)
+        from_rows(rows, first.chars().count() as u64, &whole)
     }
 
     /// Reads the text of a `.map` file. Ground and swamp are open, and trees and water are solid.
@@ -83,7 +83,7 @@ impl Map {
                 _ => refuse!(number, "\"{line:.40}\" is not in a .map file's header; {CURE}"),
             };
             match (words.next().and_then(|word| word.parse().ok()), words.next()) {
-                (Some(new @ 1usize..), None) if side.is_none_or(|old| old == new) => {
+                (Some(new @ 1u64..), None) if side.is_none_or(|old| old == new) => {
                     *side = Some(new)
                 }
                 _ => refuse!(
@@ -96,9 +96,9 @@ impl Map {
             refuse!(header_end, "the width or the height is missing; give both before \"map\"");
         };
         let count = rest.clone().count();
-        if count != height {
-            let line =
-                rest.take(height.saturating_add(1)).last().map_or(header_end, |(number, _)| number);
+        if count as u64 != height {
+            let last = rest.zip(0..=height).last();
+            let line = last.map_or(header_end, |((number, _), _)| number);
             refuse!(line, "there are {count} rows and the height is {height}; make them agree");
         }
         let letters =
@@ -113,7 +113,7 @@ impl Map {
 
 fn from_rows<'a>(
     rows: impl Iterator<Item = Line<'a>> + Clone,
-    width: usize,
+    width: u64,
     legend: &Legend,
 ) -> Result<Map> {
     for (number, row) in rows.clone() {
@@ -125,14 +125,14 @@ fn from_rows<'a>(
                 number,
                 "cell {column} of the row is {letter:?}, which is not in the legend; use one of {known:?}"
             );
-        } else if count != width {
+        } else if count as u64 != width {
             refuse!(
                 number,
                 "the row has {count} cells, not {width}; give every row the same width"
             );
         }
     }
-    let mut map = super::blank(width, rows.clone().count())?;
+    let mut map = super::blank(width as usize, rows.clone().count())?;
     for ((_, row), y) in rows.zip(0..) {
         for (tile, x) in row.chars().map(|letter| legend[&letter]).zip(0..) {
             map.set_solid(Cell::new(x, y), tile.is_solid)?;
