@@ -44,6 +44,8 @@ impl FollowerState {
             && inner.settings.move_parent
             && inner.parent.is_set()
             && !(inner.is_resolved && inner.is_idle());
+        // Reading the waypoint now lets its cache miss overlap with those of the engine's nodes.
+        std::hint::black_box(inner.walker.next_waypoint());
         if !(is_due && self.node.can_process()) {
             return false;
         } else if may_wait && inner.turn.is_in_queue(callback) {
