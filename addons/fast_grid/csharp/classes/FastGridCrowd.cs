@@ -15,7 +15,7 @@ using static Godot.FastGridVariants;
 
 /// <summary>
 /// <para>Thousands of round units that cross a <see cref="FastGridMap"/> and steer around each other.</para>
-/// <para>A unit is an id, and needs no node. The crowd finds the routes, and finds new ones when the map changes. No unit enters a cell that its agent cannot enter, or crosses a thin wall, however it is pushed. All positions and lengths are in the map's coordinates, as for <see cref="FastGridMap.GetCellCenter"/>.</para>
+/// <para>A unit is an ID, and needs no node. The crowd finds the routes, and finds new ones when the map changes. No unit enters a cell that its agent cannot enter, or crosses a thin wall, however it is pushed. All positions and lengths are in the map's coordinates, as for <see cref="FastGridMap.GetCellCenter"/>.</para>
 /// <para>In GDScript:</para><code>
 /// var map := FastGridMap.new()
 /// map.region = Rect2i(0, 0, 32, 32)
@@ -28,7 +28,7 @@ using static Godot.FastGridVariants;
 ///     crowd.advance(1.0 / 60.0)
 /// print(crowd.has_arrived(1))  # Prints: true
 /// </code>
-/// <para>The same calls give the same results, bit for bit, on every platform and with any number of threads. A method that is given an id that no unit has logs an error and changes nothing.</para>
+/// <para>The same calls give the same results, bit for bit, on every platform and with any number of threads. A method that is given an ID that no unit has logs an error and changes nothing.</para>
 /// </summary>
 public partial class FastGridCrowd : FastGridObject<RefCounted>
 {
@@ -111,7 +111,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
     public bool GetUseThreads() => UseThreads;
 
     /// <summary>
-    /// <para>Adds an idle unit and returns its id. Ids count up from 1, and are never used again, except that <see cref="FastGridCrowd.RestoreState"/> also restores the count. <paramref name="radius"/> must be from 0.001 to a million, and <paramref name="speed"/> from 0 to a billion. After an error, the result is 0.</para>
+    /// <para>Adds an idle unit and returns its ID. IDs count up from 1, and are never used again, except that <see cref="FastGridCrowd.RestoreState"/> also restores the count. <paramref name="radius"/> must be from 0.001 to a million, and <paramref name="speed"/> from 0 to a billion. After an error, the result is 0.</para>
     /// <para>The unit gets a copy of the settings of <paramref name="agent"/>, which decide where it may go. Its turn cost is ignored, because units move at any angle. If the agent cannot stand at <paramref name="position"/>, the unit is put in the nearest cell where it can. Units that are added on top of each other move apart.</para>
     /// </summary>
     public long AddUnit(Vector2 position, double radius, double speed, FastGridAgent agent = null) =>
@@ -125,7 +125,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Call(Native, MethodName.Advance, delta);
 
     /// <summary>
-    /// <para>Removes all units. New units do not reuse their ids.</para>
+    /// <para>Removes all units. New units do not reuse their IDs.</para>
     /// </summary>
     public void Clear() =>
         Call(Native, MethodName.Clear);
@@ -181,7 +181,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<float[]>(Call(Native, MethodName.GetMultimeshBuffer, rotated, scaled));
 
     /// <summary>
-    /// <para>Returns the id of the unit whose centre is nearest to <paramref name="position"/>, or 0 if none is within <paramref name="maxDistance"/>. Only units on one of the avoidance <paramref name="layers"/> count, and the unit with the id <paramref name="except"/> does not. Walls are ignored, and a tie goes to the oldest unit.</para>
+    /// <para>Returns the ID of the unit whose centre is nearest to <paramref name="position"/>, or 0 if none is within <paramref name="maxDistance"/>. Only units on one of the avoidance <paramref name="layers"/> count, and the unit with the ID <paramref name="except"/> does not. Walls are ignored, and a tie goes to the oldest unit.</para>
     /// </summary>
     public long GetNearestUnit(Vector2 position, double maxDistance = double.PositiveInfinity, long layers = 4294967295, long except = 0) =>
         Read<long>(Call(Native, MethodName.GetNearestUnit, position, maxDistance, layers, except));
@@ -235,19 +235,19 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<long>(Call(Native, MethodName.GetUnitCount));
 
     /// <summary>
-    /// <para>Returns the ids of all units, from the oldest to the newest.</para>
+    /// <para>Returns the IDs of all units, from the oldest to the newest.</para>
     /// </summary>
     public int[] GetUnitIds() =>
         Read<int[]>(Call(Native, MethodName.GetUnitIds));
 
     /// <summary>
-    /// <para>Returns the ids of the units whose centres are at most <paramref name="radius"/> from <paramref name="center"/>, from the oldest to the newest. Only units on one of the avoidance <paramref name="layers"/> count.</para>
+    /// <para>Returns the IDs of the units whose centres are at most <paramref name="radius"/> from <paramref name="center"/>, from the oldest to the newest. Only units on one of the avoidance <paramref name="layers"/> count.</para>
     /// </summary>
     public int[] GetUnitsInRadius(Vector2 center, double radius, long layers = 4294967295) =>
         Read<int[]>(Call(Native, MethodName.GetUnitsInRadius, center, radius, layers));
 
     /// <summary>
-    /// <para>Returns the ids of the units whose centres are in a rectangle or on its edge, from the oldest to the newest. The size of the rectangle may be negative. Only units on one of the avoidance <paramref name="layers"/> count.</para>
+    /// <para>Returns the IDs of the units whose centres are in a rectangle or on its edge, from the oldest to the newest. The size of the rectangle may be negative. Only units on one of the avoidance <paramref name="layers"/> count.</para>
     /// </summary>
     public int[] GetUnitsInRect(Rect2 rect, long layers = 4294967295) =>
         Read<int[]>(Call(Native, MethodName.GetUnitsInRect, rect, layers));
@@ -271,7 +271,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Read<bool>(Call(Native, MethodName.HasArrived, id));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if a unit has this id.</para>
+    /// <para>Returns <see langword="true"/> if a unit has this ID.</para>
     /// </summary>
     public bool HasUnit(long id) =>
         Read<bool>(Call(Native, MethodName.HasUnit, id));
@@ -283,7 +283,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Call(Native, MethodName.Hold, id);
 
     /// <summary>
-    /// <para>Removes a unit. The other units keep their ids and their order.</para>
+    /// <para>Removes a unit. The other units keep their IDs and their order.</para>
     /// </summary>
     public void RemoveUnit(long id) =>
         Call(Native, MethodName.RemoveUnit, id);
@@ -356,7 +356,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Call(Native, MethodName.SetTarget, id, target);
 
     /// <summary>
-    /// <para>Sends several units to a position, as <see cref="FastGridCrowd.SetTarget"/> does. If one of the ids is unknown, no unit gets the order. Eight or more units with the same goal cell and equal agents share one flow field.</para>
+    /// <para>Sends several units to a position, as <see cref="FastGridCrowd.SetTarget"/> does. If one of the IDs is unknown, no unit gets the order. Eight or more units with the same goal cell and equal agents share one flow field.</para>
     /// <para>If <paramref name="keepFormation"/> is <see langword="true"/>, the units end in the arrangement that they have now, with its middle on the target. They break ranks to pass obstacles. Near a wall, the whole formation is moved away from it. A place that still lies behind a wall, as seen from the middle, is moved in front of that wall. If that happens to more than a sixth of the places, the units gather around the target instead.</para>
     /// </summary>
     public void SetTargets<TIds>(IEnumerable<TIds> ids, Vector2 target, bool keepFormation = false) where TIds : struct, IConvertible =>
@@ -381,7 +381,7 @@ public partial class FastGridCrowd : FastGridObject<RefCounted>
         Call(Native, MethodName.Stop, id);
 
     /// <summary>
-    /// <para>Emitted at the end of <see cref="FastGridCrowd.Advance"/>, with the ids of the units that arrived during it.</para>
+    /// <para>Emitted at the end of <see cref="FastGridCrowd.Advance"/>, with the IDs of the units that arrived during it.</para>
     /// </summary>
     public event Action<int[]> UnitsArrived
     {

@@ -30,7 +30,7 @@ using static Godot.FastGridVariants;
 /// </code>
 /// <para>A unit that is at rest steps aside for others and then returns. A unit without a goal treats the cell where it was left as its goal, but gives that cell up if another unit is sent there.</para>
 /// <para>Each step uses the map as it is at that moment, on any tiling and with all of its rules. Every move takes one step, whatever it costs, so costs only decide which route a unit takes. A unit enters a stop cell only if that cell is its goal. Do not mark the units' cells on the map, because the traffic already knows them.</para>
-/// <para>The same calls give the same moves on every platform. A method that is given an id which no unit has logs an error and changes nothing. It returns 0, <see langword="false"/> or a zero vector, which may look like a valid result, so use <see cref="FastGridTraffic.HasUnit"/> if you are not sure of an id. The map can have up to 67,108,864 cells (8,192 by 8,192).</para>
+/// <para>The same calls give the same moves on every platform. A method that is given an ID which no unit has logs an error and changes nothing. It returns 0, <see langword="false"/> or a zero vector, which may look like a valid result, so use <see cref="FastGridTraffic.HasUnit"/> if you are not sure of an ID. The map can have up to 67,108,864 cells (8,192 by 8,192).</para>
 /// </summary>
 public partial class FastGridTraffic : FastGridObject<RefCounted>
 {
@@ -91,7 +91,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
     public long GetMaxRoutesPerStep() => MaxRoutesPerStep;
 
     /// <summary>
-    /// <para>Adds a unit on <paramref name="cell"/>, and returns its id. Ids start at 1 and are never reused. The unit moves by the rules of <paramref name="agent"/>, or by the default rules if that is <see langword="null"/>. The agent's settings are copied, so call <see cref="FastGridTraffic.SetAgent"/> after you change them.</para>
+    /// <para>Adds a unit on <paramref name="cell"/>, and returns its ID. IDs start at 1 and are never reused. The unit moves by the rules of <paramref name="agent"/>, or by the default rules if that is <see langword="null"/>. The agent's settings are copied, so call <see cref="FastGridTraffic.SetAgent"/> after you change them.</para>
     /// <para>The method logs an error and returns 0 if the cell is outside the map, is closed to the agent or already has a unit, or if the agent covers more than one cell. A traffic can have 1,048,576 units, with 256 different sets of agent settings among them.</para>
     /// </summary>
     public long AddUnit(Vector2I cell, FastGridAgent agent = null) =>
@@ -116,7 +116,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         FastGridTraffic.ReadWrapper(Call(FastGridScripts.Compile("FastGridTraffic", "static func from_map(map: FastGridMap) -> FastGridTraffic:\n\treturn FastGridTraffic.from_map(map)\n"), MethodName.FromMap, map));
 
     /// <summary>
-    /// <para>Returns the ids of the units that cannot arrive, oldest first. These have the status <see cref="FastGridTraffic.Status.Unreachable"/> or <see cref="FastGridTraffic.Status.Stuck"/>.</para>
+    /// <para>Returns the IDs of the units that cannot arrive, oldest first. These have the status <see cref="FastGridTraffic.Status.Unreachable"/> or <see cref="FastGridTraffic.Status.Stuck"/>.</para>
     /// </summary>
     public int[] GetBlockedUnits() =>
         Read<int[]>(Call(Native, MethodName.GetBlockedUnits));
@@ -188,7 +188,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Read<long>(Call(Native, MethodName.GetStepCount));
 
     /// <summary>
-    /// <para>Returns the id of the unit that stands on <paramref name="cell"/>, or 0 if there is none.</para>
+    /// <para>Returns the ID of the unit that stands on <paramref name="cell"/>, or 0 if there is none.</para>
     /// </summary>
     public long GetUnitAt(Vector2I cell) =>
         Read<long>(Call(Native, MethodName.GetUnitAt, cell));
@@ -200,7 +200,7 @@ public partial class FastGridTraffic : FastGridObject<RefCounted>
         Read<long>(Call(Native, MethodName.GetUnitCount));
 
     /// <summary>
-    /// <para>Returns the ids of all units, oldest first.</para>
+    /// <para>Returns the IDs of all units, oldest first.</para>
     /// </summary>
     public int[] GetUnitIds() =>
         Read<int[]>(Call(Native, MethodName.GetUnitIds));

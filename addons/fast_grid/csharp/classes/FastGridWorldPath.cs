@@ -58,7 +58,7 @@ public partial class FastGridWorldPath : FastGridObject<RefCounted>
         /// </summary>
         Found = 1,
         /// <summary>
-        /// <para>The goal was not reached, and the path ends as close to it as possible. See <see cref="FastGridAgent.AllowPartialPath"/>.</para>
+        /// <para>The goal was not reached, and the path leads only part of the way. See <see cref="FastGridWorldPath.IsPartial"/>.</para>
         /// </summary>
         Partial = 2,
         /// <summary>
@@ -235,7 +235,7 @@ public partial class FastGridWorldPath : FastGridObject<RefCounted>
         Read<bool>(Call(Native, MethodName.IsFound));
 
     /// <summary>
-    /// <para>Returns <see langword="true"/> if the path does not reach the goal, but ends as close to it as possible. This needs <see cref="FastGridAgent.AllowPartialPath"/>.</para>
+    /// <para>Returns <see langword="true"/> if the path does not reach the goal. With <see cref="FastGridAgent.AllowPartialPath"/>, such a path ends as close to the goal as possible. A path that was cut to a budget or to a turn is partial too.</para>
     /// </summary>
     public bool IsPartial() =>
         Read<bool>(Call(Native, MethodName.IsPartial));
