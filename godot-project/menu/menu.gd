@@ -25,7 +25,7 @@ const SCENES: Dictionary = {
 func _ready() -> void:
 	for scene: String in SCENES:
 		var button := Button.new()
-		button.text = scene.capitalize()
+		button.text = scene.capitalize().replace("Rts", "RTS")
 		button.custom_minimum_size = Vector2(220, 30)
 		button.pressed.connect(_open.bind(scene))
 		var label := Label.new()
