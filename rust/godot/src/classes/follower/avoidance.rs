@@ -160,7 +160,9 @@ impl Roster {
         pool.follow_edits();
         members.retain_mut(|member| {
             let follower = member.follower.upgrade().filter(|follower| {
-                guard(follower, || follower.speak(member, &mut pool, callback, &mut delta))
+                guard(follower, || {
+                    follower.update_crowd_unit(member, &mut pool, callback, &mut delta)
+                })
             });
             if follower.is_none() {
                 member.leave(&mut pool);
@@ -172,7 +174,9 @@ impl Roster {
             first.log_error(&error.to_string());
         }
         for (follower, member) in followers.iter().zip(&members) {
-            guard(follower, || follower.inner.lock().listen(member, &mut pool, seconds as f32));
+            guard(follower, || {
+                follower.inner.lock().read_crowd_step(member, &mut pool, seconds as f32)
+            });
         }
         let mut own = self.0.lock();
         members.append(&mut own.0);
@@ -195,7 +199,7 @@ impl Member {
 impl FollowerState {
     /// Tells the follower's crowd where its unit is and what it wants. Returns false if the
     /// follower no longer belongs in this roster.
-    fn speak(
+    fn update_crowd_unit(
         &self,
         member: &mut Member,
         pool: &mut CrowdPool,
@@ -212,10 +216,7 @@ impl FollowerState {
             MutexGuard::unlocked(&mut inner, || self.resolve_source());
         }
         if delta.is_none() {
-            *delta = self.node.get().map(|node| match callback {
-                Callback::Idle => node.get_process_delta_time(),
-                _ => node.get_physics_process_delta_time(),
-            });
+            *delta = self.frame_time(callback);
         }
         if let Some(transform) = inner.source_node.global_transform() {
             inner.walker.transform.flat = transform;
@@ -415,7 +416,7 @@ impl Inner {
     }
 
     /// Reads the step that the crowd has chosen.
-    fn listen(&mut self, member: &Member, pool: &mut CrowdPool, seconds: f32) {
+    fn read_crowd_step(&mut self, member: &Member, pool: &mut CrowdPool, seconds: f32) {
         let Some(PooledUnit { key, id }) = member.unit else { return };
         let Some(crowd) = pool.get(key) else { return };
         let (Ok(unit), Some(radius), [at, start]) =
@@ -426,7 +427,7 @@ impl Inner {
         let mut to = self.walker.transform.to_global(unit.position);
         if let Source::Walls(state) = &self.source {
             let beside = state.walls.read(|walls| slide(walls, [at, to]));
-            // The crowd has not vouched for a step that a wall has turned.
+            // A wall may have changed the step, and the crowd has not checked the new one.
             let way = [start, self.walker.transform.to_local(beside)];
             if beside != to {
                 to = if runs_into_another(crowd, &unit, self.avoidance.mask, way) {
@@ -439,7 +440,7 @@ impl Inner {
         self.walker.make_way([at, to]);
         let step = difference(to, at);
         if seconds > 0.0 && (unit.position != start || length(step) > 0.01 * radius) {
-            // A body that stands in a wall walks out of it, where a parent would be put out at once.
+            // The crowd moves a unit out of a wall at once, so the velocity of a body needs a limit.
             let longest = (2.0 * self.walker.settings.speed as f32 / self.walker.slowness())
                 .max(4.0 * radius);
             let factor = (1.0 / seconds).min(longest / length(step).max(f32::MIN_POSITIVE));

@@ -33,6 +33,14 @@ pub(super) enum Call {
 }
 
 impl FollowerState {
+    /// Returns the length of the current frame in seconds, for one kind of process callback.
+    pub(super) fn frame_time(&self, callback: Callback) -> Option<f64> {
+        self.node.get().map(|node| match callback {
+            Callback::Idle => node.get_process_delta_time(),
+            _ => node.get_physics_process_delta_time(),
+        })
+    }
+
     /// Moves the parent for one frame. The first follower that needs `delta` fills it in. Returns
     /// true if the follower has joined the queue instead.
     #[inline]
@@ -51,10 +59,7 @@ impl FollowerState {
         } else if may_wait && inner.turn.is_in_queue(callback) {
             return true;
         } else if delta.is_none() {
-            *delta = self.node.get().map(|node| match callback {
-                Callback::Idle => node.get_process_delta_time(),
-                _ => node.get_physics_process_delta_time(),
-            });
+            *delta = self.frame_time(callback);
         }
         let call = Call::Tick { delta: delta.unwrap_or(0.0), may_wait };
         self.step(inner, call, |inner, _| may_wait && inner.turn.is_waiting)
