@@ -389,3 +389,22 @@ func test_it_chases_a_node_and_sets_out_again_when_that_moves_on() -> void:
 	follower.target_position = Vector2(8, 72)
 	check(follower.target_node == null and Units.walk(follower)[-1].y > 59)
 	units.free()
+
+
+func test_a_unit_plans_again_only_if_it_is_pushed_beyond_path_max_distance() -> void:
+	var units := Units.on(tree)
+	for limit in [5.0, 20.0]:
+		var settings := {
+			"map": Maps.open(40, 40),
+			"speed": 1.0,
+			"path_desired_distance": 0.5,
+			"path_max_distance": limit,
+			"target_position": Vector2(38.5, 0.5),
+		}
+		var follower := units.add(Vector2(0.5, 0.5), settings)
+		follower.advance(0.1)
+		var changes := Units.heard(follower.path_changed)
+		follower.get_parent().position.y += 10
+		follower.advance(0.1)
+		same(changes.size(), int(limit < 10), "a limit of %s" % limit)
+	units.free()

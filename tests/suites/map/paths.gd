@@ -124,3 +124,11 @@ func test_a_batch_gives_the_single_answers_in_order() -> void:
 		var alone := map.find_path(froms[trip], tos[trip])
 		same([paths[trip].status, paths[trip].get_cells()], [alone.status, alone.get_cells()])
 	check(map.find_paths([], []).is_empty())
+
+
+func test_turning_centers_are_the_middles_of_the_ends_and_the_turns() -> void:
+	var map := FastGridMap.from_text(["...", "##.", "##."])
+	map.diagonal_mode = FastGridMap.DIAGONAL_MODE_NEVER
+	map.cell_size = Vector2(16, 16)
+	var centers := map.find_path(Vector2i.ZERO, Vector2i(2, 2)).get_turning_centers()
+	same(centers, PackedVector2Array([Vector2(8, 8), Vector2(40, 8), Vector2(40, 40)]))
